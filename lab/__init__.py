@@ -1,0 +1,1 @@
+"""The laboratory without a screen: scenes, experiments, files, and the worker that solves them."""

@@ -1,0 +1,60 @@
+"""The numbers that a solution gives. The window and the command line both read them from here."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lab.experiments.steer.doorways import is_cut_off
+from lab.experiments.steer.refine import Solution, log_psi_like
+from solvers.elementary import log_mean_exp
+from solvers.grid.interpolate import slope_at
+from solvers.jit import Array, Checkpoint
+
+
+@dataclass(frozen=True)
+class Answer:
+    """control: u* at the start, None where it is undefined. notice: what stands in the crowd's way, in words."""
+
+    solution: Solution
+    control: tuple[float, ...] | None
+    log_acceptance: float
+    notice: str
+
+    @classmethod
+    def of(cls, solution: Solution) -> "Answer":
+        problem, frame = solution.problem, solution.problem.frame
+        if solution.value == math.inf:
+            inside = not len(solution.weights)
+            notice = "The start is inside a wall." if inside else "There is no way through: every path meets a wall."
+            return cls(solution, None, -math.inf, notice)
+        slope = slope_at(solution.mesh, problem.walls, solution.slices.logs[0], np.array(problem.origin.at))
+        control = 2 * problem.motion.noise * slope * frame.length / frame.horizon
+        cut_off = "There is no way through to the target, so the crowd gets as close as it can."
+        return cls(
+            solution,
+            tuple(control.tolist()) if np.isfinite(control).all() else None,
+            log_acceptance(solution, solution.log_psi, solution.lam),
+            cut_off if is_cut_off(problem) else "",
+        )
+
+    @property
+    def has_a_way(self) -> bool:
+        return self.solution.value < math.inf
+
+
+def log_acceptance(solution: Solution, log_psi: Array, lam: float) -> float:
+    """log E exp(−(S − S₀)/λ), from log ψ at the points of a solution's start."""
+    return min(log_mean_exp(log_psi + solution.problem.least_cost / lam, solution.weights), 0.0)
+
+
+def ess_limit(log_acceptance: float, log_acceptance_at_half: float) -> float:
+    """The limit of ESS/K, which is ψ_λ² / ψ_{λ/2}."""
+    return math.exp(min(2 * log_acceptance - log_acceptance_at_half, 0.0))
+
+
+def exact_ess(answer: Answer, checkpoint: Checkpoint) -> float | None:
+    if not answer.has_a_way:
+        return None
+    solution, half = answer.solution, answer.solution.lam / 2
+    return ess_limit(answer.log_acceptance, log_acceptance(solution, log_psi_like(solution, half, checkpoint), half))

@@ -1,0 +1,46 @@
+"""The exact law of the steered crowd: ψ times the forward density under killing, started from ρ₀/ψ(·, 0)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lab.experiments.steer.level import Level
+from lab.experiments.steer.refine import Solution
+from solvers.grid.interpolate import deposit
+from solvers.jit import Array, Checkpoint
+from solvers.mesh import Mesh
+
+
+@dataclass(frozen=True)
+class Density:
+    """mass: (time, ny, nx) the chance of each cell. marginals: (time, cells) for each axis. mean: (time, 2).
+    typical_peak: the median over time of the largest mass, which a colour scale can hold on to.
+    """
+
+    mesh: Mesh
+    times: Array
+    mass: Array
+    marginals: tuple[Array, Array]
+    mean: Array
+    typical_peak: float
+
+
+def steered_density(solution: Solution, checkpoint: Checkpoint) -> Density:
+    mesh, schedule, psi = solution.mesh, solution.schedule, solution.slices.logs
+    level = Level(solution.problem, solution.lam, mesh, checkpoint)
+    start = deposit(mesh, solution.problem.walls, psi[0], level.points, level.weights)
+    log_start = np.full(mesh.shape, -np.inf)
+    log_start[start > 0] = np.log(start[start > 0]) - psi[0][start > 0]
+    forward = level.stepper.forward(log_start, schedule)
+    if schedule.implicit:
+        forward = forward.extrapolated(level.stepper.forward(log_start, schedule.halved()))
+    mass = forward.logs
+    mass += psi
+    mass -= np.maximum(mass.max(axis=(1, 2), keepdims=True), np.float32(-1e38))
+    np.exp(mass, out=mass, where=(matters := mass > -50))
+    np.copyto(mass, 0, where=~matters)
+    peaks = 1 / np.maximum(mass.sum(axis=(1, 2), keepdims=True), 1)
+    mass *= peaks
+    along_x, along_y = mass.sum(axis=1), mass.sum(axis=2)
+    mean = np.column_stack([(along_x * mesh.xs).sum(axis=1), (along_y * mesh.ys).sum(axis=1)])
+    return Density(mesh, forward.times, mass, (along_x, along_y), mean, float(np.median(peaks)))

@@ -1,0 +1,139 @@
+"""The problem on one grid, at one λ."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.starts import quadrature
+from lab.scene.fields import Field
+from lab.scene.tables import flow_along
+from lab.scene.timeline import breaks, middles
+from solvers.grid.chain import Chain, Killing, build_chain
+from solvers.grid.interpolate import log_at
+from solvers.grid.march import Leg, Schedule, Slices, Stepper
+from solvers.grid.reach import reach_on
+from solvers.grid.steps import longest_explicit_step
+from solvers.grid.terminal import project
+from solvers.jit import Array, Checkpoint
+from solvers.mesh import Mesh
+from solvers.paths.clock import TICKS, TIMES
+
+SLICE_BYTES = 24 * 2**20
+FEWEST_SLICES = 24
+FEWEST_EXPLICIT_STEPS = 100
+GRADING = {0.0: 1, 1 - 1 / 8: 2, 1 - 1 / 32: 8, 1 - 1 / 128: 32}
+"""From each of these times on, implicit steps are shorter by this factor: ψ changes fastest near the horizon."""
+ZOOM = 48
+
+
+class Level:
+    def __init__(self, problem: Problem, lam: float, mesh: Mesh, checkpoint: Checkpoint) -> None:
+        self.problem, self.lam, self.mesh = problem, lam, mesh
+        self.checkpoint = checkpoint
+        self.points, self.weights = quadrature(problem.origin, problem.walls, min(mesh.spacings))
+        most = min(max(mesh.shape) // (1 if mesh.planar else 4), 512)
+        fields = (problem.running, problem.motion.potential, *problem.motion.drifts)
+        self.epochs = np.unique(np.concatenate([problem.walls.times, *(breaks(field, most) for field in fields)]))
+
+    def explicit(self) -> Schedule:
+        motion, mesh = self.problem.motion, self.mesh
+        fastest = [float(np.abs(motion.table[:, axis]).max(initial=0)) for axis in range(2)]
+        dt = min(longest_explicit_step(h, motion.noise, b) for h, b in zip(mesh.spacings, fastest, strict=False))
+        return self._schedule(self.epochs, lambda _: max(1 / dt, FEWEST_EXPLICIT_STEPS, *mesh.shape), implicit=False)
+
+    def implicit(self, steps: int, halvings: int = 0) -> Schedule:
+        """Steps of 1/`steps` of the horizon, and shorter ones toward its end."""
+
+        def per_unit(time: float) -> float:
+            return steps * max(factor for begin, factor in GRADING.items() if begin <= time)
+
+        return self._schedule(np.union1d(self.epochs, list(GRADING)), per_unit, True, 2**halvings)
+
+    def _schedule(
+        self, ends: Array, steps_per_unit: Callable[[float], float], implicit: bool, cuts: int = 1
+    ) -> Schedule:
+        epochs = np.searchsorted(self.epochs, middles(ends)) - 1
+        legs = [
+            Leg(epoch, begin, end, cuts * max(1, math.ceil(min((end - begin) * steps_per_unit(begin), 1e15) - 1e-6)))
+            for epoch, begin, end in zip(epochs.tolist(), ends[:-1].tolist(), ends[1:].tolist(), strict=True)
+        ]
+        room = max(SLICE_BYTES // (4 * self.mesh.size), FEWEST_SLICES)
+        # With too little room for every tick, the slices still crowd toward the horizon.
+        wanted = TIMES if room > TICKS else 1 - (1 - np.linspace(0, 1, room)) ** 1.5
+        leaps = self.problem.walls.times
+        return Schedule.keeping(legs, implicit, np.union1d(wanted, leaps) if len(leaps) < room / 4 else wanted)
+
+    @cached_property
+    def stepper(self) -> Stepper:
+        return Stepper(_chains(self.problem, self.lam, self.mesh, middles(self.epochs)), self.checkpoint)
+
+    def backward(self, schedule: Schedule) -> Slices:
+        return self.stepper.backward(self._log_terminal, schedule)
+
+    def log_psi_at_start(self, slices: Slices) -> Array:
+        """log ψ at each of the start's points."""
+        return slices.tops[0] + log_at(self.mesh, self.problem.walls, 0.0, slices.logs[0], self.points)
+
+    @cached_property
+    def _log_terminal(self) -> Array:
+        mesh, terminal, walls = self.mesh, self.problem.terminal, self.problem.walls
+        samples = (512 if terminal.field.jumps else 192) if mesh.planar else 16_384
+        pieces = min(max(math.ceil(samples / max(mesh.shape)), 2 if terminal.field.jumps else 1), 16)
+        fine, reach = mesh.divided(pieces, pieces), reach_on(mesh, walls, len(walls.times) - 2)
+        logs = project(terminal.sample(fine.xs, fine.ys) * (-1 / self.lam), reach)
+        # A cold ψ can be a spike between the samples, so the cells around the best are sampled again, far closer.
+        best = divmod(int(logs.argmax()), mesh.nx)
+        rows, columns = (slice(max(k - 2, 0), min(k + 3, n)) for k, n in zip(best, mesh.shape, strict=True))
+        around = logs[rows, columns]
+        if around.max() - around.min() > 1 if around.min() > -np.inf else around.max() > -np.inf:
+            fine = mesh.divided(ZOOM, ZOOM)
+            ys = fine.ys[rows.start * ZOOM : rows.stop * ZOOM]
+            close = terminal.sample(fine.xs[columns.start * ZOOM : columns.stop * ZOOM], ys) * (-1 / self.lam)
+            patch = project(
+                close,
+                reach._replace(distance=reach.distance[..., rows, columns].copy(), dead=reach.dead[rows, columns]),
+            )
+            inner = tuple(
+                slice(part.start > 0, part.stop - part.start - (part.stop < n))
+                for part, n in zip((rows, columns), mesh.shape, strict=True)
+            )
+            around[inner] = patch[inner]
+        return logs
+
+
+def _chains(problem: Problem, lam: float, mesh: Mesh, times: Array) -> Callable[[int], Chain]:
+    motion, running, walls = problem.motion, problem.running, problem.walls
+    pieces = (
+        2 * max(1, round((512 if mesh.planar else 4096 if running.varies else 32_768) / max(mesh.shape)))
+        if running.jumps
+        else 2
+    )
+    grids = [mesh, mesh.divided(pieces, 1), mesh.divided(1, pieces)][: 1 + len(mesh.spacings)]
+    centres = (mesh.xs, mesh.ys)
+
+    def rates(grid: Mesh) -> Callable[[Array], Array]:
+        return lambda at: running.sample(grid.xs, grid.ys, at) * (problem.frame.horizon / lam)
+
+    def flows(axis: int, drift: Field) -> Callable[[Array], Array]:
+        return lambda at: flow_along(axis, motion.potential, drift, centres[axis], centres[1 - axis], at)
+
+    killing = [_by_epoch(rates(grid), times, mesh) for grid in grids]
+    drifts = [_by_epoch(flows(axis, drift), times, mesh) for axis, drift in enumerate(motion.drifts)]
+
+    def chain_of(epoch: int) -> Chain:
+        at_centres, *lines = (samples(epoch) for samples in killing)
+        reach = reach_on(mesh, walls, int(walls.times.searchsorted(times[epoch])) - 1)
+        return build_chain(mesh, motion.noise, [flow(epoch) for flow in drifts], Killing(at_centres, lines), reach)
+
+    return chain_of
+
+
+def _by_epoch(sample: Callable[[Array], Array], times: Array, mesh: Mesh) -> Callable[[int], Array]:
+    """A line is sampled for all epochs at once, and a plane for one at a time."""
+    if mesh.planar:
+        return lambda epoch: sample(times[epoch : epoch + 1])[0]
+    samples = sample(times)
+    return lambda epoch: samples[min(epoch, len(samples) - 1)]

@@ -1,0 +1,205 @@
+"""Solving on finer and finer grids, until V is known well enough."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from lab.errors import InputError
+from lab.experiments.steer.doorways import grid_of, keeps_doorways_open
+from lab.experiments.steer.level import Level
+from lab.experiments.steer.problem import Problem
+from solvers.grid.march import Schedule, Slices
+from solvers.jit import Array, Checkpoint, keep_going
+from solvers.mesh import Mesh
+
+LADDER = {1: [int(256 * 2 ** (rung / 2)) for rung in range(15)], 2: [64, 96, 128, 192, 256, 384, 512, 768, 1024]}
+TOLERANCE = {1: 5e-4, 2: 2e-3}
+"""The error at which refinement stops, as a share of V − S₀, which no constant added to the cost changes."""
+EDGE_TOLERANCE = {1: 1e-3, 2: 7.5e-3}
+
+# Work is counted in explicit steps of one cell, of which a core takes some two thousand million a second.
+FIRST_WORK = 3e7
+QUICK_WORK = 1.2e8
+MOST_WORK = 7e9
+IMPLICIT_COST = 30
+"""The work of one base step of the three implicit marches that give an answer and its error."""
+FEWEST_IMPLICIT_STEPS = 16
+
+
+@dataclass(frozen=True)
+class Solution:
+    """ψ on one grid.
+
+    value: V at the start, ∞ if no path avoids the walls. error: None until there is a coarser grid to compare with.
+    log_psi, weights: at each point of the start's quadrature. seconds: spent on this grid and all before it.
+    schedule: the steps taken; for implicit ones, the longer of the two that were extrapolated.
+    """
+
+    problem: Problem
+    lam: float
+    mesh: Mesh
+    schedule: Schedule
+    slices: Slices
+    log_psi: Array
+    weights: Array
+    value: float
+    error: float | None
+    final: bool
+    seconds: float
+
+
+class _Attempt(NamedTuple):
+    schedule: Schedule
+    slices: Slices
+    time_error: float
+
+
+def refine(problem: Problem, lam: float, checkpoint: Checkpoint = keep_going) -> Iterator[Solution]:
+    """Ever better solutions, the last of them `final`. None comes from a grid that closes a doorway."""
+    began, seconds = time.perf_counter(), 0.0
+    tolerance = (EDGE_TOLERANCE if problem.has_edges else TOLERANCE)[problem.frame.dimensions]
+    meshes, values = _meshes(problem), list[float]()
+    base_steps, shut = FEWEST_IMPLICIT_STEPS, 0
+    for mesh, finer in zip(meshes, [*meshes[1:], None], strict=True):
+        if finer and not keeps_doorways_open(problem, mesh):
+            continue
+        level = Level(problem, lam, mesh, checkpoint)
+        explicit = level.explicit()
+        preview = not values and mesh.size * explicit.steps > FIRST_WORK and len(level.weights) > 0
+        for rough in (True, False) if preview else (False,):
+            if rough:
+                attempt = _implicit(level, FEWEST_IMPLICIT_STEPS * (1 if mesh.planar else 4), None, 0)
+            elif not len(level.weights):
+                attempt = _implicit(level, FEWEST_IMPLICIT_STEPS, None, 0)
+            else:
+                attempt = _solve(level, explicit, base_steps, tolerance)
+            solution = _solution(level, attempt)
+            if solution.value == math.inf:
+                # A gap that stands only briefly may need a finer grid, so a few are tried before giving up.
+                shut += not rough
+                if not len(level.weights) or shut == 3 or not (finer or rough):
+                    yield replace(solution, error=0.0, final=True, seconds=seconds + time.perf_counter() - began)
+                    return
+                continue
+            if not rough:
+                values.append(solution.value)
+                error = _error(values, problem.has_edges or problem.terminal.field.jumps)
+                error = None if error is None else error + attempt.time_error
+                close = len(values) > 2 and error is not None and error <= tolerance * _stake(level, solution.value)
+                costly = finer is not None and len(values) > 1 and _is_too_costly(level, attempt.schedule, finer)
+                final = finer is None or (problem.cells is None and (close or costly))
+                solution = replace(solution, error=error, final=final)
+            seconds += time.perf_counter() - began
+            yield replace(solution, seconds=seconds)
+            if solution.final:
+                return
+            began = time.perf_counter()
+            base_steps = max(base_steps, _steps_for_depth(_stake(level, solution.value) / lam))
+
+
+def solve_once(level: Level, schedule: Schedule) -> Slices:
+    """ψ by a given schedule, extrapolated if it is implicit."""
+    slices = level.backward(schedule)
+    return slices.extrapolated(level.backward(schedule.halved())) if schedule.implicit else slices
+
+
+def log_psi_like(solution: Solution, lam: float, checkpoint: Checkpoint) -> Array:
+    """log ψ at the start's points for another λ, by the same grid and steps."""
+    level = Level(solution.problem, lam, solution.mesh, checkpoint)
+    schedule = solution.schedule.ends_only()
+    return level.log_psi_at_start(solve_once(level, schedule.halved() if schedule.implicit else schedule))
+
+
+def _meshes(problem: Problem) -> list[Mesh]:
+    ladder = [grid_of(problem.wall_field, cells) for cells in LADDER[problem.frame.dimensions]]
+    if problem.cells is None:
+        return ladder
+    chosen = [problem.mesh(round(problem.cells * share)) for share in (0.5, 0.7, 1)]
+    if not keeps_doorways_open(problem, chosen[-1]):
+        raise InputError(f"world.cells: {problem.cells} cells close a doorway; raise it, or leave it out")
+    return [mesh for mesh in ladder[:1] if mesh.size < chosen[0].size] + chosen
+
+
+def _stake(level: Level, value: float) -> float:
+    """V − S₀, or the rounding in V if that is larger."""
+    return max(value - level.problem.least_cost, 1e-7 * level.lam, 1e-9 * abs(value))
+
+
+def _steps_for_depth(depth: float) -> int:
+    """Each implicit step has exponential tails, so a trip that costs many times λ needs more steps than that."""
+    return FEWEST_IMPLICIT_STEPS * math.ceil(min(depth, 1e9) / 10)
+
+
+def _is_too_costly(level: Level, schedule: Schedule, finer: Mesh) -> bool:
+    growth = finer.size / level.mesh.size
+    if schedule.implicit:
+        return finer.size * schedule.steps * IMPLICIT_COST / 3 > MOST_WORK
+    return finer.size * schedule.steps * (growth if finer.planar else growth**2) > MOST_WORK
+
+
+def _solve(level: Level, explicit: Schedule, base_steps: int, tolerance: float) -> _Attempt:
+    """By implicit steps where they are enough and cheaper, and otherwise by explicit ones."""
+    work = level.mesh.size * explicit.steps
+    affordable = max(int(min(work, MOST_WORK) / level.mesh.size / IMPLICIT_COST), FEWEST_IMPLICIT_STEPS)
+    if work > MOST_WORK:
+        return _implicit(level, min(base_steps, affordable), tolerance, affordable)
+    if work > QUICK_WORK and not (level.problem.has_edges and level.mesh.planar) and 2 * base_steps <= affordable:
+        attempt = _implicit(level, base_steps, tolerance, affordable // 2)
+        if attempt.time_error <= tolerance * _stake(level, _value(level, level.log_psi_at_start(attempt.slices))) / 3:
+            return attempt
+    return _Attempt(explicit, level.backward(explicit), 0.0)
+
+
+def _implicit(level: Level, steps: int, tolerance: float | None, most_steps: int) -> _Attempt:
+    """Extrapolated implicit steps. With a tolerance, they are halved until two extrapolations agree."""
+    schedule = level.implicit(steps)
+    if tolerance is None:
+        return _Attempt(schedule, solve_once(level, schedule), math.inf)
+
+    def march(schedule: Schedule) -> Slices:
+        slices = level.backward(schedule)
+        values.append(_value(level, level.log_psi_at_start(slices)))
+        return slices
+
+    values: list[float] = []
+    march(schedule.ends_only())
+    schedule = level.implicit(steps, halvings=1)
+    coarse = march(schedule)
+    while True:
+        fine = march(schedule.halved())
+        earlier, later = 2 * values[-2] - values[-3], 2 * values[-1] - values[-2]
+        error = abs(later - earlier) / (1 if level.problem.has_edges else 2)
+        steps *= 2
+        if not error > tolerance * _stake(level, later) / 3 or steps > most_steps:
+            return _Attempt(schedule, coarse.extrapolated(fine), error)
+        schedule, coarse = schedule.halved(), fine
+
+
+def _value(level: Level, log_psi: Array) -> float:
+    """The mean of V over the start. A stray point in a crevice that sees no centre is left out."""
+    seen = np.isfinite(log_psi)
+    share = level.weights[seen].sum()
+    return float(-level.lam * (level.weights[seen] @ log_psi[seen]) / share) + 0.0 if share > 0.99 else math.inf
+
+
+def _solution(level: Level, attempt: _Attempt) -> Solution:
+    log_psi = level.log_psi_at_start(attempt.slices)
+    answer = attempt.schedule, attempt.slices, log_psi, level.weights, _value(level, log_psi)
+    return Solution(level.problem, level.lam, level.mesh, *answer, error=None, final=False, seconds=0.0)
+
+
+def _error(values: list[float], first_order: bool) -> float | None:
+    """From the last three grids, which span a factor of two, so that one chance agreement does not end refinement.
+
+    At second order the error is a third of their difference, and at first order all of it; both get a margin of a half.
+    """
+    if len(values) < 2:
+        return None
+    last_step = abs(values[-1] - values[-2])
+    if len(values) == 2:
+        return last_step * (3 if first_order else 1)
+    return max(last_step, abs(values[-1] - values[-3]) * (1.5 if first_order else 0.5))

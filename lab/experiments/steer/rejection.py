@@ -1,0 +1,78 @@
+"""Conditioning by true rejection: passive path n is kept with chance exp(−(S − S₀)/λ), in the order of n."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lab.experiments.steer.crowds import HOPELESS, Crowds
+from lab.experiments.steer.refine import Solution
+from lab.experiments.steer.rollouts import start_correction
+from lab.experiments.steer.starts import draw_starts
+from solvers.elementary import normalised_weights
+from solvers.jit import Array, Checkpoint
+from solvers.paths import noise
+from solvers.paths.crowd import run_passive
+from solvers.paths.pricing import price, terminal_costs
+
+BATCH = 4096
+
+
+@dataclass(frozen=True)
+class Kept:
+    """paths: (time, 2, survivor). weights: (survivor,) sum to 1, and differ only for a spread start."""
+
+    paths: Array
+    weights: Array
+    tried: int
+    finished: bool
+
+    @property
+    def count(self) -> int:
+        return self.paths.shape[2]
+
+
+class Rejection:
+    """Trials so far. The passive crowd is the first of them. They stop at `wanted` kept, or `most` tried."""
+
+    def __init__(self, solution: Solution, crowds: Crowds, seed: int, wanted: int, most: int) -> None:
+        self._problem, self._lam, self._seed = solution.problem, solution.lam, seed
+        self._wanted, self._most = wanted, most if len(solution.weights) else 0
+        self._survivors: list[Array] = []
+        self.kept = self.tried = 0
+        particles = np.arange(min(crowds.passive.shape[2], self._most))
+        passed = crowds.prices.costs[particles] < self._allowances(particles)
+        self._admit(particles[passed], crowds.passive[:, :, particles[passed]], len(particles))
+
+    @property
+    def finished(self) -> bool:
+        return self.kept >= self._wanted or self.tried >= self._most
+
+    def try_more(self, trials: int, checkpoint: Checkpoint) -> None:
+        problem, until = self._problem, self.tried + trials
+        world, ground = problem.motion.dynamics(self._seed), problem.ground(self._lam)
+        while not self.finished and self.tried < until:
+            particles = np.arange(self.tried, min(self.tried + BATCH, self._most))
+            starts = draw_starts(problem.origin, ground.walls, self._seed, particles)
+            paths, allowed = run_passive(world, particles, starts, checkpoint), self._allowances(particles)
+            # Most paths fail on Φ alone, and need no more pricing.
+            hopeful = np.flatnonzero(terminal_costs(world, ground, paths[-1]) < allowed)
+            paths = paths.take(hopeful, axis=2)
+            passed = price(world, ground, particles[hopeful], paths, HOPELESS).costs < allowed[hopeful]
+            self._admit(particles[hopeful[passed]], paths[:, :, passed], int(particles[-1]) + 1)
+
+    def survivors(self, solution: Solution) -> Kept:
+        self._survivors = [np.ascontiguousarray(np.concatenate(self._survivors, axis=2))]
+        paths = self._survivors[0]
+        return Kept(paths, normalised_weights(start_correction(solution, paths[0])), self.tried, self.finished)
+
+    def _allowances(self, particles: Array) -> Array:
+        """The most that each path may pay, in units of λ, and still be kept."""
+        chances = np.empty(len(particles))
+        noise.fill_uniform(self._seed, particles, noise.VERDICT, chances)
+        return -np.log(chances)
+
+    def _admit(self, particles: Array, paths: Array, tried: int) -> None:
+        room = self._wanted - self.kept
+        self._survivors.append(paths[:, :, :room])
+        self.kept += min(len(particles), room)
+        self.tried = int(particles[room - 1]) + 1 if len(particles) >= room else tried

@@ -1,0 +1,72 @@
+"""Planning by sampling: passive rollouts, each weighed by exp(−cost/λ)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lab.experiments.steer.crowds import Crowds, passive_paths, price_passive
+from lab.experiments.steer.refine import Solution
+from solvers.elementary import normalised_weights
+from solvers.grid.interpolate import log_at
+from solvers.jit import Array
+from solvers.paths.clock import TICKS
+
+MOST_DRAWN = 1000
+
+
+@dataclass(frozen=True)
+class Rollouts:
+    """costs: (rollout,) in the user's units, ∞ for one that met a wall. weights: (rollout,) sum to 1, or are all 0.
+    drawn: (time, 2, n) the weightiest paths, NaN after a wall, with their `drawn_weights`.
+    mean: (time, 2) the weighted mean path, if any rollout has weight.
+    """
+
+    lam: float
+    costs: Array
+    weights: Array
+    drawn: Array
+    drawn_weights: Array
+    mean: Array | None
+
+    @property
+    def ess(self) -> float:
+        return effective_size(self.weights)
+
+    def ess_at(self, lam: float) -> float:
+        return effective_size(normalised_weights(-self.costs / lam))
+
+
+def effective_size(weights: Array) -> float:
+    """1/Σw², for weights that sum to 1; and 0 if there are none."""
+    squares = float(np.sum(weights**2))
+    return 1 / squares if squares else 0.0
+
+
+def ended(paths: Array, last_tick: Array) -> Array:
+    """The paths, with NaN from where each met a wall."""
+    return np.where(np.arange(TICKS + 1)[:, None, None] <= last_tick, paths, np.float32(np.nan))
+
+
+def start_correction(solution: Solution, starts: Array) -> Array:
+    """log 1/ψ(x₀, 0), up to a constant. Conditioning favours cheap starts, and this weight undoes that."""
+    if not solution.problem.origin.spread:
+        return np.zeros(starts.shape[1])
+    points = np.ascontiguousarray(starts, np.float64)
+    logs = log_at(solution.mesh, solution.problem.walls, 0.0, solution.slices.logs[0], points)
+    return np.where(np.isfinite(logs), -logs, -np.inf)
+
+
+def weigh_rollouts(solution: Solution, crowds: Crowds, seed: int, count: int) -> Rollouts:
+    """The rollouts are the first `count` passive paths, so up to the crowd's size they cost nothing more."""
+    problem, lam = solution.problem, solution.lam
+    paths, prices = crowds.passive, crowds.prices
+    if count > paths.shape[2]:
+        paths = passive_paths(problem, seed, count)
+        prices = price_passive(problem, lam, seed, paths)
+    paths, nats = paths[:, :, :count], prices.costs[:count]
+    weights = normalised_weights(-nats)
+    for_mean = normalised_weights(start_correction(solution, paths[0]) - nats)
+    mean = np.einsum("tap,p->ta", paths, for_mean.astype(np.float32)) if for_mean.any() else None
+    drawn = np.argsort(nats, kind="stable")[:MOST_DRAWN]
+    shown = ended(paths[:, :, drawn], prices.last_tick[drawn])
+    return Rollouts(lam, nats * lam + problem.least_cost, weights, shown, weights[drawn], mean)

@@ -1,0 +1,52 @@
+"""Small problems that between them call every kernel, so that compiling or loading is over before real work begins."""
+
+import numpy as np
+
+from lab.experiments.steer.answer import Answer
+from lab.experiments.steer.crowds import run_crowds
+from lab.experiments.steer.density import steered_density
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.refine import Solution, refine
+from lab.experiments.steer.rejection import Rejection
+from lab.experiments.steer.starts import draw_starts
+from lab.scene.edits import build
+from solvers.jit import keep_going
+from solvers.paths.crowd import run_passive
+from solvers.paths.pricing import price
+
+_LINE = {
+    "world": {"x": [0, 1], "noise": 0.01, "horizon": 1, "cells": 32},
+    "cost": {"lambda": 1, "running": "x"},
+    "start": {"at": [0.5], "spread": 0.05},
+    "paint": [
+        {"on": "cost.running", "value": 1, "radius": 0.1, "path": "0.3"},
+        {"on": "cost.walls", "radius": 0.1, "path": "0.9"},
+    ],
+}
+_PLANE = {
+    "world": {"x": [0, 1], "y": [0, 0.002], "noise": 1e-9, "horizon": 1, "cells": 32},
+    "cost": {"lambda": 1, "walls": "x > 0.9"},
+    "start": {"at": [0.5, 0.001]},
+}
+
+
+def _solve(preset: object) -> Solution:
+    return Answer.of(next(refine(Problem.of(build(preset)), 1.0))).solution
+
+
+def load_grid_kernels() -> None:
+    steered_density(_solve(_LINE), keep_going)
+    _solve(_PLANE)
+
+
+def load_path_kernels() -> None:
+    problem, particles = Problem.of(build(_LINE)), np.arange(4)
+    world = problem.motion.dynamics(0)
+    paths = run_passive(world, particles, draw_starts(problem.origin, problem.walls, 0, particles))
+    price(world, problem.ground(1.0), particles, paths, 1.0)
+
+
+def load_all_kernels() -> None:
+    load_grid_kernels()
+    solution = _solve(_LINE)
+    Rejection(solution, run_crowds(solution, 0, 4, keep_going), 0, 4, 4)

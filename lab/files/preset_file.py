@@ -1,0 +1,81 @@
+"""Presets on disk: one TOML file each."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+import presets
+from lab.errors import InputError, suggestion
+from lab.files.atomic import replacing
+from lab.scene.edits import Changes, build
+from lab.scene.model import FORMAT, Scene
+
+LARGEST_FILE = 64 * 2**20
+
+
+def locate(preset: str) -> Path:
+    """The file of a shipped name or a path. A shipped name wins; write ./name for a file that is called the same."""
+    if preset in presets.names():
+        return presets.path_of(preset)
+    path = Path(preset).expanduser()
+    if re.fullmatch(r"[\w-]+", preset) and not path.is_file():
+        raise InputError(f"{preset}: there is no such preset or file; {suggestion(preset, presets.names())}")
+    return path
+
+
+def read_preset(path: Path, changes: Changes | None = None) -> Scene:
+    """The scene in a file, after some changes. Every fault that is raised names the file."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+        if len(content) > LARGEST_FILE:
+            raise InputError(f"it is larger than the limit of {LARGEST_FILE >> 20} MB")
+        return build(tomllib.loads(content.decode("utf-8-sig")), changes)
+    except OSError as error:
+        fault = f"cannot read it: {error.strerror}"
+    except UnicodeDecodeError:
+        fault = "it is not UTF-8 text; if it is a preset, save it with that encoding"
+    except (ValueError, RecursionError) as error:
+        fault = f"it is not valid TOML: {error}"
+    except InputError as error:
+        fault = str(error)
+    name = path.stem if path.parent == presets.FOLDER else path
+    raise InputError("\n".join(f"{name}: {line}" for line in fault.splitlines()))
+
+
+def write_preset(scene: Scene, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(as_text(scene).encode())
+
+
+def as_text(scene: Scene) -> str:
+    """TOML as a person would write it: a table for each part, and short lists on one line."""
+    data = {"format": FORMAT} | scene.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    blocks = [_keys({key: value for key, value in data.items() if not isinstance(value, dict | list)})]
+    for name, value in data.items():
+        if isinstance(value, dict) and value:
+            blocks.append(f"[{name}]\n{_keys(value)}")
+        elif isinstance(value, list):
+            blocks += [f"[[{name}]]\n{_keys(item)}" for item in value]
+    return "\n".join(blocks)
+
+
+def _keys(table: dict[str, Any]) -> str:
+    return "".join(f"{_key(key)} = {_inline(value)}\n" for key, value in table.items())
+
+
+def _key(key: str) -> str:
+    return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_key(key)} = {_inline(item)}' for key, item in value.items())} }}"
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e9:
+        return str(int(value))
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")

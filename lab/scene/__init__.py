@@ -1,0 +1,1 @@
+"""A scene: the whole preset as an immutable value, and the fields that it describes."""

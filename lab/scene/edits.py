@@ -1,0 +1,115 @@
+"""An edit is data: it sets a dotted key. Widgets, --set, suggestions and undo all change scenes this way."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from lab.errors import InputError, suggestion
+from lab.scene.model import Scene
+from lab.scene.probe import check_values
+
+MOST_FAULTS_SHOWN = 8
+Changes = Mapping[str, Any]
+"""Values by dotted key. None removes a key; a number in a key picks an item of a list, or adds one just past its end."""
+
+_PLAIN_WORDS = {
+    "missing": "is missing; add it",
+    "float_type": "should be a number, without quotes",
+    "int_type": "should be a whole number, without quotes",
+    "bool_type": "should be true or false",
+    "string_type": "should be text in quotes",
+    "tuple_type": "should be a list in square brackets",
+    "model_type": "should be a table of keys",
+}
+
+
+def build(data: Any, changes: Changes | None = None) -> Scene:
+    """A scene from a preset's tables, or from another scene, after some changes. Raises InputError with every fault."""
+    for key, value in (changes or {}).items():
+        data = _with(data, re.findall(r"[^.\[\]]+", key), value, key)
+    try:
+        scene = Scene.model_validate(data)
+    except ValidationError as error:
+        faults = list(dict.fromkeys(_describe(fault) for fault in error.errors(include_url=False)))
+        newer = [fault for fault in faults if fault.startswith("format:")]
+        raise InputError("\n".join("\n".join(newer or faults).splitlines()[:MOST_FAULTS_SHOWN])) from None
+    check_values(scene)
+    return scene
+
+
+def read_key(scene: Scene, key: str) -> Any:
+    """The value at a dotted key; None where a table on the way is absent."""
+    value: Any = scene
+    for part in key.split("."):
+        if isinstance(value, BaseModel):
+            value = getattr(value, keys_of(type(value))[part])
+        elif value is not None:
+            value = value[int(part)] if isinstance(value, tuple) else value.get(part)
+    return value
+
+
+def parse_setting(text: str) -> tuple[str, Any]:
+    """KEY=VALUE, with a TOML value. A shell takes the quotes off text, so whatever is not TOML counts as text."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise InputError(f"cannot read the setting {text!r}; write KEY=VALUE, such as cost.lambda=0.1")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"] if value else None
+    except (ValueError, RecursionError):
+        return key, float(value) if re.fullmatch(r"[-+]?(\.\d+|\d+\.)(e[-+]?\d+)?", value) else value
+
+
+def keys_of(model: type[BaseModel]) -> dict[str, str]:
+    """A table's keys as presets spell them, with the attribute of each."""
+    return {field.alias or name: name for name, field in model.model_fields.items()}
+
+
+def table_in(annotation: Any) -> type[BaseModel] | None:
+    """The table that a key holds, alone, optionally or in a list."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(table_in, get_args(annotation))), None)
+
+
+def _with(node: Any, path: list[str], value: Any, key: str) -> Any:
+    """A copy of `node` with one value changed. Untouched parts stay models, which are not validated again."""
+    if not path:
+        return value
+    head, rest = path[0], path[1:]
+    if isinstance(node, BaseModel):
+        node = {alias: getattr(node, name) for alias, name in keys_of(type(node)).items()}
+    if isinstance(node, list | tuple) or (node is None and head.isdecimal()):
+        items = list(node or ())
+        if not head.isdecimal() or int(head) > len(items):
+            raise InputError(f"{key}: {head} is not a place in this list; give a number from 0 to {len(items)}")
+        index = int(head)
+        item = _with(items[index] if index < len(items) else None, rest, value, key)
+        return items[:index] + ([] if item is None else [item]) + items[index + 1 :]
+    if not isinstance(node, dict | None):
+        raise InputError(f"{key}: what comes before .{head} is a value, not a table")
+    table = dict(node or {})
+    table[head] = _with(table.get(head), rest, value, key)
+    return {name: item for name, item in table.items() if item is not None}
+
+
+def _describe(fault: ErrorDetails) -> str:
+    table: type[BaseModel] | None = Scene
+    key, known = "", []
+    for part in fault["loc"]:
+        if isinstance(part, int):
+            key += f"[{part}]"
+        elif table:  # past the last table, the rest names branches of a union
+            key, names = f"{key}.{part}".lstrip("."), keys_of(table)
+            known = list(names)
+            table = table_in(table.model_fields[names[part]].annotation) if part in names else None
+    if fault["type"] == "extra_forbidden":
+        return f"{key}: there is no such key; {suggestion(str(fault['loc'][-1]), known)}"
+    words = _PLAIN_WORDS.get(fault["type"]) or re.sub(r"^(Value error,|Input|Tuple|String) ", "", fault["msg"])
+    words = re.sub(r"\d{12,}", lambda digits: f"{float(digits[0]):g}", words).replace(" after validation", "")
+    if fault["type"].startswith(("greater", "less", "literal")):
+        words += f", not {str(fault['input'])[:40]}"
+    return f"{key}: {words}" if key else words

@@ -1,0 +1,164 @@
+"""One function samples any field for any grid and times. A field is a formula, then strokes."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lab.scene.formula import Formula
+from lab.scene.frame import PAINT_ASPECT, Frame
+from lab.scene.model import Scene, Stroke
+from lab.scene.probe import evaluate
+from solvers.jit import Array
+from solvers.raster.strokes import ADD, ERASE, MOUND, Mark, lay
+
+CACHE_BYTES = 48 * 2**20
+CHUNK_SAMPLES = 2**18
+MIDWAY = np.array([0.5])
+_ONE = Formula("1")
+
+
+@dataclass(frozen=True)
+class Field:
+    """A number at each place and time. `axis` picks one component of a drift."""
+
+    name: str
+    frame: Frame
+    formula: Formula | None
+    strokes: tuple[Stroke, ...]
+    axis: int = 0
+
+    @classmethod
+    def of(cls, scene: Scene, name: str, axis: int = 0) -> "Field":
+        formula = scene.formulas.get(f"{name}[{axis}]" if name == "world.drift" else name)
+        return cls(name, Frame.of(scene.world), formula, tuple(s for s in scene.paint if name in s.on), axis)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.formula, len(self.strokes), self.strokes[-1:]))
+
+    @cached_property
+    def is_zero(self) -> bool:
+        return self.formula is None and all(stroke.erase for stroke in self.strokes)
+
+    @property
+    def jumps(self) -> bool:
+        return bool(self.formula and self.formula.jumps) or (bool(self.strokes) and not self.is_zero)
+
+    @cached_property
+    def varies(self) -> bool:
+        """Whether it changes with time."""
+        if self.name == "cost.terminal" or self.is_zero:
+            return False
+        painted_in_time = not self.frame.planar and any(s.path.points.shape[1] == 2 for s in self.strokes)
+        return painted_in_time or bool(self.formula and "t" in self.formula.variables)
+
+    def formula_at(self, x: Any, y: Any, time: Any) -> Any:
+        """The formula alone, at reduced coordinates that broadcast together."""
+        if self.formula is None:
+            return np.zeros(())
+        frame = self.frame
+        t = frame.horizon * (1.0 if self.name == "cost.terminal" else time)
+        return evaluate(self.name, self.formula, {"x": frame.restore(0, x), "y": frame.restore(1, y), "t": t})
+
+    def sample(self, xs: Array, ys: Array, times: Array = MIDWAY, dtype: type = np.float64) -> Array:
+        """Values (time, y, x) at reduced coordinates: even `xs`, rising `ys` and `times`. Do not write to them.
+
+        A field that does not vary gives one time only.
+        """
+        if not self.varies:
+            return _painted(self, xs, ys, MIDWAY, dtype)
+        if not self.frame.planar:
+            return _painted(self, xs, ys, times, dtype)
+        values = _unpainted(self, xs, ys, times, dtype)
+        if self.strokes:
+            # Paint stands still over a formula that moves, so it is laid once and used at every time.
+            erasers = tuple(stroke for stroke in self.strokes if stroke.erase)
+            values *= _painted(replace(self, formula=_ONE, strokes=erasers), xs, ys, MIDWAY, dtype)
+            values += _painted(replace(self, formula=None), xs, ys, MIDWAY, dtype)
+        return values
+
+
+class _Underpaintings:
+    """The latest samples of each field on each grid, before its last stroke. So a stroke costs only itself."""
+
+    def __init__(self) -> None:
+        self._entries: OrderedDict[Hashable, tuple[tuple[Stroke, ...], Array]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def find(self, key: Hashable, strokes: tuple[Stroke, ...]) -> tuple[int, Array] | None:
+        """Samples that hold some first few of these strokes, and how many."""
+        with self._lock:
+            if key not in self._entries:
+                return None
+            self._entries.move_to_end(key)
+            laid, samples = self._entries[key]
+        return (len(laid), samples) if strokes[: len(laid)] == laid else None
+
+    def keep(self, key: Hashable, strokes: tuple[Stroke, ...], samples: Array) -> None:
+        with self._lock:
+            self._entries[key] = strokes, samples
+            while sum(held.nbytes + 2**14 for _, held in self._entries.values()) > CACHE_BYTES:
+                self._entries.popitem(last=False)
+
+
+_underpaintings = _Underpaintings()
+
+
+def _unpainted(field: Field, xs: Array, ys: Array, times: Array, dtype: type) -> Array:
+    values = np.empty((len(times), len(ys), len(xs)), dtype)
+    rows = max(1, CHUNK_SAMPLES // len(xs))
+    layers = max(1, rows // len(ys))
+    for k in range(0, len(times), layers):
+        for j in range(0, len(ys), rows):
+            part = field.formula_at(xs, ys[j : j + rows, None], times[k : k + layers, None, None])
+            values[k : k + layers, j : j + rows] = part
+    return values
+
+
+def _painted(field: Field, xs: Array, ys: Array, times: Array, dtype: type) -> Array:
+    grid = (len(xs), xs[0], xs[-1], ys.tobytes(), times.tobytes())
+    key = (field.name, field.axis, field.frame, field.formula, dtype, grid)
+    settled = field.strokes[:-1]
+    found = _underpaintings.find(key, settled)
+    laid, samples = found or (0, _unpainted(field, xs, ys, times, dtype))
+    if not found or laid < len(settled):
+        samples = _with_strokes(field, settled[laid:], samples, xs, ys, times)
+        _underpaintings.keep(key, settled, samples)
+    return _with_strokes(field, field.strokes[-1:], samples, xs, ys, times)
+
+
+def _with_strokes(field: Field, strokes: tuple[Stroke, ...], under: Array, xs: Array, ys: Array, times: Array) -> Array:
+    if not strokes:
+        return under
+    samples = under.copy()
+    rows = ys if field.frame.planar else times * PAINT_ASPECT
+    lay([_mark(field, stroke) for stroke in strokes], xs, rows, samples.reshape(-1, len(xs)))
+    return samples
+
+
+def _mark(field: Field, stroke: Stroke) -> Mark:
+    frame, points = field.frame, stroke.path.points
+    if frame.planar:
+        reduced = (points - frame.origin) / frame.length
+    else:
+        x = (points[:, -1] - frame.origin[0]) / frame.length
+        if points.shape[1] == 2 and field.name != "cost.terminal":
+            reduced = np.column_stack([x, points[:, 0] / frame.horizon * PAINT_ASPECT])
+        else:
+            reduced = _at_all_times(x.min(), x.max(), stroke.radius / frame.length)
+    value = stroke.value[field.axis] if isinstance(stroke.value, tuple) else stroke.value
+    # A potential with a sharp edge would have no gradient to follow.
+    mode = ERASE if stroke.erase else MOUND if field.name == "world.potential" else ADD
+    return Mark(reduced, stroke.radius / frame.length, 1.0 if value is None else value, mode)
+
+
+def _at_all_times(low: float, high: float, radius: float) -> Array:
+    """A zigzag that covers a stretch of x from before the start until after the horizon."""
+    low, high = np.clip([low, high], -radius, 1 + radius)
+    xs = np.linspace(low, high, min(int((high - low) / radius), 4096) + 2)
+    ends = np.resize([-1.0, 2 * PAINT_ASPECT, 2 * PAINT_ASPECT, -1.0], 2 * len(xs))
+    return np.column_stack([np.repeat(xs, 2), ends])

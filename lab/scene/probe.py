@@ -1,0 +1,42 @@
+"""A formula that parses may still have no value somewhere. A coarse look catches that before the scene is accepted."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from lab.errors import InputError
+from lab.scene.formula import Formula
+from lab.scene.model import Scene, World
+from lab.scene.types import LARGEST
+
+
+def check_values(scene: Scene) -> None:
+    for key, formula in scene.formulas.items():
+        _probe(key, formula, scene.world)
+
+
+def evaluate(key: str, formula: Formula, variables: Mapping[str, Any]) -> Any:
+    """The formula's values, or an InputError that names a point where it has none."""
+    values = np.asarray(formula(variables))
+    if values.dtype != np.bool_ and not -LARGEST <= values.min() <= values.max() <= LARGEST:
+        used = sorted(formula.variables & {"x", "y", "t"}, key="xyt".index)
+        values, *places = np.broadcast_arrays(values, *(variables[name] for name in used))
+        first = np.unravel_index(np.argmin(np.abs(values) <= LARGEST), values.shape)
+        where = ", ".join(f"{name} = {place[first]:.4g}" for name, place in zip(used, places, strict=True))
+        if np.isnan(values[first]):
+            fault, mend = "has no value", "look for a root or log of a negative number, or 0/0"
+        else:
+            fault, mend = f"is beyond ±{LARGEST:g}", "bound it with min(…), or use cost.walls for an infinite cost"
+        raise InputError(f"{key}: the formula {fault}{' at ' + where if where else ''}; {mend}")
+    return values
+
+
+@functools.lru_cache(maxsize=64)
+def _probe(key: str, formula: Formula, world: World) -> None:
+    shares = (np.arange(64) + 0.5) / 64
+    (left, right), (bottom, top) = world.x, world.y or (0, 0)
+    x, y = left + (right - left) * shares, bottom + (top - bottom) * shares[:, None]
+    t = world.horizon * (np.ones(1) if key == "cost.terminal" else shares[4::8])[:, None, None]
+    evaluate(key, formula, {"x": x, "y": y, "t": t})

@@ -1,0 +1,79 @@
+"""The kinds of value that a preset holds."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    Strict,
+)
+
+from lab.scene.formula import Formula
+
+LARGEST = 1e30
+MOST_POINTS = 100_000
+
+
+class Table(BaseModel):
+    """A table of a preset: immutable, with no unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Path(str):
+    """Points written as "x y, x y, …", parsed into `points` (n, coordinates)."""
+
+    points: Any
+
+    def __init__(self, text: str) -> None:
+        rows = [point.split() for point in text.replace("−", "-").split(",") if point.strip()]
+        if len(rows) > MOST_POINTS:
+            raise ValueError(f"the path has {len(rows):,} points, and the limit is {MOST_POINTS:,}")
+        try:
+            self.points = np.array(rows, np.float64)
+        except ValueError:
+            self.points = np.empty(0)
+        if self.points.ndim != 2 or self.points.shape[1] > 2 or not (np.abs(self.points) <= LARGEST).all():
+            raise ValueError('write the points as numbers, with a comma between points: "0 0.5, 0.1 0.6"')
+
+
+def _to_formula(value: Any) -> Formula:
+    if isinstance(value, Formula):
+        return value
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError('should be a formula in quotes, such as "x^2"')
+    return Formula(str(value))
+
+
+def _to_path(value: Any) -> Path:
+    return value if isinstance(value, Path) else Path(value if isinstance(value, str) else "")
+
+
+def _listed(value: Any) -> Any:
+    """One item may stand for a list of one."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _rising(ends: tuple[float, float]) -> tuple[float, float]:
+    if not ends[0] < ends[1]:
+        raise ValueError(f"should be [low, high], but {ends[0]:g} is not below {ends[1]:g}")
+    if ends[1] - ends[0] < max(1e-9 * abs(ends[0]), 1 / LARGEST):
+        raise ValueError("the two ends are too close to tell apart; move the origin or change the units")
+    return ends
+
+
+ONE_OR_MORE = BeforeValidator(_listed)
+Number = Annotated[float, Strict(), Field(ge=-LARGEST, le=LARGEST)]
+Positive = Annotated[float, Strict(), Field(gt=0, le=LARGEST)]
+Count = Annotated[int, BeforeValidator(lambda v: int(v) if isinstance(v, float) and v.is_integer() else v), Strict()]
+Switch = Annotated[bool, Strict()]
+Interval = Annotated[tuple[Number, Number], AfterValidator(_rising)]
+Point = Annotated[tuple[Number, ...], ONE_OR_MORE]
+FormulaText = Annotated[Formula, PlainValidator(_to_formula), PlainSerializer(str)]
+PathText = Annotated[Path, PlainValidator(_to_path), PlainSerializer(str)]

@@ -1,0 +1,123 @@
+"""Runs an experiment on snapshots of the scene, off the window's thread.
+
+Two threads share the work. One takes the first step for the newest snapshot, so a drag always shows a field. It hands
+the rest to the other, so the next edit does not wait for the last one's crowd.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from lab import experiments
+from lab.experiments import Parts
+from lab.scene.model import Scene
+
+PATIENCE = (0.0, 0.0, 0.25)
+"""An edit cancels a step of the experiment only if that step has finished within this many seconds: so never the field
+or the crowd, and the panels only so often. It cancels any later step at once."""
+
+Experiment = Callable[[Scene, Callable[[], None]], Iterator[Parts]]
+
+
+@dataclass(frozen=True)
+class News:
+    """What became of the snapshot numbered `revision`: some parts of its result, a fault, or that it is finished."""
+
+    revision: int
+    parts: Parts = field(default_factory=dict)
+    fault: Exception | None = None
+    finished: bool = False
+
+
+class _CancelledError(Exception):
+    pass
+
+
+@dataclass
+class _Job:
+    revision: int
+    steps: Iterator[Parts] = field(init=False)
+    taken: int = 0
+    protected: bool = True
+
+
+class Worker:
+    """`publish` is called on the worker's threads; or, if `synchronous`, from within `submit`."""
+
+    def __init__(
+        self, publish: Callable[[News], None], experiment: Experiment = experiments.run, synchronous: bool = False
+    ) -> None:
+        self._publish, self._experiment, self._synchronous = publish, experiment, synchronous
+        self._changed = threading.Condition()
+        self._waiting: list[_Job | None] = [None, None]
+        self._newest = self._oldest_wanted = 0
+        self._closed = False
+        self._last_finished = [0.0] * len(PATIENCE)
+        lanes = () if synchronous else range(len(self._waiting))
+        self._threads = [threading.Thread(target=self._serve, args=(lane,), name=f"psilab-{lane}") for lane in lanes]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, scene: Scene, afresh: bool = False) -> int:
+        """Start on a snapshot, and give its revision. `afresh` abandons all earlier ones, however far they are."""
+        self._newest += 1
+        job = _Job(self._newest)
+        job.steps = self._experiment(scene, lambda: self._checkpoint(job))
+        if afresh:
+            self._oldest_wanted = job.revision
+        if self._synchronous:
+            while self._take_step(job):
+                pass
+        else:
+            self._hand(0, job)
+        return job.revision
+
+    def close(self) -> None:
+        """Cancel everything, and wait for the threads to end."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+
+    def _hand(self, lane: int, job: _Job) -> None:
+        with self._changed:
+            self._waiting[lane] = job
+            self._changed.notify_all()
+
+    def _serve(self, lane: int) -> None:
+        while job := self._next_job(lane):
+            while (going := self._take_step(job)) and lane:
+                pass
+            if going:
+                self._hand(1, job)
+            del job  # or its arrays would stay while the thread waits
+
+    def _next_job(self, lane: int) -> _Job | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._closed or self._waiting[lane])
+            job, self._waiting[lane] = self._waiting[lane], None
+            return None if self._closed else job
+
+    def _checkpoint(self, job: _Job) -> None:
+        if self._closed or job.revision < (self._oldest_wanted if job.protected else self._newest):
+            raise _CancelledError
+
+    def _take_step(self, job: _Job) -> bool:
+        """Publish the job's next parts, and say whether it may have more."""
+        step = job.taken
+        job.protected = step < len(PATIENCE) and time.monotonic() - self._last_finished[step] >= PATIENCE[step]
+        try:
+            self._checkpoint(job)
+            parts = next(job.steps, None)
+        except _CancelledError:
+            return False
+        except Exception as fault:
+            self._publish(News(job.revision, fault=fault, finished=True))
+            return False
+        if step < len(PATIENCE):
+            self._last_finished[step] = time.monotonic()
+        job.taken += 1
+        self._publish(News(job.revision, parts or {}, finished=parts is None))
+        return parts is not None

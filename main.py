@@ -1,0 +1,165 @@
+"""The command line. Each command imports what it needs, so that --help and `presets` answer at once."""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import presets
+from lab.errors import InputError
+
+if TYPE_CHECKING:
+    from lab.document import Document
+
+PRESET_HELP = "a shipped name (see `psilab presets`) or the path of a .toml file"
+COMMANDS_HELP = """commands:
+  psilab presets          list the shipped presets
+  psilab solve PRESET     solve without a screen and print the readouts
+  psilab render PRESET    draw the window's picture to a file
+
+Each command has a --help of its own."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    command = COMMANDS[words.pop(0)] if words and words[0] in COMMANDS else open_window
+    try:
+        return command(words) or 0
+    except InputError as error:
+        print("\n".join(f"psilab: {line}" for line in str(error).splitlines()), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def open_window(words: list[str]) -> int:
+    parser = _parser("", "A laboratory for control as inference: paint a cost, and the optimal controller appears.")
+    parser.epilog = COMMANDS_HELP
+    parser.add_argument("presets", nargs="*", metavar="PRESET", help=PRESET_HELP)
+    options = parser.parse_intermixed_args(words)
+    documents = [_open(preset, options.set) for preset in options.presets or [presets.OPENING]]
+
+    from widgets.shell.application import launch
+
+    return launch(documents)
+
+
+def list_presets(words: list[str]) -> None:
+    _parser("presets", "List the shipped presets.").parse_args(words)
+    width = max(map(len, presets.names()))
+    for name in presets.names():
+        print(f"{name:{width}}  {presets.title_of(name)}")
+
+
+def solve(words: list[str]) -> None:
+    parser = _parser("solve", "Solve without a screen and print the readouts.")
+    parser.add_argument("preset", metavar="PRESET", help=PRESET_HELP)
+    parser.add_argument("--crowd", type=int, metavar="N", help="also run N steered and N passive particles")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--out", type=Path, metavar="FILE.npz", help="save the fields, and any crowd's paths")
+    options = parser.parse_args(words)
+    scene = _open(options.preset, options.set).scene
+
+    from lab.files.atomic import replacing
+    from lab.scene.model import MOST_PARTICLES
+
+    if options.crowd is not None and not 1 <= options.crowd <= MOST_PARTICLES:
+        raise InputError(f"--crowd: give a number from 1 to {MOST_PARTICLES:,}, not {options.crowd}")
+    if options.out and options.out.suffix.lower() != ".npz":
+        raise InputError(f"--out: {options.out} should end in .npz")
+
+    import numpy as np
+
+    from lab.experiments.steer.report import Report
+
+    with _progress() as announce:
+        with _naming(options.preset):
+            report = Report(scene, options.crowd, announce)
+        if options.out:
+            announce(f"writing {options.out}")
+            with replacing(options.out) as draft, draft.open("wb") as file:
+                np.savez(file, allow_pickle=False, **report.arrays())
+    readouts = report.readouts()
+    print(json.dumps(readouts, allow_nan=False) if options.json else _tabulate(readouts))
+
+
+def render(words: list[str]) -> None:
+    parser = _parser("render", "Draw the window's picture to a file, without a screen.")
+    parser.add_argument("preset", metavar="PRESET", help=PRESET_HELP)
+    parser.add_argument("-o", "--out", type=Path, required=True, metavar="FILE.png", help="the file to write")
+    parser.add_argument("--size", type=_size, default=(1920, 1080), metavar="WxH", help="in pixels (1920x1080)")
+    parser.add_argument("--time", type=float, metavar="T", help="the time to show (the preset's view.time)")
+    parser.add_argument("--theme", choices=("dark", "light"), default="dark")
+    options = parser.parse_args(words)
+    scene = _open(options.preset, options.set).scene
+    if options.time is not None and not 0 <= options.time <= scene.world.horizon:
+        raise InputError(f"--time: give a time from 0 to the horizon, {scene.world.horizon:g}, not {options.time:g}")
+
+    from widgets.render import render_file
+
+    with _progress() as announce:
+        announce("solving")
+        render_file(scene, options.out, options.size, options.time, options.theme)
+
+
+COMMANDS: dict[str, Callable[[list[str]], int | None]] = {"presets": list_presets, "solve": solve, "render": render}
+
+
+def _parser(command: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        f"psilab {command}".strip(), description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a preset key, as in cost.lambda=0.1"
+    )
+    return parser
+
+
+def _open(preset: str, settings: list[str]) -> "Document":
+    from lab.document import Document
+    from lab.files.preset_file import locate
+    from lab.scene.edits import parse_setting
+
+    return Document.open(locate(preset), dict(map(parse_setting, settings)))
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,9}) ?[xX×] ?(\d{1,9})", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"write the width and height as in 1920x1080, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _tabulate(readouts: dict[str, Any]) -> str:
+    def show(value: Any) -> str:
+        if isinstance(value, list):
+            return f"[{', '.join(map(show, value))}]"
+        return "none" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+
+    return "\n".join(f"{key:18}{show(value)}" for key, value in readouts.items() if value or key != "notice")
+
+
+@contextmanager
+def _naming(preset: str) -> Iterator[None]:
+    """Some faults show only once a fine grid is sampled. They name the file too."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{preset}: {error}") from None
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """Say what is going on, on a terminal's standard error."""
+    from tqdm import tqdm
+
+    with tqdm(bar_format="{desc} [{elapsed}]", disable=None, leave=False) as bar:
+        yield bar.set_description_str
+
+
+if __name__ == "__main__":
+    sys.exit(main())

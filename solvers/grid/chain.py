@@ -1,0 +1,127 @@
+"""The Markov chain that stands for  ∂ψ/∂t + b·∇ψ + TΔψ = kψ  on a grid, with drift b, noise T and killing rate k.
+
+A link between two centres is fitted to the steady equation along it: Scharfetter–Gummel's rates for the drift, and
+the exact solution through fine samples of k for the killing. So a face of paint, like a face of wall, acts where it
+stands and not at the nearest centre, and ψ decays through thick paint at its true rate on any grid.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.grid.reach import Reach
+from solvers.jit import Array, inline, kernel
+from solvers.mesh import Mesh
+
+STEEPEST_DECAY = 270.0
+"""The most that log ψ falls from one centre to the next, which keeps every rate a normal number."""
+_FAINTEST = float(np.exp(-STEEPEST_DECAY))
+
+
+class Killing(NamedTuple):
+    """Samples of the killing rate, which may have either sign.
+
+    centres: (ny, nx). lines: for each axis, the rate along the lines through the centres, an even number of samples
+    a cell: (ny, nx·m), and in the plane also (ny·m, nx).
+    """
+
+    centres: Array
+    lines: Sequence[Array]
+
+
+class Chain(NamedTuple):
+    """rates: (axes, 4, ny, nx) of a hop down, a hop up, death as the axis' links see it, and death at the centre.
+    dead: (ny, nx) cells in walls.
+    shared_rate: the killing common to all cells, which is applied exactly, apart from the chain.
+    """
+
+    rates: Array
+    dead: Array
+    shared_rate: float
+
+
+def build_chain(mesh: Mesh, noise: float, flows: Sequence[Array], killing: Killing, reach: Reach) -> Chain:
+    """`flows` holds, for each axis, the drift on the links between centres: (ny, nx − 1), then (ny − 1, nx)."""
+    shared = min(float(samples.min()) for samples in (killing.centres, *killing.lines))
+    rates = np.empty((len(mesh.spacings), 4, *mesh.shape))
+    for axis, spacing in enumerate(mesh.spacings):
+        arrays = (flows[axis], killing.lines[axis], killing.centres, reach.distance[axis], rates[axis])
+        flow, line, centres, distance, out = (np.ascontiguousarray(a.swapaxes(-1, -2)) if axis else a for a in arrays)
+        _fit_lines(flow, line, centres, distance, shared, spacing, noise, out)
+        if axis:
+            rates[axis] = out.swapaxes(-1, -2)
+    return Chain(rates, reach.dead, shared)
+
+
+@inline
+def _bernoulli(z: float) -> float:
+    if abs(z) < 0.5:
+        w = z * z
+        return 1 - z / 2 + w * (1 / 12 - w * (1 / 720 - w * (1 / 30240 - w * (1 / 1209600))))
+    return float(z / np.expm1(min(z, STEEPEST_DECAY)))
+
+
+@inline
+def _slab(square: float) -> tuple[float, float]:
+    """z/sinh z and z·tanh(z/2), given z²: what a uniform slab passes on, and what it absorbs at each face."""
+    if square < 0.01:
+        passed = 1 - square * (1 / 6 - square * (7 / 360 - square * (31 / 15120)))
+        return passed, square * (1 / 2 - square * (1 / 24 - square * (1 / 240)))
+    z = np.sqrt(square)
+    decay = np.exp(-min(z, STEEPEST_DECAY))
+    return 2 * z * decay / (1 - decay * decay), z * (1 - decay) / (1 + decay)
+
+
+@inline
+def _link(line: Array, begin: int, end: int, shared: float, scale: float, pieces: int) -> tuple[float, float, float]:
+    """Join slabs in series, as resistors with leaks. Gives what passes, and the leak seen from each end."""
+    last = line[begin]
+    passed, absorbed = _slab((last - shared) * scale)
+    through, near, far = passed, absorbed, absorbed
+    for sample in range(begin + 1, end):
+        if line[sample] != last:
+            last = line[sample]
+            passed, absorbed = _slab((last - shared) * scale)
+        leak = far + absorbed
+        share = 1 / (through + leak + passed)
+        near += through * leak * share
+        far = absorbed + passed * leak * share
+        through = max(through * passed * share, _FAINTEST)
+    return through * pieces, near * pieces, far * pieces
+
+
+@kernel
+def _fit_lines(
+    flow: Array, lines: Array, centres: Array, distance: Array, shared: float, spacing: float, noise: float, out: Array
+) -> None:
+    cells = centres.shape[1]
+    pieces = lines.shape[1] // cells
+    half, unit = pieces // 2, noise / spacing**2
+    scale = 1 / (unit * pieces**2)
+    for j in range(len(centres)):
+        line = lines[j]
+        through, near, far = _link(line, 0, half, shared, scale, pieces)
+        down, down_leak, down_drift = 0.0, far + through * near / (through + near), 1.0
+        for i in range(cells):
+            begin = i * pieces + half
+            through, near, far = _link(line, begin, min(begin + pieces, len(line)), shared, scale, pieces)
+            up, up_leak, up_drift, next_drift = 0.0, near + through * far / (through + far), 1.0, 1.0
+            if i < cells - 1:
+                peclet = flow[j, i] * spacing / noise
+                against = _bernoulli(abs(peclet))
+                up, up_leak = through, near
+                up_drift, next_drift = against + max(peclet, 0.0), against + max(-peclet, 0.0)
+            if distance[0, j, i] <= 1:
+                down, down_leak = 0.0, down_leak * distance[0, j, i] + 1 / distance[0, j, i]
+            if distance[1, j, i] <= 1:
+                up, up_leak = 0.0, up_leak * distance[1, j, i] + 1 / distance[1, j, i]
+            # Scaling a cell's equation keeps its steady state. This scale makes hops through even paint as fast as
+            # free ones, so that the explicit step is also right to fourth order in time.
+            passed, absorbed = _slab(min((centres[j, i] - shared) / unit, STEEPEST_DECAY**2))
+            speed = unit / max(passed, down, up)
+            out[0, j, i] = speed * down * down_drift
+            out[1, j, i] = speed * up * up_drift
+            out[2, j, i] = speed * (down_leak + up_leak)
+            out[3, j, i] = unit * 2 * absorbed / passed
+            down, down_leak, down_drift = through, far, next_drift

@@ -1,0 +1,78 @@
+"""How walls cut the links between the cell centres of a grid."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.jit import Array, kernel
+from solvers.mesh import Mesh
+from solvers.walls import Walls, faces_of_line
+
+CLOSEST = 1e-3
+
+
+class Reach(NamedTuple):
+    """distance: (2 axes, 2 ways, ny, nx) from each centre to a wall, in cells; ∞ if it reaches the next centre.
+    dead: (ny, nx) whether the centre is in a wall.
+    """
+
+    distance: Array
+    dead: Array
+
+
+def reach_on(mesh: Mesh, walls: Walls, epoch: int) -> Reach:
+    distance = np.full((2, 2, *mesh.shape), np.inf, np.float32)
+    dead = np.zeros(mesh.shape, np.bool_)
+    if walls.present:
+        _cut_links(mesh, walls, epoch, distance, dead)
+        if mesh.planar:
+            _catch_specks(mesh, walls, epoch, distance, dead)
+        _cut_at_dead_cells(distance, dead)
+    return Reach(distance, dead)
+
+
+@kernel
+def _cut_links(mesh: Mesh, walls: Walls, epoch: int, distance: Array, dead: Array) -> None:
+    for axis in range(2 if mesh.height > 0 else 1):
+        cells, length = (mesh.ny, mesh.height) if axis else (mesh.nx, mesh.width)
+        lines, breadth = (mesh.nx, mesh.width) if axis else (mesh.ny, mesh.height)
+        for line in range(lines):
+            begin, end = faces_of_line(walls, epoch, axis, (line + 0.5) * breadth / lines)
+            for face in range(begin, end, 2):
+                enter = walls.faces[face] * cells / length - 0.5
+                leave = walls.faces[face + 1] * cells / length - 0.5
+                before, after = int(np.ceil(enter)) - 1, int(np.floor(leave)) + 1
+                for cell in range(max(before, 0), min(after + 1, cells)):
+                    j, i = (cell, line) if axis else (line, cell)
+                    if cell == before:
+                        distance[axis, 1, j, i] = min(distance[axis, 1, j, i], max(enter - cell, CLOSEST))
+                    elif cell == after:
+                        distance[axis, 0, j, i] = min(distance[axis, 0, j, i], max(cell - leave, CLOSEST))
+                    else:
+                        dead[j, i] = True
+
+
+@kernel
+def _catch_specks(mesh: Mesh, walls: Walls, epoch: int, distance: Array, dead: Array) -> None:
+    """A wall so small that no link meets it takes the nearest centre instead."""
+    for line in range(walls.raster.ny):
+        y = (line + 0.5) * mesh.ny / walls.raster.ny - 0.5
+        for face in range(walls.first[epoch, 0, line], walls.first[epoch, 0, line + 1], 2):
+            x = (max(walls.faces[face], 0.0) + min(walls.faces[face + 1], mesh.width)) / 2 * mesh.nx / mesh.width - 0.5
+            j, i = min(int(y + 0.5), mesh.ny - 1), min(int(x + 0.5), mesh.nx - 1)
+            seen = False
+            for row in range(max(j - 1, 0), min(j + 2, mesh.ny)):
+                for column in range(max(i - 1, 0), min(i + 2, mesh.nx)):
+                    seen |= dead[row, column] or min(distance[0, 1, row, column], distance[1, 1, row, column]) <= 1
+            dead[j, i] |= not seen
+
+
+@kernel
+def _cut_at_dead_cells(distance: Array, dead: Array) -> None:
+    ny, nx = dead.shape
+    for j in range(ny):
+        for i in range(nx):
+            if dead[j, i]:
+                for axis, way, row, column in ((0, 1, j, i - 1), (0, 0, j, i + 1), (1, 1, j - 1, i), (1, 0, j + 1, i)):
+                    if 0 <= row < ny and 0 <= column < nx:
+                        distance[axis, way, row, column] = min(distance[axis, way, row, column], 1)

@@ -1,0 +1,58 @@
+"""Shortest ways round the walls, to tell whether a grid has closed a doorway."""
+
+import numpy as np
+
+from solvers.grid.interpolate import deposit
+from solvers.grid.reach import reach_on
+from solvers.jit import Array, kernel
+from solvers.mesh import Mesh
+from solvers.walls import Walls
+
+DETOUR_FACTOR = 1.05
+DETOUR_CELLS = 6
+STRAY_CELLS = 3
+
+
+def distances_from(mesh: Mesh, walls: Walls, epoch: int, start: Array) -> Array:
+    """(ny, nx) the length of the shortest way from `start` along the grid's links; ∞ where there is none."""
+    reach = reach_on(mesh, walls, epoch)
+    sources = deposit(mesh, walls, np.where(reach.dead, np.float32(-np.inf), 0), start[:, None].copy(), np.ones(1))
+    hops = np.where(sources > 0, np.float32(0), np.float32(np.inf))
+    queue = np.empty(mesh.size, np.int64)
+    seeds = np.flatnonzero(sources)
+    queue[: len(seeds)] = seeds
+    _flood(reach.distance.reshape(4, -1), reach.dead.reshape(-1), mesh.nx, queue, len(seeds), hops.reshape(-1))
+    return hops * np.float32(mesh.spacings[0])
+
+
+def closes_a_doorway(mesh: Mesh, walls: Walls, epoch: int, start: Array, fine_distances: Array) -> bool:
+    """Whether more than a few stray centres are much farther from the start than they are on a fine grid."""
+    coarse = distances_from(mesh, walls, epoch, start)
+    fine_ny, fine_nx = fine_distances.shape
+    rows, columns = (
+        ((np.arange(n) + 0.5) * fine / n).astype(int) for n, fine in ((mesh.ny, fine_ny), (mesh.nx, fine_nx))
+    )
+    # The longest of the ways to the fine centres around each coarse one, in case a thin wall runs between them.
+    around = [np.ix_(np.maximum(rows - j, 0), np.maximum(columns - i, 0)) for j in (0, 1) for i in (0, 1)]
+    fine = np.max([fine_distances[cells] for cells in around], axis=0)
+    lost = (coarse > DETOUR_FACTOR * fine + DETOUR_CELLS * mesh.spacings[0]) & ~reach_on(mesh, walls, epoch).dead
+    return int(lost.sum()) > STRAY_CELLS
+
+
+@kernel
+def _flood(distance: Array, dead: Array, nx: int, queue: Array, queued: int, hops: Array) -> None:
+    done = 0
+    while done < queued:
+        cell = queue[done]
+        done += 1
+        column = cell % nx
+        for way, step, inside in (
+            (0, -1, column > 0),
+            (1, 1, column < nx - 1),
+            (2, -nx, cell >= nx),
+            (3, nx, cell + nx < len(hops)),
+        ):
+            if inside and hops[cell + step] == np.inf and distance[way, cell] > 1 and not dead[cell + step]:
+                hops[cell + step] = hops[cell] + 1
+                queue[queued] = cell + step
+                queued += 1

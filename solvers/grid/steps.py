@@ -1,0 +1,105 @@
+"""One time step of a chain, axis by axis, as weights that are never negative.
+
+Explicit steps are most accurate at dt = h²/6T, where the leading errors in space and time cancel. Implicit (Euler)
+steps may be as long as one likes, but make long trips too cheap.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.grid.chain import Chain
+from solvers.jit import Array, inline, kernel
+
+LEAST_STAY = 0.1
+
+
+class Step(NamedTuple):
+    """weights: (axes, 3, ny, nx) of the cell below, the cell itself and the cell above.
+
+    For an implicit step they are the factors of the tridiagonal solve. The y axis is swept first.
+    """
+
+    weights: Array
+    implicit: bool
+
+    def transposed(self) -> "Step":
+        """The exact transpose. In the plane it acts on transposed arrays, which reverses the order of the sweeps."""
+        flipped = np.zeros_like(self.weights)
+        for axis, (weights, out) in enumerate(zip(self.weights, flipped, strict=True)):
+            (down, own, up), out = (weights.swapaxes(1, 2), out.swapaxes(1, 2)) if axis else (weights, out)
+            if self.implicit:
+                down, up = (np.divide(hop, own, out=np.zeros_like(own), where=own > 0) for hop in (down, up))
+            out[0, :, 1:], out[1], out[2, :, :-1] = up[:, :-1], own, down[:, 1:]
+            if self.implicit:
+                out[::2] *= own
+        if len(flipped) == 2:
+            flipped = np.ascontiguousarray(flipped[::-1].swapaxes(2, 3))
+        return Step(flipped, self.implicit)
+
+
+def longest_explicit_step(spacing: float, noise: float, fastest_drift: float) -> float:
+    """h²/6T, or less where the drift would leave a cell too small a chance of staying put."""
+    half_peclet = max(fastest_drift * spacing / noise / 2, 1e-6)
+    return float(spacing**2 / noise * min(1 / 6, (1 - LEAST_STAY) * np.tanh(half_peclet) / (2 * half_peclet)))
+
+
+def build_step(chain: Chain, dt: float, implicit: bool) -> Step:
+    weights = np.empty((len(chain.rates), 3, *chain.dead.shape))
+    _share_killing(chain.rates, dt, implicit, weights)
+    if implicit:
+        _factorise(chain.rates, chain.dead, dt, weights)
+    else:
+        _weigh(chain.rates, chain.dead, dt, weights)
+    return Step(weights, implicit)
+
+
+@inline
+def _half_of(loss: float, implicit: bool) -> float:
+    """The divisor for each of two sweeps that lets ψ decay into a slab as it would in one dimension."""
+    return float(loss / 2 + np.sqrt(1 + loss * loss / 4) if implicit else np.sqrt(1 + loss))
+
+
+@kernel
+def _share_killing(rates: Array, dt: float, implicit: bool, weights: Array) -> None:
+    """Leave in each cell's own weight the divisor of its sweep. Both axes see the killing at the centre: halve it."""
+    for j in range(rates.shape[2]):
+        if len(rates) == 1:
+            for i in range(rates.shape[3]):
+                weights[0, 1, j, i] = 1 + dt * rates[0, 2, j, i]
+            continue
+        seen_x, seen_y, centre_x, centre_y = rates[0, 2, j], rates[1, 2, j], rates[0, 3, j], rates[1, 3, j]
+        out_x, out_y = weights[0, 1, j], weights[1, 1, j]
+        for i in range(len(out_x)):
+            whole_x, whole_y = 1 + dt * seen_x[i], 1 + dt * seen_y[i]
+            along_x = whole_x / (1 + dt * centre_x[i]) * _half_of(dt * centre_x[i], implicit)
+            along_y = whole_y / (1 + dt * centre_y[i]) * _half_of(dt * centre_y[i], implicit)
+            total = max(along_x * along_y, np.sqrt(min(whole_x, whole_y)))
+            along_x = min(max(along_x, 1.0), total)
+            out_x[i], out_y[i] = along_x, total / along_x
+
+
+@kernel
+def _weigh(rates: Array, dead: Array, dt: float, weights: Array) -> None:
+    for axis in range(len(rates)):
+        for j in range(len(dead)):
+            for i in range(dead.shape[1]):
+                down, up = dt * rates[axis, 0, j, i], dt * rates[axis, 1, j, i]
+                kept = 0.0 if dead[j, i] else 1 / (weights[axis, 1, j, i] * max(down + up, 1.0))
+                weights[axis, 0, j, i] = kept * down
+                weights[axis, 1, j, i] = kept * max(1 - down - up, 0.0)
+                weights[axis, 2, j, i] = kept * up
+
+
+@kernel
+def _factorise(rates: Array, dead: Array, dt: float, weights: Array) -> None:
+    for axis in range(len(rates)):
+        for j in range(len(dead)):
+            for i in range(dead.shape[1]):
+                down, up = dt * rates[axis, 0, j, i], dt * rates[axis, 1, j, i]
+                row, column = (max(j - 1, 0), i) if axis else (j, max(i - 1, 0))
+                returned = weights[axis, 2, row, column] if (j if axis else i) else 0.0
+                own = 0.0 if dead[j, i] else 1 / (weights[axis, 1, j, i] + up + down * (1 - returned))
+                weights[axis, 0, j, i] = own * down
+                weights[axis, 1, j, i] = own
+                weights[axis, 2, j, i] = own * up

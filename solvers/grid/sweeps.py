@@ -1,0 +1,114 @@
+"""The inner loops of the grid engine. ψ has a border of one zero cell, and holds floats or packed numbers."""
+
+import numpy as np
+
+from solvers.grid.wide import log_ratio, mix, mix_two
+from solvers.jit import Array, helper, kernel
+
+PIPELINE = 4
+"""Explicit steps taken in one pass over the rows, each a row behind the last, so that the weights stay in cache."""
+HEADROOM = 2.0**400
+"""Floats are rescaled to this maximum, which leaves nearly the whole exponent range below it."""
+_SMALLEST_TRUSTED = 2.0**-600
+
+
+@helper
+def _explicit(psi: Array, weights: Array, steps: int, spare: Array) -> None:
+    ny, nx = weights.shape[2:]
+    left, middle, right = spare[PIPELINE], spare[PIPELINE, 1:], spare[PIPELINE, 2:]
+    for done in range(0, steps, PIPELINE):
+        depth = min(PIPELINE, steps - done)
+        for front in range(ny + depth - 1):
+            for stage in range(max(0, front - ny + 1), min(depth, front + 1)):
+                j = front - stage
+                row = psi[j + 1, 1:]
+                if len(weights) == 2:
+                    # The row below has moved on already; its former values wait in `spare`.
+                    below, above = spare[stage], psi[j + 2, 1:]
+                    down, stay, up = weights[1, 0, j], weights[1, 1, j], weights[1, 2, j]
+                    for i in range(nx):
+                        own = row[i]
+                        middle[i] = mix(down[i], below[i], stay[i], own, up[i], above[i])
+                        below[i] = own
+                else:
+                    for i in range(nx):
+                        middle[i] = row[i]
+                down, stay, up = weights[0, 0, j], weights[0, 1, j], weights[0, 2, j]
+                for i in range(nx):
+                    row[i] = mix(down[i], left[i], stay[i], middle[i], up[i], right[i])
+
+
+@helper
+def _implicit(psi: Array, weights: Array, steps: int) -> None:
+    ny, nx = weights.shape[2:]
+    down, own, up = weights[0, 0], weights[0, 1], weights[0, 2]
+    for _ in range(steps):
+        if len(weights) == 2:
+            for j in range(ny):
+                row, below, hop, kept = psi[j + 1, 1:-1], psi[j, 1:-1], weights[1, 0, j], weights[1, 1, j]
+                for i in range(nx):
+                    row[i] = mix_two(kept[i], row[i], hop[i], below[i])
+            for j in range(ny - 1, -1, -1):
+                row, above, hop = psi[j + 1, 1:-1], psi[j + 2, 1:-1], weights[1, 2, j]
+                for i in range(nx):
+                    row[i] = mix_two(1.0, row[i], hop[i], above[i])
+        # A solve along a row waits on itself, so four rows go side by side. Past the last row they repeat it, and
+        # since each reads before any writes, the repeats are harmless.
+        for j in range(0, ny, 4):
+            a, b, c, d = j, min(j + 1, ny - 1), min(j + 2, ny - 1), min(j + 3, ny - 1)
+            row_a, row_b, row_c, row_d = psi[a + 1, 1:], psi[b + 1, 1:], psi[c + 1, 1:], psi[d + 1, 1:]
+            p = q = r = s = psi[0, 0]
+            for i in range(nx):
+                p = mix_two(down[a, i], p, own[a, i], row_a[i])
+                q = mix_two(down[b, i], q, own[b, i], row_b[i])
+                r = mix_two(down[c, i], r, own[c, i], row_c[i])
+                s = mix_two(down[d, i], s, own[d, i], row_d[i])
+                row_a[i], row_b[i], row_c[i], row_d[i] = p, q, r, s
+            p = q = r = s = psi[0, 0]
+            for back in range(nx):
+                k = np.uint64(nx - 1 - back)
+                p = mix_two(up[a, k], p, 1.0, row_a[k])
+                q = mix_two(up[b, k], q, 1.0, row_b[k])
+                r = mix_two(up[c, k], r, 1.0, row_c[k])
+                s = mix_two(up[d, k], s, 1.0, row_d[k])
+                row_a[k], row_b[k], row_c[k], row_d[k] = p, q, r, s
+
+
+@kernel
+def sweep(
+    psi: Array, weights: Array, implicit: bool, steps: Array, spare: Array, unit: float, out: Array, tops: Array
+) -> bool:
+    """For each entry of `steps`, take that many steps, then record log(max ψ/unit) in `tops` and, if `out` has
+    room, log(ψ/max ψ) in it. Floats are rescaled to `unit` each time. Gives False if they ran out of range."""
+    floats = isinstance(unit, float)
+    flat, ordered = psi.reshape(-1), psi.reshape(-1).view(np.int64)
+    ny, nx = weights.shape[2:]
+    alive = 0
+    for own in weights[0, 1].reshape(-1):
+        alive += own > 0
+    for burst in range(len(steps)):
+        if implicit:
+            _implicit(psi, weights, steps[burst])
+        else:
+            _explicit(psi, weights, steps[burst], spare)
+        # Integers order as positive floats do, and their maximum vectorises.
+        highest = 0
+        for k in range(len(ordered)):
+            highest = max(highest, ordered[k])
+        ordered[0] = highest
+        top = flat[0] if highest else unit
+        ordered[0] = 0
+        tops[burst] = log_ratio(top, unit) if highest else -np.inf
+        if len(out):
+            for j in range(ny):
+                row, logs = psi[j + 1, 1:-1], out[burst, j]
+                for i in range(nx):
+                    logs[i] = log_ratio(row[i], top)
+        if floats:
+            trusted, factor = 0, unit / top
+            for k in range(len(flat)):
+                flat[k] *= factor
+                trusted += flat[k] > _SMALLEST_TRUSTED
+            if trusted < alive or top < 1:
+                return False
+    return True

@@ -1,0 +1,52 @@
+"""How kernels are compiled, and where the compiled code is kept."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Checkpoint = Callable[[], None]
+"""Called between bursts of work. It cancels the work by raising."""
+
+
+def keep_going() -> None:
+    """The checkpoint that never cancels."""
+
+
+def _cache_folder() -> Path:
+    # Numba misses a change to a helper in another file, so the folder is named after all the sources.
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    versions = f"{numba.__version__} {np.__version__}".encode()
+    return platformdirs.user_cache_path("psilab") / "kernels" / hashlib.sha256(sources + versions).hexdigest()[:16]
+
+
+CACHE_FOLDER = _cache_folder()
+numba.config.CACHE_DIR = str(CACHE_FOLDER)  # type: ignore[attr-defined]
+
+# Kernels never allocate, so reference counts, which would dominate a scalar loop, are off. Infinities must survive,
+# so fast math is limited to fused multiply-add.
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point. It releases the interpreter's lock, so that the window keeps drawing."""
+    return cast(Function, numba.njit(nogil=True, cache=True, **OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper that dissolves into its caller, so that the loop around it can be vectorised."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(**options, **OPTIONS)(function))

@@ -1,0 +1,66 @@
+"""Running a crowd from its start to the horizon."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from solvers.jit import Array, Checkpoint, keep_going
+from solvers.mesh import Mesh
+from solvers.paths import state as at
+from solvers.paths import stepper
+from solvers.paths.careful import DEEPEST
+from solvers.paths.clearance import OPEN
+from solvers.paths.clock import TICKS
+from solvers.paths.guide import Guide
+from solvers.paths.world import Dynamics, Ground
+from solvers.walls import no_walls
+
+BURST_STEPS = 500_000
+
+
+@dataclass(frozen=True)
+class SteeredCrowd:
+    """paths: (time, 2, particle). state_cost, above its least value, and effort: (particle,) in units of λ."""
+
+    paths: Array
+    state_cost: Array
+    effort: Array
+
+
+def run_steered(
+    world: Dynamics, ground: Ground, guide: Guide, particles: Array, starts: Array, checkpoint: Checkpoint = keep_going
+) -> SteeredCrowd:
+    """`particles` are the numbers that select each one's noise, and `starts` (2, particle) where they begin."""
+    paths, blocks = _run(world, ground, guide, particles, starts, checkpoint)
+    paid = (blocks[:, row : row + at.BLOCK].ravel()[: len(particles)] for row in (at.STATE_COST, at.EFFORT))
+    return SteeredCrowd(paths, *(nats.astype(np.float64) for nats in paid))
+
+
+def run_passive(world: Dynamics, particles: Array, starts: Array, checkpoint: Checkpoint = keep_going) -> Array:
+    """Paths (time, 2, particle) with no control. They ignore walls: pricing ends them."""
+    flat = np.zeros((1, 1, 1), np.float32)
+    free = Ground(no_walls(world.width, world.height), flat, 0.0, 0.0, flat[0], (0.0, 0.0), 0.0, 0.0, 0.0, OPEN, False)
+    ny, nx = world.drift.shape[2:]
+    unguided = Guide(Mesh(nx, ny, world.width, world.height), np.empty(0), flat[:0], np.empty(0), world.width / nx / 2)
+    return _run(world, free, unguided, particles, starts, checkpoint)[0]
+
+
+def _run(
+    world: Dynamics, ground: Ground, guide: Guide, particles: Array, starts: Array, checkpoint: Checkpoint
+) -> tuple[Array, Array]:
+    count = len(particles)
+    paths = np.empty((TICKS + 1, 2, count), np.float32)
+    paths[0] = starts
+    state = np.zeros((math.ceil(count / at.BLOCK), at.ROWS, at.BLOCK), np.float32)
+    for row, values in ((at.X, starts[0]), (at.Y, starts[1]), (at.CLEARANCE, np.full(count, -np.inf))):
+        state[:, row // at.BLOCK] = np.resize(values, (len(state), at.BLOCK))
+    blocks = state.reshape(len(state), at.ROWS * at.BLOCK)
+    slices, tops = np.empty((2, *guide.logs.shape[1:]), np.float32), np.empty(2)
+    cells, pending = np.empty(at.BLOCK + 1, np.uint32), np.empty((DEEPEST + 2, 3))
+    burst = max(1, BURST_STEPS // max(count, 1))
+    for first in range(0, TICKS, burst):
+        checkpoint()
+        ticks = first, min(first + burst, TICKS)
+        stepper.advance(world, ground, guide, particles, ticks, paths, blocks, slices, tops, cells, pending)
+    return paths, blocks

@@ -1,0 +1,80 @@
+"""Counted noise: every draw is a hash of the seed, the particle, the tick and its purpose, and needs no state."""
+
+from typing import Any
+
+import numpy as np
+
+from solvers.elementary import log
+from solvers.jit import Array, inline, kernel
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
+# What a draw is for. A tick's whole increment is draw 0, and draw n halves node n of the tree below it, whose root is 1
+# and whose children are 2n and 2n + 1. Other purposes add their mark, and their attempt times ATTEMPT.
+ATTEMPT = 1 << 16
+REDRAW, CHANCE, LANDING, CHOICE, START, VERDICT = (purpose << 26 for purpose in range(1, 7))
+
+
+@inline
+def _scramble(state: Any) -> Any:
+    """SplitMix64's output function."""
+    state = (state ^ (state >> np.uint64(30))) * _FIRST
+    state = (state ^ (state >> np.uint64(27))) * _SECOND
+    return state ^ (state >> np.uint64(31))
+
+
+@inline
+def _bits(seed: int, particle: int, tick: int, draw: int) -> Any:
+    stream = _scramble(_scramble(np.uint64(seed) + _GOLDEN) + np.uint64((tick << 32) + draw) * _GOLDEN)
+    return _scramble(stream + np.uint64(particle) * _GOLDEN)
+
+
+@inline
+def uniform(seed: int, particle: int, tick: int, draw: int) -> float:
+    """A number strictly between 0 and 1."""
+    return float((np.int64(_bits(seed, particle, tick, draw) >> np.uint64(12)) + 0.5) * 2.0**-52)
+
+
+@inline
+def normals(seed: int, particle: int, tick: int, draw: int) -> tuple[float, float]:
+    """Two independent standard normals by Box and Muller's method. The tails reach 6.6."""
+    bits = _bits(seed, particle, tick, draw)
+    radius = np.sqrt(-2 * log((np.int32(bits >> np.uint64(33)) + 0.5) * 2.0**-31))
+    half = np.int32(bits) * (np.pi * 2.0**-32)
+    w = half * half
+    sin = half * (1 - w * (1 / 6 - w * (1 / 120 - w * (1 / 5040 - w * (1 / 362880 - w * (1 / 39916800))))))
+    cos = 1 - w * (1 / 2 - w * (1 / 24 - w * (1 / 720 - w * (1 / 40320 - w * (1 / 3628800)))))
+    return radius * (1 - 2 * sin * sin), radius * 2 * sin * cos
+
+
+@kernel
+def fill_normals(seed: int, particles: Array, tick: int, draw: int, first: Array, second: Array) -> None:
+    for p in range(len(particles)):
+        first[p], second[p] = normals(seed, particles[p], tick, draw)
+
+
+@kernel
+def fill_uniform(seed: int, particles: Array, draw: int, out: Array) -> None:
+    for p in range(len(particles)):
+        out[p] = uniform(seed, particles[p], 0, draw)
+
+
+@inline
+def halve(seed: int, particle: int, tick: int, spread: float, planar: bool, pending: Array, top: int) -> None:
+    """Split the increment (node, x, y) on top of a stack at its Brownian midpoint. The first half ends on top."""
+    node = int(pending[top, 0])
+    wiggle_x, wiggle_y = normals(seed, particle, tick, node)
+    wiggle_x, wiggle_y = wiggle_x * spread / 2, wiggle_y * spread / 2 * planar
+    half_x, half_y = pending[top, 1] / 2, pending[top, 2] / 2
+    pending[top, 0], pending[top, 1], pending[top, 2] = 2 * node + 1, half_x - wiggle_x, half_y - wiggle_y
+    pending[top + 1, 0], pending[top + 1, 1], pending[top + 1, 2] = 2 * node, half_x + wiggle_x, half_y + wiggle_y
+
+
+@inline
+def share_of(node: int) -> float:
+    """The part of its tick that a node spans."""
+    share = 1.0
+    while node > 1:
+        node, share = node >> 1, share / 2
+    return share

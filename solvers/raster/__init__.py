@@ -1,0 +1,1 @@
+"""Kernels that turn strokes, fields and particles into pixels."""
