@@ -1,0 +1,28 @@
+"""Whether two samples come from one law, by Kolmogorov and Smirnov's distance between their marginals."""
+
+import math
+
+import numpy as np
+
+from solvers.jit import Array
+
+FINE_BINS = 1440
+CHANCE = 0.05
+
+
+def histogram(positions: Array, side: float, weights: Array | None = None) -> Array:
+    """The share of a sample in each of `FINE_BINS` along a side. Ended particles are left out."""
+    alive = np.isfinite(positions)
+    bins = np.clip((positions[alive] * (FINE_BINS / side)).astype(np.intp), 0, FINE_BINS - 1)
+    counts = np.bincount(bins, None if weights is None else weights[alive], FINE_BINS)
+    return counts / (counts.sum() or 1)
+
+
+def distance(one: Array, other: Array) -> float:
+    """The largest gap between the cumulative shares of two histograms."""
+    return float(np.abs(np.cumsum(one - other)).max())
+
+
+def chance_distance(one_size: float, other_size: float, marginals: int) -> float:
+    """The distance, in the worst of the marginals, that two samples of one law exceed one time in twenty."""
+    return min(math.sqrt(math.log(2 * marginals / CHANCE) / 2 * (1 / one_size + 1 / other_size)), 1.0)

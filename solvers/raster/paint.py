@@ -1,0 +1,54 @@
+"""Costs and walls, sampled at the pixels, as a premultiplied ARGB image with soft, outlined edges."""
+
+from numpy import float32 as single
+
+from solvers.jit import Array, inline, kernel
+from solvers.raster.splat import argb
+
+RIM = 1.1
+
+
+@inline
+def _smooth(above: Array, row: Array, below: Array, i: int) -> tuple[single, single]:
+    """The mean around pixel i + 1, and how sharply it changes there."""
+    left, right = above[i] + row[i] + row[i] + below[i], above[i + 2] + row[i + 2] + row[i + 2] + below[i + 2]
+    top = above[i] + above[i + 1] + above[i + 1] + above[i + 2]
+    bottom = below[i] + below[i + 1] + below[i + 1] + below[i + 2]
+    middle = above[i + 1] + row[i + 1] + row[i + 1] + below[i + 1]
+    across, down = right - left, bottom - top
+    return (left + right + middle + middle) * single(1 / 16), (across * across + down * down) ** single(0.5) * single(0.25)
+
+
+@kernel
+def shade_paint(
+    values: Array, scale: float, colours: Array, fill: float, stripes: Array, levels: Array, pixels: Array
+) -> None:
+    """Lay one field over `pixels`, which is a pixel smaller on every side than `values`.
+
+    Opacity is fill·v/(v + scale). `colours` holds that of positive values, then of negative ones. The fill is
+    multiplied by `stripes[row + column]`. `levels` is room for three rows.
+    """
+    rows, columns = pixels.shape
+    half, most = single(scale), single(fill)
+    red, green, blue, other_red, other_green, other_blue = colours[0], colours[1], colours[2], colours[3], colours[4], colours[5]
+    blank_rows = 0
+    for j in range(rows + 2):
+        level, source, marked = levels[j % 3], values[j], 0
+        for i in range(columns + 2):
+            level[i] = source[i] / (abs(source[i]) + half)
+            marked += source[i] != 0
+        blank_rows = 0 if marked else blank_rows + 1
+        if j < 2 or blank_rows > 2:
+            continue
+        above, row, out, hatch = levels[(j - 2) % 3], levels[(j - 1) % 3], pixels[j - 2], stripes[j:]
+        for i in range(columns):
+            mean, edge = _smooth(above, row, level, i)
+            alpha = min(abs(mean) * most * hatch[i] + max(edge - single(0.02), single(0)) * single(RIM), single(1))
+            r, g, b = (red, green, blue) if mean >= 0 else (other_red, other_green, other_blue)
+            under, rest = out[i], single(1) - alpha
+            out[i] = argb(
+                alpha + rest * single(under >> 24 & 255) * single(1 / 255),
+                alpha * r + rest * single(under >> 16 & 255),
+                alpha * g + rest * single(under >> 8 & 255),
+                alpha * b + rest * single(under & 255),
+            )

@@ -1,0 +1,82 @@
+"""Particles and paths as ink on a sheet of pixels, and ink as a premultiplied ARGB image."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32 as single
+
+from solvers.jit import Array, inline, kernel
+
+
+class Placement(NamedTuple):
+    """Pixel coordinates are left + across·a and top + down·b, for a point (a, b)."""
+
+    left: float
+    across: float
+    top: float
+    down: float
+
+
+@kernel
+def ink_dots(first: Array, second: Array, amounts: Array, place: Placement, radius: float, sheet: Array) -> None:
+    rows, columns = sheet.shape
+    falloff = single(1 / radius**2)
+    for p in range(len(amounts)):
+        x, y = place.left + place.across * first[p] - 0.5, place.top + place.down * second[p] - 0.5
+        if not (amounts[p] > 0 and -radius < x < columns + radius and -radius < y < rows + radius):
+            continue
+        for j in range(max(int(y - radius + 1), 0), min(int(y + radius) + 1, rows)):
+            remaining = single(1) - single(j - y) ** 2 * falloff
+            for i in range(max(int(x - radius + 1), 0), min(int(x + radius) + 1, columns)):
+                sheet[np.uint32(j), np.uint32(i)] += amounts[p] * max(remaining - single(i - x) ** 2 * falloff, single(0))
+
+
+@inline
+def _ink_segment(x: float, y: float, to_x: float, to_y: float, amount: float, width: float, sheet: Array) -> None:
+    """Step along the longer axis a pixel at a time, and share the ink among the pixels across."""
+    steep = abs(to_y - y) > abs(to_x - x)
+    (start, end, offset, rise) = (y, to_y, x, to_x - x) if steep else (x, to_x, y, to_y - y)
+    length, breadth = sheet.shape if steep else sheet.shape[::-1]
+    if not abs(end - start) > 0:
+        return
+    slope = rise / (end - start)
+    half = width * np.sqrt(1 + slope * slope) / 2
+    for k in range(int(np.ceil(max(min(start, end), 0.0))), int(np.ceil(min(max(start, end), length)))):
+        middle = offset + slope * (k - start)
+        for n in range(int(max(middle - half + 0.5, 0.0)), int(min(middle + half + 1.5, breadth))):
+            covered = min(middle + half, n + 0.5) - max(middle - half, n - 0.5)
+            sheet[np.uint32(k if steep else n), np.uint32(n if steep else k)] += amount * max(covered, 0.0)
+
+
+@kernel
+def ink_paths(
+    first: Array, second: Array, amounts: Array, fading: Array, place: Placement, width: float, sheet: Array
+) -> None:
+    """Polylines (time, path), each segment inked by its path's amount times its time's fading. NaN ends a path."""
+    for time in range(len(first) - 1):
+        for p in range(len(amounts)):
+            x, y = place.left + place.across * first[time, p], place.top + place.down * second[time, p]
+            to_x, to_y = place.left + place.across * first[time + 1, p], place.top + place.down * second[time + 1, p]
+            if amounts[p] > 0 and np.isfinite(x + y + to_x + to_y):
+                _ink_segment(x - 0.5, y - 0.5, to_x - 0.5, to_y - 0.5, amounts[p] * fading[time], width, sheet)
+
+
+@inline
+def argb(alpha: single, red: single, green: single, blue: single) -> np.int32:
+    """A pixel from an opacity between 0 and 1, and colours from 0 to 255 that are already multiplied by it."""
+    high = np.int32(alpha * single(255)) << 24 | np.int32(red) << 16
+    return np.int32(high | np.int32(green) << 8 | np.int32(blue))
+
+
+@kernel
+def develop(sheet: Array, colour: Array, dense_colour: Array, pixels: Array) -> None:
+    """Ink saturates smoothly, and where it piles up it shifts toward a second colour. Leaves the sheet blank."""
+    inks, out = sheet.reshape(-1), pixels.reshape(-1)
+    red, green, blue = colour[0], colour[1], colour[2]
+    more_red, more_green, more_blue = dense_colour[0] - red, dense_colour[1] - green, dense_colour[2] - blue
+    for k in range(len(inks)):
+        ink = inks[k]
+        alpha = single(1) - single(1) / (single(1) + ink * (single(1) + single(0.5) * ink))
+        dense = ink * ink / (ink * ink + single(40))
+        r, g, b = red + dense * more_red, green + dense * more_green, blue + dense * more_blue
+        out[k], inks[k] = argb(alpha, alpha * r, alpha * g, alpha * b), single(0)

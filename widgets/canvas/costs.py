@@ -1,0 +1,86 @@
+"""Drawing what the user painted. It is sampled at the pixels, so it is sharp at any zoom and needs no solve."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from lab.scene.fields import Field
+from solvers.jit import Array
+from solvers.raster.paint import shade_paint
+from widgets.canvas.stage import Stage
+from widgets.drawing import image_of, pen, rgb, write
+
+MOST_PIXELS = 2_400_000
+MOVING_PIXELS = 300_000
+STRIPE_PERIOD = 7
+
+
+def draw_costs(stage: Stage) -> None:
+    moment, viewport, problem = stage.moment, stage.viewport, stage.moment.problem
+    terminal = problem.terminal.field
+    if not (terminal.formula and terminal.formula.jumps):
+        terminal = replace(terminal, formula=None)  # a smooth Φ would hatch the whole plane
+    fields = [problem.running, problem.wall_field]
+    if moment.frame.planar:
+        fields.insert(0, terminal)
+    fields = [field for field in fields if not field.is_zero]
+    if not fields:
+        return
+    moving = moment.frame.planar and any(field.varies for field in fields)
+    budget = MOVING_PIXELS if moving and stage.hurried else MOST_PIXELS if stage.hurried else np.inf
+    scale = min(stage.scale, (budget / (viewport.box[2] * viewport.box[3])) ** 0.5)
+    key = (tuple(fields), viewport, scale, moment.theme, moment.time * moving)
+    pixels = stage.memory.recall("costs", None, key, lambda: _shade(stage, fields, scale))
+    stage.painter.drawImage(viewport.plot, image_of(pixels))
+
+
+def _shade(stage: Stage, fields: list[Field], scale: float) -> Array:
+    moment, theme = stage.moment, stage.moment.theme
+    across, up = stage.viewport.pixel_centres(scale)
+    pixels = np.zeros((len(up), len(across)), np.int32)
+    diagonal = np.arange(len(up) + len(across) + 4, dtype=np.float32)
+    for field in fields:
+        if moment.frame.planar:
+            samples = field.sample(across, up, np.array([moment.time]), np.float32)[0]
+        else:
+            samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32)[:, 0].T, pixels.shape)
+        values, stripes = np.pad(samples[::-1], 1, mode="edge"), np.ones_like(diagonal)
+        if field.name == "cost.walls":
+            half, colours, fill = 1e-30, rgb(theme.wall, theme.wall), 0.72
+        elif field.name == "cost.terminal":
+            half, colours, fill = _typical(field), rgb(theme.terminal, theme.reward), 0.75
+            stripes = np.clip(np.cos(diagonal * np.float32(2 * np.pi / (STRIPE_PERIOD * scale))) * 1.4, 0.12, 1)
+        else:
+            half, colours, fill = _typical(field), rgb(theme.penalty, theme.reward), 0.7
+        shade_paint(values, half, colours, fill, stripes, np.empty((3, values.shape[1]), np.float32), pixels)
+    return pixels
+
+
+def _typical(field: Field) -> float:
+    """The cost that is drawn half opaque. It comes from the formula or the first stroke, so painting leaves it alone."""
+    if field.formula:
+        places, frame = (np.arange(48) + 0.5) / 48, field.frame
+        values = field.formula_at(places * frame.width, places[:, None] * frame.height, places[2::4, None, None])
+        if largest := float(np.abs(np.float64(values)).max()):
+            return largest / 1.5
+    return next((abs(stroke.value) for stroke in field.strokes if isinstance(stroke.value, float) and stroke.value), 1.0)
+
+
+def draw_terminal_strip(stage: Stage) -> None:
+    """On a line, Φ has a strip of its own just past the horizon."""
+    painter, strip, theme = stage.painter, stage.viewport.strip, stage.moment.theme
+    terminal = stage.moment.problem.terminal
+
+    def shade() -> Array:
+        costs = terminal.sample(stage.viewport.pixel_centres(stage.scale)[1], np.zeros(1))[0, ::-1]
+        share = np.sqrt((costs - costs.min()) / (np.ptp(costs) or 1))[:, None] * 0.8
+        red, green, blue = (rgb(theme.field[0]) * (1 - share) + rgb(theme.terminal) * share).astype(np.uint32).T
+        return (0xFF000000 | red << 16 | green << 8 | blue)[:, None]
+
+    pixels = stage.memory.recall("strip", None, (terminal, stage.viewport, stage.scale, theme), shade)
+    painter.drawImage(strip, image_of(pixels, opaque=True))
+    painter.setPen(pen(theme.line))
+    painter.setBrush(QColor(0, 0, 0, 0))
+    painter.drawRect(strip)
+    write(painter, strip.center().x(), strip.bottom() + 12, "Φ", theme.terminal, 12, anchor=0.5)

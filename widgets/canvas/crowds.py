@@ -1,0 +1,154 @@
+"""Drawing paths. In the plane a crowd is dots with short trails; on a line, its past paths and its present histogram."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+
+from solvers.jit import Array
+from solvers.paths.clock import TICKS, TIMES, tick_at
+from solvers.raster.splat import develop, ink_dots, ink_paths
+from widgets.canvas.stage import Stage
+from widgets.drawing import Style, image_of, pen, polyline, rgb
+from widgets.theme import faded
+
+DOT_RADIUS = 1.45
+TRAILED = 350
+TRAIL_TICKS = 5
+FADE_TICKS = 25
+PATHS_ON_A_LINE = 260
+PROFILE_BINS = 110
+PROFILE_WIDTH = 13
+"""In the painter's units, of a crowd that is spread evenly over the line."""
+MOST_PIXELS = 1_500_000
+_CLOCK = TIMES.astype(np.float32)
+
+
+def positions_at(paths: Array, time: float) -> Array:
+    """(2, particle) between two ticks."""
+    tick, share = tick_at(time)
+    return paths[tick] + np.float32(share) * (paths[tick + 1] - paths[tick])
+
+
+def draw_steered(stage: Stage) -> None:
+    crowds = stage.moment.result.crowds
+    if crowds and crowds.steered is not None:
+        _draw_crowd(stage, "steered", crowds.steered, None, 0.8, "fill")
+
+
+def draw_passive(stage: Stage) -> None:
+    if crowds := stage.moment.result.crowds:
+        _draw_crowd(stage, "passive", crowds.passive, crowds.prices.last_tick, 0.42, "outline")
+
+
+def draw_kept(stage: Stage) -> None:
+    kept = stage.moment.result.kept
+    if kept and kept.count:
+        _draw_crowd(stage, "exact", kept.paths, None, 0.9, "outline")
+
+
+def draw_rollouts(stage: Stage) -> None:
+    """Whole paths, as opaque as they are heavy, and their weighted mean over the exact one."""
+    result, theme = stage.moment.result, stage.moment.theme
+    if rollouts := result.rollouts:
+        heaviest = rollouts.drawn_weights.max() or 1.0
+        faintest = min(3 / len(rollouts.drawn_weights), 0.03)
+        amounts = rollouts.drawn_weights / heaviest * min(5 / max(rollouts.ess, 1) ** 0.7, 2.5) + faintest
+        pixels = _whole_paths(stage, "rollouts", rollouts, rollouts.drawn, amounts, "passive")
+        stage.painter.drawImage(stage.viewport.plot, image_of(pixels))
+    if result.density:
+        _draw_mean(stage, result.density.times, result.density.mean, theme.exact, 4.0, dashed=False)
+    if rollouts and rollouts.mean is not None:
+        _draw_mean(stage, TIMES, rollouts.mean, theme.text, 1.8, dashed=True)
+
+
+def _draw_mean(stage: Stage, times: Array, mean: Array, colour: str, width: float, dashed: bool) -> None:
+    a, b = mean.T if stage.moment.frame.planar else (times, mean[:, 0])
+    stage.painter.strokePath(polyline(*stage.viewport.to_canvas(a, b)), pen(colour, width, dashed))
+
+
+def _scale(stage: Stage) -> float:
+    area = stage.viewport.box[2] * stage.viewport.box[3]
+    return min(stage.scale, max((MOST_PIXELS / area) ** 0.5, 1)) if stage.hurried else stage.scale
+
+
+def _sheet(stage: Stage) -> Array:
+    shape = stage.viewport.pixels(_scale(stage))
+    return stage.memory.recall("sheet", None, shape, lambda: np.zeros(shape, np.float32))
+
+
+def _develop(stage: Stage, colour: str, pixels: Array) -> Array:
+    theme = stage.moment.theme
+    develop(_sheet(stage), rgb(getattr(theme, colour)), rgb(getattr(theme, f"{colour}_dense")), pixels)
+    return pixels
+
+
+def _whole_paths(stage: Stage, slot: str, source: object, paths: Array, amounts: Array, colour: str) -> Array:
+    scale = _scale(stage)
+
+    def ink() -> Array:
+        xs, ys = np.ascontiguousarray(paths[:, 0]), np.ascontiguousarray(paths[:, 1])
+        a, b = (xs, ys) if stage.moment.frame.planar else (np.repeat(_CLOCK[:, None], xs.shape[1], axis=1), xs)
+        sheet, steady = _sheet(stage), np.ones(TICKS, np.float32)
+        ink_paths(a, b, amounts.astype(np.float32), steady, stage.viewport.placement(scale), scale, sheet)
+        return _develop(stage, colour, np.empty(sheet.shape, np.int32))
+
+    return stage.memory.recall(slot, source, (stage.viewport, scale, stage.moment.theme), ink)
+
+
+def _draw_crowd(stage: Stage, colour: str, paths: Array, last_tick: Array | None, boldness: float, style: Style) -> None:
+    if last_tick is None:
+        last_tick = np.full(paths.shape[2], TICKS)
+    if stage.moment.frame.planar:
+        _draw_dots(stage, colour, paths, last_tick, boldness)
+    else:
+        _draw_history(stage, colour, paths, last_tick, boldness)
+        _draw_profile(stage, colour, paths, last_tick, style)
+
+
+def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float) -> None:
+    (tick, share), scale, sheet = tick_at(stage.moment.time), _scale(stage), _sheet(stage)
+    now, count = positions_at(paths, stage.moment.time), paths.shape[2]
+    amounts = np.full(count, boldness * min((10_000 / count) ** 0.45, 4), np.float32)
+    # A path that met a wall stays where it was last seen, and fades.
+    ended = np.flatnonzero(last_tick <= tick)
+    now[:, ended] = paths[last_tick[ended], :, ended].T
+    amounts[ended] *= np.maximum(1 - (tick + share - last_tick[ended]) / FADE_TICKS, 0)
+    place = stage.viewport.placement(scale)
+    ink_dots(now[0], now[1], amounts, place, DOT_RADIUS * scale, sheet)
+
+    first = max(tick - TRAIL_TICKS + 1, 0)
+    trails = np.concatenate([paths[first : tick + 1, :, :TRAILED], now[None, :, :TRAILED]])
+    fading = (1 - (tick + share - np.arange(first, tick + 1)) / TRAIL_TICKS).astype(np.float32) * np.float32(0.5)
+    alive = amounts[:TRAILED] * (last_tick[:TRAILED] > tick)
+    ink_paths(np.ascontiguousarray(trails[:, 0]), np.ascontiguousarray(trails[:, 1]), alive, fading, place, scale, sheet)
+    pixels = stage.memory.recall("pixels", None, sheet.shape, lambda: np.empty(sheet.shape, np.int32))
+    stage.painter.drawImage(stage.viewport.plot, image_of(_develop(stage, colour, pixels)))
+
+
+def _draw_history(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float) -> None:
+    painter, plot = stage.painter, stage.viewport.plot
+    some = slice(PATHS_ON_A_LINE)
+    shown = np.where(np.arange(TICKS + 1)[:, None, None] <= last_tick[some], paths[:, :, some], np.float32(np.nan))
+    amounts = np.full(shown.shape[2], boldness * 0.2 * (PATHS_ON_A_LINE / shown.shape[2]) ** 0.5)
+    pixels = _whole_paths(stage, f"{colour} history", last_tick if colour == "passive" else paths, shown, amounts, colour)
+    painter.save()
+    now = stage.viewport.to_canvas(stage.moment.time, 0)[0]
+    painter.setClipRect(QRectF(plot.topLeft(), QPointF(max(now, plot.left()), plot.bottom())), Qt.ClipOperation.IntersectClip)
+    painter.drawImage(plot, image_of(pixels))
+    painter.restore()
+
+
+def _draw_profile(stage: Stage, colour: str, paths: Array, last_tick: Array, style: Style) -> None:
+    """The whole crowd at the present time, as a histogram that stands on the line of the present."""
+    time, tint = stage.moment.time, getattr(stage.moment.theme, colour)
+    xs = positions_at(paths, time)[0]
+    xs = xs[(last_tick > tick_at(time)[0]) & np.isfinite(xs)]
+    counts = np.bincount(np.minimum((xs * PROFILE_BINS).astype(int), PROFILE_BINS - 1), minlength=PROFILE_BINS)
+    widths = np.convolve(counts, [0.25, 0.5, 0.25], "same") * (PROFILE_WIDTH * PROFILE_BINS / paths.shape[2])
+    widths = 110 * np.tanh(widths / 110)
+    now, ys = stage.viewport.to_canvas(time, (np.arange(PROFILE_BINS) + 0.5) / PROFILE_BINS)
+    # Near the horizon there is no room ahead, so the histogram slides back over the past.
+    room = stage.viewport.plot.right() - now
+    outline = polyline(now + np.pad(widths, 1) * np.clip(room / 60 - 1, -1, 1), np.pad(ys, 1, mode="edge"))
+    if style == "fill":
+        stage.painter.fillPath(outline, faded(tint, 0.5))
+    stage.painter.strokePath(outline, pen(tint, 1.4))

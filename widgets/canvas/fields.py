@@ -1,0 +1,110 @@
+"""Drawing a field: its shading, its contours, and the arrows of the control."""
+
+from collections.abc import Callable
+
+import contourpy
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainterPath
+
+from solvers.jit import Array
+from widgets.canvas import shading
+from widgets.canvas.shading import Shade
+from widgets.canvas.stage import Stage
+from widgets.drawing import colour_table, image_of, pen, polyline
+from widgets.theme import faded
+
+CONTOUR_LEVELS = np.linspace(0.1, 0.94, 13)
+CONTOUR_CELLS = 110
+ARROW_SPACING = 30
+
+
+def draw_shade(stage: Stage, shade: Shade | None) -> None:
+    painter, viewport, moment = stage.painter, stage.viewport, stage.moment
+    if shade is None:
+        painter.fillRect(viewport.plot, QColor(moment.theme.field[0]))
+        return
+    table = colour_table(shade.ramp)
+    pixels = table.take((shade.levels[::-1] * (len(table) - 1)).astype(np.int32), mode="clip")
+    painter.drawImage(viewport.whole_plane(), image_of(np.ascontiguousarray(pixels), opaque=True))
+
+
+def dim_the_past(stage: Stage) -> None:
+    """On a line, V rolls in from the horizon as far as the present. Behind it the field fades, and paths take over."""
+    plot, now = stage.viewport.plot, stage.viewport.to_canvas(stage.moment.time, 0)[0]
+    past = QRectF(plot.left(), plot.top(), max(now - plot.left(), 0), plot.height())
+    stage.painter.fillRect(past, faded(stage.moment.theme.field[0], 0.55))
+
+
+def draw_contours(stage: Stage) -> None:
+    """Lines of equal V, and so of equal ψ."""
+    moment, viewport = stage.moment, stage.viewport
+
+    def trace() -> QPainterPath:
+        shade = shading.value(moment, stage.memory)
+        if shade is None:
+            return QPainterPath()
+        stride = max(1, max(shade.levels.shape) // (CONTOUR_CELLS if moment.frame.planar else 160))
+        xs, ys = (axis[stride // 2 :: stride] for axis in _centres(stage, shade.levels))
+        levels = np.ma.masked_equal(shade.levels[stride // 2 :: stride, stride // 2 :: stride], 0)
+        tracer = contourpy.contour_generator(xs, ys, levels, line_type=contourpy.LineType.ChunkCombinedNan)
+        gap = np.full((1, 2), np.nan)
+        lines = [part for ((points,),) in tracer.multi_lines(CONTOUR_LEVELS) if points is not None for part in (points, gap)]
+        return polyline(*np.concatenate(lines).T) if lines else QPainterPath()
+
+    _stroke(stage, "contours", (viewport, moment.time * moment.frame.planar), trace, faded(moment.theme.exact, 0.3))
+
+
+def draw_arrows(stage: Stage) -> None:
+    """u*, with lengths that saturate, on a scale set by the speed that the crowd's effort amounts to."""
+    moment, viewport = stage.moment, stage.viewport
+
+    def trace() -> QPainterPath:
+        answer = moment.result.answer
+        if not (answer and answer.has_a_way):
+            return QPainterPath()
+        solution, plot = answer.solution, viewport.plot
+        gaps = shading.shortfall(solution, moment.time, stage.memory)
+        x, y = np.meshgrid(*(_lattice(low, length) for low, length in ((plot.left(), plot.width()), (plot.top(), plot.height()))))
+        whole, (rows, columns) = viewport.whole_plane(), gaps.shape
+        i = np.clip(((x - whole.left()) / whole.width() * columns).astype(int), 1, columns - 2)
+        j = np.clip(((whole.bottom() - y) / whole.height() * rows).astype(int), 1, rows - 2)
+        gain = solution.problem.motion.noise / solution.mesh.spacings[0]
+        stake = max((solution.value - solution.problem.least_cost) / solution.lam, 1e-9)
+        typical = np.sqrt(2 * solution.problem.motion.noise * stake)
+        with np.errstate(invalid="ignore"):
+            up = (gaps[j - 1, i] - gaps[j + 1, i]) * gain * (rows / solution.mesh.shape[not moment.frame.planar])
+            across = (gaps[j, i - 1] - gaps[j, i + 1]) * gain * moment.frame.planar
+            reach = 0.9 * ARROW_SPACING / (np.hypot(across, up) + typical + 0 * gaps[j, i])
+            return _arrows(x.ravel(), y.ravel(), (across * reach).ravel(), (-up * reach).ravel())
+
+    _stroke(stage, "arrows", (viewport, moment.time * moment.frame.planar), trace, faded(moment.theme.exact, 0.75))
+
+
+def _centres(stage: Stage, plane: Array) -> tuple[Array, Array]:
+    whole, (rows, columns) = stage.viewport.whole_plane(), plane.shape
+    return (
+        whole.left() + (np.arange(columns) + 0.5) * whole.width() / columns,
+        whole.bottom() - (np.arange(rows) + 0.5) * whole.height() / rows,
+    )
+
+
+def _lattice(low: float, length: float) -> Array:
+    count = max(int(length / ARROW_SPACING), 1)
+    return low + (np.arange(count) + 0.5) * length / count
+
+
+def _arrows(x: Array, y: Array, dx: Array, dy: Array) -> QPainterPath:
+    shown = np.hypot(dx, dy) > 1.5
+    middle, arrow = x[shown] + 1j * y[shown], dx[shown] + 1j * dy[shown]
+    tip, barb = middle + arrow / 2, arrow / np.abs(arrow) * np.minimum(np.abs(arrow) * 0.4, 5)
+    points = np.column_stack([tip - arrow, tip, tip, tip - barb * np.exp(0.5j), tip, tip - barb * np.exp(-0.5j)]).ravel()
+    return polyline(points.real, points.imag, connect="pairs")
+
+
+def _stroke(stage: Stage, slot: str, key: tuple[object, ...], trace: Callable[[], QPainterPath], colour: QColor) -> None:
+    line = pen(colour)
+    line.setCosmetic(stage.scale < 1.6)  # one device pixel wide, which Qt draws many times faster
+    stage.painter.setPen(line)
+    stage.painter.setBrush(Qt.BrushStyle.NoBrush)
+    stage.painter.drawPath(stage.memory.recall(slot, stage.moment.result.answer, key, trace))

@@ -1,0 +1,150 @@
+"""What stands around the plot: axes, the colour bar, the legend, and the handles of the start and the target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from lab.scene.edits import Changes
+from widgets import numerals
+from widgets.canvas.shading import Shade
+from widgets.canvas.stage import Stage
+from widgets.canvas.viewport import Viewport
+from widgets.drawing import (
+    Style,
+    colour_table,
+    draw_swatch,
+    fill_rounded,
+    image_of,
+    paragraph_height,
+    pen,
+    text_width,
+    write,
+    write_paragraph,
+)
+from widgets.moment import Moment
+from widgets.theme import Theme, faded
+
+CHIP_HEIGHT = 24
+
+
+@dataclass(frozen=True)
+class Chip:
+    """An entry of the legend. A click on it makes its `changes`."""
+
+    label: str
+    help: str
+    colour: str
+    style: Style | None
+    on: bool
+    changes: Changes
+
+
+def lay_out_chips(chips: list[Chip], area: QRectF) -> list[QRectF]:
+    """Centred rows along the top of the canvas, with a gap between the fields and the layers."""
+    rows: list[list[QRectF]] = [[]]
+    x = 0.0
+    for before, chip in zip([None, *chips], chips, strict=False):
+        width = text_width(chip.label, 12) + (31 if chip.style else 16)
+        x += 10 if before and chip.style and not before.style else 0
+        if x + width > area.width() - 12 and rows[-1]:
+            rows.append([])
+            x = 0
+        rows[-1].append(QRectF(x, area.top() + 8 + (len(rows) - 1) * CHIP_HEIGHT, width, CHIP_HEIGHT))
+        x += width
+    return [box.translated(area.center().x() - row[-1].right() / 2, 0) for row in rows for box in row]
+
+
+def draw_chips(painter: QPainter, chips: list[Chip], boxes: list[QRectF], theme: Theme) -> None:
+    for chip, box in zip(chips, boxes, strict=True):
+        y = box.center().y()
+        if chip.style:
+            draw_swatch(painter, box.left() + 5, y, faded(chip.colour, 1 if chip.on else 0.3), chip.style)
+        elif chip.on:
+            fill_rounded(painter, box.adjusted(1, 1, -1, -1), theme.raised, 6)
+        write(painter, box.left() + (24 if chip.style else 8), y, chip.label, theme.text if chip.on else faded(theme.muted, 0.75))
+
+
+def draw_axes(stage: Stage) -> None:
+    painter, viewport, theme = stage.painter, stage.viewport, stage.moment.theme
+    plot, (across, up) = viewport.plot, viewport.ranges
+    painter.setPen(pen(theme.line))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(plot.adjusted(-0.5, -0.5, 0.5, 0.5))
+    for place, label in numerals.even_ticks(*across, int(plot.width() / 85)):
+        x = plot.left() + (place - across[0]) / (across[1] - across[0]) * plot.width()
+        write(painter, x, plot.bottom() + 12, label, theme.muted, 11, anchor=0.5)
+    for place, label in numerals.even_ticks(*up, int(plot.height() / 65)):
+        y = plot.bottom() - (place - up[0]) / (up[1] - up[0]) * plot.height()
+        write(painter, max(plot.left() - 7, text_width(label, 11) + 2), y, label, theme.muted, 11, anchor=1)
+    names = ("x", "y") if viewport.frame.planar else ("time t", "x")
+    write(painter, plot.center().x(), plot.bottom() + 27, names[0], theme.muted, anchor=0.5)
+    write(painter, plot.left() - 36, plot.center().y() - 14, names[1], theme.muted, anchor=0.5)
+
+
+def draw_colour_bar(stage: Stage, shade: Shade) -> None:
+    painter, plot, theme = stage.painter, stage.viewport.plot, stage.moment.theme
+    height = min(plot.height() - 22, 220)
+    left = max(plot.right(), stage.viewport.strip.right()) + 9
+    bar = QRectF(left, plot.top() + 22, 8, height)
+    painter.drawImage(bar, image_of(colour_table(shade.ramp)[::-8, None].copy(), opaque=True))
+    painter.setPen(pen(theme.line))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(bar)
+    write(painter, left, plot.top() + 7, shade.title, theme.text)
+    for level, label in shade.ticks:
+        write(painter, bar.right() + 4, bar.bottom() - level * height, label, theme.muted, 11 if len(label) < 7 else 9)
+
+
+def handles(moment: Moment, viewport: Viewport) -> dict[str, QPointF]:
+    """Where each thing that can be dragged lies, by its key."""
+    points = {"start.at": moment.problem.origin.at}
+    if moment.scene.target:
+        points["target.at"] = moment.problem.terminal.target
+    if moment.frame.planar:
+        return {key: QPointF(*viewport.to_canvas(*at)) for key, at in points.items()}
+    across = {"start.at": viewport.to_canvas(0, 0)[0], "target.at": viewport.strip.center().x()}
+    return {key: QPointF(across[key], viewport.to_canvas(0, at[0])[1]) for key, at in points.items()}
+
+
+def draw_handles(stage: Stage) -> None:
+    painter, theme, viewport = stage.painter, stage.moment.theme, stage.viewport
+    within = viewport.plot.united(viewport.strip).adjusted(-1, -1, 1, 1)
+    for key, point in handles(stage.moment, viewport).items():
+        if not within.contains(point):
+            continue
+        target = key == "target.at"
+        colour = theme.terminal if target else theme.text
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for stroke in (pen(faded(theme.field[0], 0.7), 4.5), pen(colour, 1.8)):
+            painter.setPen(stroke)
+            for radius in (8.5, 2.5) if target else (6.5,):
+                painter.drawEllipse(point, radius, radius)
+        if viewport.frame.planar:
+            name, y = key.removesuffix(".at"), point.y() + (20 if point.y() + 32 < within.bottom() else -20)
+            half = text_width(name, 11) / 2 + 5
+            x = float(np.clip(point.x(), within.left() + half, within.right() - half))
+            fill_rounded(painter, QRectF(x - half, y - 8, 2 * half, 16), faded(theme.field[0], 0.65), 8)
+            write(painter, x, y, name, colour, 11, anchor=0.5)
+
+
+def draw_present(stage: Stage) -> None:
+    """The time on show: a line across the plot, or in the plane a note in its corner."""
+    painter, plot, moment = stage.painter, stage.viewport.plot, stage.moment
+    if moment.frame.planar:
+        horizon = moment.frame.horizon
+        write(painter, plot.left() + 10, plot.top() + 15, f"t = {numerals.clock(moment.time * horizon, horizon)}", moment.theme.muted)
+    else:
+        x = stage.viewport.to_canvas(moment.time, 0)[0]
+        painter.setPen(pen(faded(moment.theme.text, 0.45)))
+        painter.drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()))
+
+
+def draw_banner(painter: QPainter, plot: QRectF, text: str, colour: str, theme: Theme, height: float) -> None:
+    """A few words over the plot, at `height` of the way down it."""
+    width = min(max(text_width(line, 14) for line in text.splitlines()) + 4, plot.width() - 50)
+    box = QRectF(0, 0, width, paragraph_height(text, width, 14))
+    box.moveCenter(QPointF(plot.center().x(), plot.top() + 16 + box.height() / 2 + height * (plot.height() - 32 - box.height())))
+    fill_rounded(painter, box.adjusted(-14, -7, 14, 7), faded(QColor(theme.raised).name(), 0.9), 14)
+    write_paragraph(painter, box, text, colour, 14, centred=True)

@@ -1,0 +1,80 @@
+"""The whole picture of the canvas, for the window and for files alike."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from widgets.canvas import furniture
+from widgets.canvas.costs import draw_terminal_strip
+from widgets.canvas.fields import dim_the_past, draw_shade
+from widgets.canvas.furniture import Chip
+from widgets.canvas.stage import Memory, Stage
+from widgets.canvas.viewport import TOP, Viewport
+from widgets.moment import Moment
+from widgets.views.steer import LAYERS, SHADINGS
+
+
+@dataclass(frozen=True)
+class Layout:
+    viewport: Viewport
+    chips: list[Chip]
+    chip_boxes: list[QRectF]
+
+
+@dataclass
+class Picture:
+    """A `live` picture is the window's: its legend also offers what is switched off, and it may trade pixels for time."""
+
+    live: bool = False
+    memory: Memory = field(default_factory=Memory)
+
+    def lay_out(self, moment: Moment, area: QRectF, scale: float) -> Layout:
+        view = moment.scene.view
+
+        def arrange() -> Layout:
+            chips = [chip for chip in _chips(moment) if self.live or (chip.on and chip.style)]
+            boxes = furniture.lay_out_chips(chips, area)
+            top = max(TOP, boxes[-1].bottom() - area.top() + 8) if boxes else 14
+            viewport = Viewport.fitted(moment.frame, area, view.window, scale, top)
+            return Layout(viewport, chips, [box.translated(0, viewport.box[1] - area.top() - top) for box in boxes])
+
+        return self.memory.recall("layout", None, (view, moment.frame, moment.theme, area.getRect(), scale), arrange)
+
+    def draw(self, painter: QPainter, layout: Layout, moment: Moment, scale: float) -> None:
+        """Everything but the background, over which it is drawn."""
+        stage = Stage(painter, layout.viewport, moment, self.memory, scale, self.live)
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        view, answer = moment.scene.view, moment.result.answer
+        shade = SHADINGS[view.field].make(moment, self.memory) if view.field in SHADINGS else None
+        painter.save()
+        painter.setClipRect(layout.viewport.plot)
+        draw_shade(stage, shade)
+        if not moment.frame.planar and view.field in ("value", "desirability"):
+            dim_the_past(stage)
+        for name, layer in LAYERS.items():
+            if name in view.layers:
+                layer.draw(stage)
+        furniture.draw_present(stage)
+        painter.restore()
+        if not moment.frame.planar:
+            draw_terminal_strip(stage)
+        if shade:
+            furniture.draw_colour_bar(stage, shade)
+        furniture.draw_axes(stage)
+        furniture.draw_handles(stage)
+        furniture.draw_chips(painter, layout.chips, layout.chip_boxes, moment.theme)
+        if answer and answer.notice:
+            furniture.draw_banner(painter, layout.viewport.plot, answer.notice, moment.theme.terminal, moment.theme, 0)
+
+
+def _chips(moment: Moment) -> list[Chip]:
+    view, theme = moment.scene.view, moment.theme
+    chips = [
+        Chip(shading.label, shading.help, theme.text, None, view.field == name, {"view.field": "none" if view.field == name else name})
+        for name, shading in SHADINGS.items()
+    ]
+    for name, layer in reversed(LAYERS.items()):
+        switched = [other for other in LAYERS if (other in view.layers) != (other == name)]
+        chips.append(Chip(layer.label, layer.help, getattr(theme, layer.colour), layer.style, name in view.layers, {"view.layers": switched}))
+    return chips

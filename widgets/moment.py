@@ -1,0 +1,24 @@
+"""All that a picture depends on."""
+
+from dataclasses import dataclass
+
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.run import Result
+from lab.scene.frame import Frame
+from lab.scene.model import Scene
+from widgets.theme import Theme
+
+
+@dataclass(frozen=True)
+class Moment:
+    """`time` is a share of the horizon. `problem` is the scene's own, which the result may not have caught up with."""
+
+    scene: Scene
+    problem: Problem
+    result: Result
+    time: float
+    theme: Theme
+
+    @property
+    def frame(self) -> Frame:
+        return self.problem.frame

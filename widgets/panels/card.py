@@ -1,0 +1,111 @@
+"""A card is what a panel says: a title, plots, rows of figures and a note. This draws them all."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from lab.scene.edits import Changes
+from widgets.drawing import (
+    Style,
+    draw_swatch,
+    elided,
+    fill_rounded,
+    paragraph_height,
+    text_width,
+    write,
+    write_paragraph,
+)
+from widgets.moment import Moment
+from widgets.panels.plot import Plot, draw_plot
+from widgets.theme import Theme
+
+PADDING, HEADER, ROW, PLOT_GAP = 12, 34, 18, 14
+LEAST_PLOT_HEIGHT = 70
+STACK_FROM = 210
+"""With this much height for them, two plots stand one above the other."""
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    figure: str
+    colour: str | None = None
+    style: Style | None = None
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A button in the card's corner."""
+
+    label: str
+    help: str
+    changes: Changes
+
+
+@dataclass(frozen=True)
+class Card:
+    """`note` stands in place of the plots when there is nothing to plot."""
+
+    rows: Sequence[Row] = ()
+    plots: Sequence[Plot] = ()
+    key: Sequence[tuple[str, str, Style]] = ()
+    note: str = ""
+    offer: Offer | None = None
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A panel with plots shares the column's spare height; one without has just the height of its `rows`.
+
+    `count` is the key of a number that the user can type in the card's corner.
+    """
+
+    title: str
+    help: str
+    make: Callable[[Moment], Card]
+    rows: int
+    has_plots: bool = True
+    follows_time: bool = False
+    count: str | None = None
+
+    @property
+    def least_height(self) -> int:
+        return HEADER + ROW * self.rows + 8 + (LEAST_PLOT_HEIGHT + ROW) * self.has_plots
+
+
+def draw_card(painter: QPainter, area: QRectF, title: str, card: Card, theme: Theme) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    fill_rounded(painter, area, theme.card, 10)
+    inner = area.adjusted(PADDING, HEADER, -PADDING, -8)
+    write(painter, inner.left(), area.top() + 18, title, theme.text, 13, bold=True)
+    for number, row in enumerate(card.rows):
+        _draw_row(painter, inner.left(), inner.right(), inner.bottom() - (len(card.rows) - number - 0.5) * ROW, row, theme)
+    inner.setBottom(inner.bottom() - len(card.rows) * ROW - 3)
+    if card.note:
+        size = 12 if paragraph_height(card.note, inner.width(), 12) <= inner.height() else 11
+        write_paragraph(painter, inner, card.note, theme.muted, size, centred=True)
+    x = inner.left()
+    for label, colour, style in card.key:
+        draw_swatch(painter, x, inner.top() + 6, colour, style)
+        x += write(painter, x + 18, inner.top() + 6, label, theme.muted, 11) + 27
+    inner.setTop(inner.top() + ROW * bool(card.key))
+    count = len(card.plots)
+    for number, plot in enumerate(card.plots):
+        if inner.height() > STACK_FROM:
+            height = inner.height() / count
+            box = QRectF(inner.left(), inner.top() + number * height, inner.width(), height - 4)
+        else:
+            width = (inner.width() + PLOT_GAP) / count
+            box = QRectF(inner.left() + number * width, inner.top(), width - PLOT_GAP, inner.height())
+        draw_plot(painter, box, plot, theme)
+
+
+def _draw_row(painter: QPainter, left: float, right: float, y: float, row: Row, theme: Theme) -> None:
+    if row.style and row.colour:
+        draw_swatch(painter, left, y, row.colour, row.style)
+        left += 19
+    width = write(painter, right, y, row.figure, row.colour or theme.text, anchor=1, bold=bool(row.colour))
+    room = right - width - 8 - left
+    write(painter, left, y, row.label if text_width(row.label, 12) <= room else elided(row.label, room, 12), theme.muted)

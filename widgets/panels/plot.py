@@ -1,0 +1,119 @@
+"""A plot is data: labelled series and marks on two axes. This draws them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from solvers.jit import Array
+from widgets import numerals
+from widgets.drawing import Style, fill_rounded, pen, polyline, text_width, write
+from widgets.theme import Theme, faded
+
+
+@dataclass(frozen=True)
+class Series:
+    """A histogram has one more x than y: the edges of its bins."""
+
+    label: str
+    x: Array
+    y: Array
+    colour: str
+    style: Style
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A labelled place on the x axis, with a dot if it has a `y`."""
+
+    label: str
+    x: float
+    colour: str
+    y: float | None = None
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The ends of a logarithmic axis are given as they are, not as logs. An axis with no ticks shows only its label."""
+
+    label: str
+    low: float
+    high: float
+    logarithmic: bool = False
+    ticks: bool = True
+
+    def share(self, value: Any) -> Any:
+        if self.logarithmic:
+            return np.log(np.maximum(value, 1e-300) / self.low) / np.log(self.high / self.low)
+        return (value - self.low) / (self.high - self.low)
+
+    def marks(self, most: int) -> list[tuple[float, str]]:
+        """Shares of the axis at which ticks stand, with their labels."""
+        if not self.ticks:
+            return []
+        if self.logarithmic:
+            decades = numerals.decade_ticks(np.log10(self.low), np.log10(self.high), most)
+            return [(self.share(10.0**power), label) for power, label in decades]
+        return [(self.share(place), label) for place, label in numerals.even_ticks(self.low, self.high, most)]
+
+
+@dataclass(frozen=True)
+class Plot:
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    marks: Sequence[Mark] = ()
+
+
+def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None:
+    y_ticks = plot.y.marks(int(area.height() / 28))
+    margin = max((text_width(label, 10) + 5 for _, label in y_ticks), default=0)
+    box = area.adjusted(margin, 14, 0, -16)
+    if box.height() < 8:
+        return
+    write(painter, area.left(), area.top() + 5, plot.y.label, theme.muted, 10)
+    label_width = write(painter, box.right(), box.bottom() + 9, plot.x.label, theme.text, 11, anchor=1)
+    for share, label in plot.x.marks(int(box.width() / 42)):
+        x, half = box.left() + share * box.width(), text_width(label, 10) / 2
+        painter.fillRect(QRectF(x - 0.5, box.bottom(), 1, 3), theme.line)
+        if area.left() - 6 <= x - half and x + half + 4 < box.right() - label_width:
+            write(painter, x, box.bottom() + 10, label, theme.muted, 10, anchor=0.5)
+    for share, label in y_ticks:
+        y = box.bottom() - share * box.height()
+        painter.fillRect(QRectF(box.left(), y - 0.5, box.width(), 1), faded(theme.line, 0.5))
+        write(painter, box.left() - 4, y, label, theme.muted, 10, anchor=1)
+    painter.fillRect(QRectF(box.left(), box.bottom(), box.width(), 1), theme.line)
+
+    def place(x: Any, y: Any) -> tuple[Any, Any]:
+        return box.left() + plot.x.share(x) * box.width(), box.bottom() - np.clip(plot.y.share(y), -0.1, 1.1) * box.height()
+
+    painter.save()
+    painter.setClipRect(box.adjusted(0, -2, 0, 0))
+    for series in plot.series:
+        xs, ys = place(series.x, series.y)
+        if len(xs) > len(ys):
+            xs, ys = np.repeat(xs, 2), np.pad(np.repeat(ys, 2), 1, constant_values=box.bottom())
+        if series.style == "fill":
+            painter.fillPath(polyline(xs, ys), faded(series.colour, 0.55))
+        else:
+            _stroke(painter, xs, ys, series)
+    painter.restore()
+    for mark in plot.marks:
+        x, y = place(mark.x, plot.y.low if mark.y is None else mark.y)
+        x = min(max(x, box.left()), box.right())
+        painter.setPen(pen(faded(mark.colour, 0.8)))
+        painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
+        if mark.y is not None:
+            fill_rounded(painter, QRectF(x - 3, min(y, box.bottom()) - 3, 6, 6), mark.colour, 3)
+        leftward = x + text_width(mark.label, 10) + 4 > box.right()
+        write(painter, x + (-4 if leftward else 4), box.top() + 5, mark.label, mark.colour, 10, anchor=leftward)
+
+
+def _stroke(painter: QPainter, xs: Array, ys: Array, series: Series) -> None:
+    # Where a curve lies flat on its axis for long, the points in between only cost time.
+    bends = np.ones(len(ys), bool)
+    bends[1:-1] = (np.abs(ys[1:-1] - ys[:-2]) > 0.02) | (np.abs(ys[1:-1] - ys[2:]) > 0.02)
+    painter.strokePath(polyline(xs[bends], ys[bends]), pen(series.colour, 1.4, series.style == "dashed"))

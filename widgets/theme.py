@@ -1,0 +1,149 @@
+"""Colours and type. One colour has one meaning: green steered, grey passive, blue exact or inferred, warm cost."""
+
+import functools
+from dataclasses import dataclass
+
+from PySide6.QtGui import QColor, QFont, QPalette
+
+FAMILIES = ["Inter", "SF Pro Text", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"]
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    window: str
+    card: str
+    raised: str
+    line: str
+    text: str
+    muted: str
+    steered: str
+    steered_dense: str
+    passive: str
+    passive_dense: str
+    exact: str
+    exact_dense: str
+    penalty: str
+    reward: str
+    terminal: str
+    wall: str
+    field: tuple[str, ...]
+    """From where a field matters least, which is also the bare canvas, to where it matters most."""
+    density: tuple[str, ...]
+    cost: tuple[str, ...]
+
+
+DARK = Theme(
+    name="dark",
+    window="#0b0e13",
+    card="#12171f",
+    raised="#1e2631",
+    line="#2a3442",
+    text="#e8edf4",
+    muted="#93a0b2",
+    steered="#2fe39b",
+    steered_dense="#e4fff1",
+    passive="#98a2b1",
+    passive_dense="#d5dae2",
+    exact="#5fb0ff",
+    exact_dense="#dcedff",
+    penalty="#ff7a45",
+    reward="#c792ff",
+    terminal="#ffc857",
+    wall="#c98f74",
+    field=("#090c12", "#0c1424", "#101f3b", "#152c55", "#1b3d73", "#245394"),
+    density=("#090c12", "#12305e", "#1f5fae", "#5fb0ff", "#dcedff"),
+    cost=("#090c12", "#26141a", "#4c211c", "#7c3520", "#b04e26"),
+)
+LIGHT = Theme(
+    name="light",
+    window="#eef1f5",
+    card="#ffffff",
+    raised="#dfe5ed",
+    line="#ccd4df",
+    text="#17202c",
+    muted="#566375",
+    steered="#00965c",
+    steered_dense="#003d25",
+    passive="#858c97",
+    passive_dense="#565c66",
+    exact="#1667d1",
+    exact_dense="#082f66",
+    penalty="#e8590c",
+    reward="#8a45d6",
+    terminal="#c98a00",
+    wall="#7d4a33",
+    field=("#ffffff", "#f3f7fe", "#e5eefc", "#d3e3fa", "#bdd5f7", "#a3c5f3"),
+    density=("#ffffff", "#c5dbf8", "#6fa7ee", "#1667d1", "#082f66"),
+    cost=("#ffffff", "#fdeee2", "#fbd5b9", "#f8b58a", "#f29258"),
+)
+THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
+
+
+@functools.cache
+def font(pixels: int, bold: bool = False) -> QFont:
+    face = QFont(FAMILIES)
+    face.setStyleHint(QFont.StyleHint.SansSerif)
+    face.setPixelSize(pixels)
+    face.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    face.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # so that text has one width at any scale
+    face.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return face
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    tint = QColor(colour)
+    tint.setAlphaF(opacity)
+    return tint
+
+
+def palette(theme: Theme) -> QPalette:
+    colours = QPalette(QColor(theme.raised), QColor(theme.window))
+    role = QPalette.ColorRole
+    for roles, colour in (
+        ((role.Base, role.ToolTipBase, role.AlternateBase), theme.card),
+        ((role.Text, role.WindowText, role.ButtonText, role.ToolTipText), theme.text),
+        ((role.Highlight, role.Link, role.Accent), theme.exact),
+        ((role.HighlightedText,), theme.window),
+        ((role.PlaceholderText,), theme.muted),
+    ):
+        for each in roles:
+            colours.setColor(each, QColor(colour))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        colours.setColor(QPalette.ColorGroup.Disabled, each, faded(theme.muted, 0.55))
+    return colours
+
+
+def style_sheet(theme: Theme) -> str:
+    return f"""
+    QToolButton, QPushButton {{ border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; }}
+    QPushButton {{ background: {theme.raised}; padding: 4px 10px; }}
+    QPushButton:default {{ border-color: {theme.muted}; }}
+    QToolButton:hover, QPushButton:hover {{ background: {theme.line}; }}
+    QToolButton:checked {{ background: {theme.raised}; border-color: {theme.line}; }}
+    QToolButton:focus, QPushButton:focus, QLineEdit:focus, QComboBox:focus {{ border-color: {theme.exact}; }}
+    QToolButton::menu-indicator {{ image: none; }}
+    QLineEdit, QComboBox {{
+        background: {theme.card}; border: 1px solid {theme.line}; border-radius: 6px; padding: 2px 5px;
+    }}
+    QLineEdit[faulty="true"] {{ border-color: {theme.penalty}; }}
+    QSlider {{ min-height: 20px; }}
+    QSlider::groove:horizontal {{ height: 4px; background: {theme.line}; border-radius: 2px; }}
+    QSlider::handle:horizontal {{ background: {theme.text}; width: 14px; margin: -5px 0; border-radius: 7px; }}
+    QSlider::handle:horizontal:focus, QSlider::handle:horizontal:hover {{ background: {theme.exact}; }}
+    QSlider#scrubber::sub-page:horizontal {{ background: {theme.steered}; border-radius: 2px; }}
+    QLabel[role="muted"] {{ color: {theme.muted}; }}
+    QLabel[role="fault"] {{ color: {theme.penalty}; }}
+    QFrame#card {{ background: {theme.card}; border-radius: 10px; }}
+    QListWidget {{ background: transparent; border: none; outline: none; }}
+    QListWidget::item {{ padding: 4px 6px; border-radius: 6px; }}
+    QListWidget::item:hover {{ background: {theme.card}; }}
+    QListWidget::item:selected {{ background: {theme.raised}; color: {theme.text}; }}
+    QListWidget::item:disabled {{ background: transparent; color: {theme.muted}; }}
+    QScrollBar:vertical {{ background: transparent; width: 8px; }}
+    QScrollBar::handle:vertical {{ background: {theme.line}; border-radius: 4px; min-height: 24px; }}
+    QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{ height: 0; background: none; }}
+    QMenuBar {{ background: {theme.window}; }}
+    QMenuBar::item:selected, QMenu::item:selected {{ background: {theme.line}; color: {theme.text}; }}
+    QToolTip {{ background: {theme.raised}; color: {theme.text}; border: 1px solid {theme.line}; padding: 4px; }}
+    """

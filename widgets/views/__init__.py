@@ -1,0 +1,1 @@
+"""What each experiment puts on the canvas and in the panels."""

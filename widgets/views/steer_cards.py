@@ -1,0 +1,146 @@
+"""What the panels of `steer` say."""
+
+import math
+
+import numpy as np
+
+from lab.experiments.steer import same_law as law
+from lab.experiments.steer.answer import Answer
+from lab.experiments.steer.rejection import Kept
+from lab.experiments.steer.rollouts import Rollouts, effective_size
+from lab.scene.model import MOST_KEPT, MOST_TRIALS
+from solvers.grid.march import slice_at
+from solvers.jit import Array
+from widgets.canvas.crowds import positions_at
+from widgets.moment import Moment
+from widgets.numerals import number, percent, power_of_ten, with_error
+from widgets.panels.card import Card, Offer, Row
+from widgets.panels.plot import Axis, Mark, Plot, Series
+
+FEWEST_TO_PLOT = 10
+COST_BINS = 30
+
+
+def same_law(moment: Moment) -> Card:
+    result, theme = moment.result, moment.theme
+    answer, crowds, kept = result.answer, result.crowds, result.kept
+    if answer and not answer.has_a_way:
+        return Card(note="No path survives, at any λ.")
+    if not (answer and crowds and kept and crowds.steered is not None):
+        return Card()
+    reweighted = ", reweighted by 1/ψ(x₀)" if answer.solution.problem.origin.spread else ""
+    decades = answer.log_acceptance / math.log(10)
+    rows = [
+        Row(f"Kept{reweighted}", f"{kept.count:,} of {kept.tried:,}"),
+        Row("Exact acceptance", percent(10**decades) if decades > -5 else power_of_ten(decades)),
+    ]
+    sampling = moment.scene.sampling
+    if kept.count < FEWEST_TO_PLOT and 10**decades * sampling.trials < 3 * FEWEST_TO_PLOT:
+        return _hopeless(moment, decades, rows)
+
+    steered, survivors = positions_at(crowds.steered, moment.time), positions_at(kept.paths, moment.time)
+    pairs = [
+        (law.histogram(steered[axis], side), law.histogram(survivors[axis], side, kept.weights))
+        for axis, side in enumerate(moment.frame.sides)
+    ]
+    if size := effective_size(kept.weights):
+        chance = law.chance_distance(steered.shape[1], size, len(pairs))
+        rows.append(Row("Distance", f"{max(law.distance(*pair) for pair in pairs):.3f}, chance up to {chance:.3f}"))
+    more = {"sampling.kept": min(2 * sampling.kept, MOST_KEPT), "sampling.trials": min(2 * sampling.trials, MOST_TRIALS)}
+    return Card(
+        rows,
+        [_marginal(moment, axis, *pair, kept) for axis, pair in enumerate(pairs)],
+        [("steered", theme.steered, "fill"), ("kept", theme.exact, "outline"), ("exact", theme.exact_dense, "dashed")],
+        offer=Offer("More", "Double the number of survivors wanted, and of trials allowed", more),
+    )
+
+
+def _hopeless(moment: Moment, decades: float, rows: list[Row]) -> Card:
+    note = f"Almost nothing survives: one survivor would take about {power_of_ten(-decades, 1)} trials."
+    curve = moment.result.curve
+    workable = curve and curve.workable_lambda
+    if workable and workable > moment.scene.cost.lambda_:
+        offer = Offer(f"Try λ = {number(workable)}", "Warm λ until rejection works", {"cost.lambda": workable})
+        return Card(rows, note=f"{note} At λ = {number(workable)} rejection works.", offer=offer)
+    return Card(rows, note=f"{note} No λ helps, since the walls end nearly every path." if curve and not workable else note)
+
+
+def _marginal(moment: Moment, axis: int, steered: Array, survivors: Array, kept: Kept) -> Plot:
+    frame, theme, exact = moment.frame, moment.theme, moment.result.density
+    side = frame.sides[axis] * frame.length
+    bins = (48 if frame.planar else 80) // (1 if kept.count > 400 else 2)
+    edges = frame.origin[axis] + np.linspace(0, side, bins + 1)
+    steered, survivors = (shares.reshape(bins, -1).sum(axis=1) * bins / side for shares in (steered, survivors))
+    series = [Series("steered", edges, steered, theme.steered, "fill"), Series("kept", edges, survivors, theme.exact, "outline")]
+    top = steered.max()
+    if exact:
+        # Binned as the samples are, so that a sharp peak is compared like with like.
+        cumulative = np.concatenate([[0], np.cumsum(slice_at(exact.times, exact.marginals[axis], moment.time))])
+        shares = np.diff(np.interp(np.linspace(0, 1, bins + 1), np.linspace(0, 1, len(cumulative)), cumulative))
+        series.append(Series("exact", (edges[1:] + edges[:-1]) / 2, shares * bins / side, theme.exact_dense, "dashed"))
+        top = series[-1].y.max()
+    return Plot(Axis("xy"[axis], edges[0], edges[-1]), Axis("density", 0, 1.2 * top or 1, ticks=False), series)
+
+
+def rollouts(moment: Moment) -> Card:
+    result, theme = moment.result, moment.theme
+    answer, sample = result.answer, result.rollouts
+    if not (answer and sample):
+        return Card()
+    count = len(sample.costs)
+    rows = [Row("ESS of this sample", f"{number(sample.ess)} of {count:,}")]
+    if result.ess_fraction is not None:
+        rows.append(Row("Exact limit", f"{number(result.ess_fraction * count)} of {count:,}", theme.exact))
+    if not (answer.has_a_way and sample.ess):
+        return Card(rows, note="Every rollout met a wall, so none has any weight.")
+    key = [("sample", theme.passive, "fill"), ("weighted", theme.text, "outline"), ("exact", theme.exact, "line")]
+    return Card(rows, [_ess_plot(moment, sample), _cost_plot(moment, answer, sample)], key)  # type: ignore[arg-type]
+
+
+def _ess_plot(moment: Moment, sample: Rollouts) -> Plot:
+    curve, fraction, theme = moment.result.curve, moment.result.ess_fraction, moment.theme
+    lam, count = moment.scene.cost.lambda_, len(sample.costs)
+    coldest, hottest = (curve.lambdas[0], curve.lambdas[-1]) if curve else (lam / 100, lam * 100)
+    low, high = min(coldest, lam / 1.5), max(hottest, lam * 1.5)
+    lambdas = np.geomspace(low, high, 30)
+    series = [Series("sample", lambdas, np.array([sample.ess_at(each) for each in lambdas]), theme.passive, "dashed")]
+    if curve:
+        series.append(Series("exact", curve.lambdas, curve.ess_fractions * count, theme.exact, "line"))
+    here = Mark("", lam, theme.text, None if fraction is None else fraction * count)
+    return Plot(Axis("λ", low, high, logarithmic=True), Axis("ESS", 0.05, 1.5 * count, logarithmic=True), series, [here])
+
+
+def _cost_plot(moment: Moment, answer: Answer, sample: Rollouts) -> Plot:
+    theme, value, finite = moment.theme, answer.solution.value, np.isfinite(sample.costs)
+    costs = sample.costs[finite]
+    low, high = min(costs.min(), value), max(float(np.quantile(costs, 0.9)), value)
+    margin = 0.04 * (high - low) or max(sample.lam, 1e-6 * abs(low))
+    edges = np.linspace(low - margin, high + margin, COST_BINS + 1)
+    before, after = (np.histogram(costs, edges, weights=weights)[0] for weights in (np.full(len(costs), 1 / len(costs)), sample.weights[finite]))
+    series = [Series("sample", edges, before, theme.passive, "fill"), Series("weighted", edges, after, theme.text, "outline")]
+    share = Axis("share", 0, 1.08 * max(before.max(), after.max()) or 1, ticks=False)
+    return Plot(Axis("cost", edges[0], edges[-1]), share, series, [Mark("V", value, theme.exact)])
+
+
+def ledger(moment: Moment) -> Card:
+    answer, crowds, theme = moment.result.answer, moment.result.crowds, moment.theme
+    if not answer:
+        return Card()
+    solution, paid = answer.solution, crowds and crowds.ledger
+    value = with_error(solution.value, solution.error) if answer.has_a_way else "∞"
+    steered = split = passive = lost = "–"
+    if paid and paid.steered and paid.state_cost is not None and paid.effort is not None:
+        steered = with_error(paid.steered.mean, paid.steered.error)
+        split = f"{number(paid.state_cost)} + {number(paid.effort)}"
+    if paid:
+        passive = with_error(paid.passive.mean, paid.passive.error) if paid.passive else "∞"
+        lost = percent(paid.passive_lost) + (f", steered {percent(paid.steered_lost)}" if paid.steered and paid.steered_lost else "")
+    return Card(
+        [
+            Row("V at the start", value if solution.error is not None else f"≈ {value}", theme.exact, "line"),
+            Row("Steered crowd paid", steered, theme.steered, "dots"),
+            Row("      state cost + effort λ·KL", split),
+            Row("Passive survivors paid" if paid and paid.passive_lost else "Passive crowd paid", passive, theme.passive, "dots"),
+            Row("      lost to walls", lost),
+        ]
+    )
