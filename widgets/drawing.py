@@ -29,7 +29,15 @@ def text_width(text: str, size: int, bold: bool = False) -> float:
 
 
 def write(
-    painter: QPainter, x: float, y: float, text: str, colour: str | QColor, size: int = 12, *, anchor: float = 0, bold: bool = False
+    painter: QPainter,
+    x: float,
+    y: float,
+    text: str,
+    colour: str | QColor,
+    size: int = 12,
+    *,
+    anchor: float = 0,
+    bold: bool = False,
 ) -> float:
     """One line, centred on y, with `anchor` of its width to the left of x. Gives its width."""
     width = text_width(text, size, bold)

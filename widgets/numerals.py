@@ -61,7 +61,9 @@ def even_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
 def decade_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     """Whole exponents between two, each labelled as a power of ten."""
     stride = max(1, math.ceil((high - low) / max(most, 1)))
-    return [(k * stride, power_of_ten(k * stride)) for k in range(math.ceil(low / stride), math.floor(high / stride) + 1)]
+    return [
+        (k * stride, power_of_ten(k * stride)) for k in range(math.ceil(low / stride), math.floor(high / stride) + 1)
+    ]
 
 
 def clock(time: float, horizon: float) -> str:

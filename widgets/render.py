@@ -68,7 +68,15 @@ def draw_slide(painter: QPainter, area: QRectF, moment: Moment, picture: Picture
     fill_rounded(painter, canvas, theme.card, 10)
     y = canvas.top() + 20
     used = write(painter, canvas.right() - 16, y, f"λ = {number(scene.cost.lambda_)}", theme.muted, 14, anchor=1)
-    write(painter, canvas.left() + 16, y, elided(scene.title, canvas.width() - used - 48, 16, True), theme.text, 16, bold=True)
+    write(
+        painter,
+        canvas.left() + 16,
+        y,
+        elided(scene.title, canvas.width() - used - 48, 16, True),
+        theme.text,
+        16,
+        bold=True,
+    )
     picture.draw(painter, picture.lay_out(moment, canvas.adjusted(0, TITLE, 0, 0), scale), moment, scale)
 
     spare = canvas.height() + GAP - sum(panel.least_height + GAP for panel in panels)

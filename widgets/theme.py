@@ -43,7 +43,7 @@ DARK = Theme(
     muted="#93a0b2",
     steered="#2fe39b",
     steered_dense="#e4fff1",
-    passive="#98a2b1",
+    passive="#aab1bc",
     passive_dense="#d5dae2",
     exact="#5fb0ff",
     exact_dense="#dcedff",
@@ -51,7 +51,7 @@ DARK = Theme(
     reward="#c792ff",
     terminal="#ffc857",
     wall="#c98f74",
-    field=("#090c12", "#0c1424", "#101f3b", "#152c55", "#1b3d73", "#245394"),
+    field=("#080b10", "#0a111e", "#0e1a31", "#122547", "#183565", "#204a87"),
     density=("#090c12", "#12305e", "#1f5fae", "#5fb0ff", "#dcedff"),
     cost=("#090c12", "#26141a", "#4c211c", "#7c3520", "#b04e26"),
 )

@@ -104,8 +104,13 @@ class _Underpaintings:
             while sum(held.nbytes + 2**14 for _, held in self._entries.values()) > CACHE_BYTES:
                 self._entries.popitem(last=False)
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+
 
 _underpaintings = _Underpaintings()
+forget_samples = _underpaintings.clear
 
 
 def _unpainted(field: Field, xs: Array, ys: Array, times: Array, dtype: type) -> Array:

@@ -21,16 +21,16 @@ def deposit(mesh: Mesh, walls: Walls, logs: Array, points: Array, weights: Array
     return out
 
 
-def slope_at(mesh: Mesh, walls: Walls, logs: Array, point: Array) -> Array:
-    """The gradient of a slice at time 0, by differences one cell wide, or narrower beside a wall."""
+def slope_at(mesh: Mesh, walls: Walls, time: float, logs: Array, point: Array) -> Array:
+    """The gradient of a slice, by differences one cell wide, or narrower beside a wall."""
     slopes = []
     for axis, spacing in enumerate(mesh.spacings):
-        half = min(spacing / 2, room_along(walls, axis, point[0], point[1]) / 8)
+        half = min(spacing / 2, _room_along(walls, time, axis, point[0], point[1]) / 8)
         pair = np.repeat(point[:, None], 2, axis=1)
         pair[axis] += (-half, half)
         side = (mesh.width, mesh.height)[axis]
         pair[axis] = side - np.abs(side - np.abs(pair[axis]))
-        before, after = log_at(mesh, walls, 0.0, logs, pair)
+        before, after = log_at(mesh, walls, time, logs, pair)
         slopes.append((after - before) / (2 * half) if half > 0 and min(before, after) > -np.inf else np.nan)
     return np.array(slopes)
 
@@ -42,9 +42,9 @@ def free_points(walls: Walls, time: float, points: Array) -> Array:
 
 
 @kernel
-def room_along(walls: Walls, axis: int, x: float, y: float) -> float:
+def _room_along(walls: Walls, time: float, axis: int, x: float, y: float) -> float:
     along, across = (y, x) if axis else (x, y)
-    low, high = gap(walls, 0, axis, along, across)
+    low, high = gap(walls, epoch_at(walls, time), axis, along, across)
     return min(along - low, high - along)
 
 

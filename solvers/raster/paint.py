@@ -16,7 +16,9 @@ def _smooth(above: Array, row: Array, below: Array, i: int) -> tuple[single, sin
     bottom = below[i] + below[i + 1] + below[i + 1] + below[i + 2]
     middle = above[i + 1] + row[i + 1] + row[i + 1] + below[i + 1]
     across, down = right - left, bottom - top
-    return (left + right + middle + middle) * single(1 / 16), (across * across + down * down) ** single(0.5) * single(0.25)
+    return (left + right + middle + middle) * single(1 / 16), (across * across + down * down) ** single(0.5) * single(
+        0.25
+    )
 
 
 @kernel
@@ -30,7 +32,14 @@ def shade_paint(
     """
     rows, columns = pixels.shape
     half, most = single(scale), single(fill)
-    red, green, blue, other_red, other_green, other_blue = colours[0], colours[1], colours[2], colours[3], colours[4], colours[5]
+    red, green, blue, other_red, other_green, other_blue = (
+        colours[0],
+        colours[1],
+        colours[2],
+        colours[3],
+        colours[4],
+        colours[5],
+    )
     blank_rows = 0
     for j in range(rows + 2):
         level, source, marked = levels[j % 3], values[j], 0

@@ -28,7 +28,9 @@ def ink_dots(first: Array, second: Array, amounts: Array, place: Placement, radi
         for j in range(max(int(y - radius + 1), 0), min(int(y + radius) + 1, rows)):
             remaining = single(1) - single(j - y) ** 2 * falloff
             for i in range(max(int(x - radius + 1), 0), min(int(x + radius) + 1, columns)):
-                sheet[np.uint32(j), np.uint32(i)] += amounts[p] * max(remaining - single(i - x) ** 2 * falloff, single(0))
+                sheet[np.uint32(j), np.uint32(i)] += amounts[p] * max(
+                    remaining - single(i - x) ** 2 * falloff, single(0)
+                )
 
 
 @inline

@@ -64,7 +64,9 @@ def _typical(field: Field) -> float:
         values = field.formula_at(places * frame.width, places[:, None] * frame.height, places[2::4, None, None])
         if largest := float(np.abs(np.float64(values)).max()):
             return largest / 1.5
-    return next((abs(stroke.value) for stroke in field.strokes if isinstance(stroke.value, float) and stroke.value), 1.0)
+    return next(
+        (abs(stroke.value) for stroke in field.strokes if isinstance(stroke.value, float) and stroke.value), 1.0
+    )
 
 
 def draw_terminal_strip(stage: Stage) -> None:

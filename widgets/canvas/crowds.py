@@ -10,9 +10,9 @@ from widgets.canvas.stage import Stage
 from widgets.drawing import Style, image_of, pen, polyline, rgb
 from widgets.theme import faded
 
-DOT_RADIUS = 1.45
-TRAILED = 350
-TRAIL_TICKS = 5
+DOT_RADIUS = 1.6
+TRAILED = 900
+TRAIL_TICKS = 9
 FADE_TICKS = 25
 PATHS_ON_A_LINE = 260
 PROFILE_BINS = 110
@@ -36,7 +36,7 @@ def draw_steered(stage: Stage) -> None:
 
 def draw_passive(stage: Stage) -> None:
     if crowds := stage.moment.result.crowds:
-        _draw_crowd(stage, "passive", crowds.passive, crowds.prices.last_tick, 0.42, "outline")
+        _draw_crowd(stage, "passive", crowds.passive, crowds.prices.last_tick, 0.55, "outline")
 
 
 def draw_kept(stage: Stage) -> None:
@@ -94,7 +94,9 @@ def _whole_paths(stage: Stage, slot: str, source: object, paths: Array, amounts:
     return stage.memory.recall(slot, source, (stage.viewport, scale, stage.moment.theme), ink)
 
 
-def _draw_crowd(stage: Stage, colour: str, paths: Array, last_tick: Array | None, boldness: float, style: Style) -> None:
+def _draw_crowd(
+    stage: Stage, colour: str, paths: Array, last_tick: Array | None, boldness: float, style: Style
+) -> None:
     if last_tick is None:
         last_tick = np.full(paths.shape[2], TICKS)
     if stage.moment.frame.planar:
@@ -115,11 +117,17 @@ def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldne
     place = stage.viewport.placement(scale)
     ink_dots(now[0], now[1], amounts, place, DOT_RADIUS * scale, sheet)
 
-    first = max(tick - TRAIL_TICKS + 1, 0)
-    trails = np.concatenate([paths[first : tick + 1, :, :TRAILED], now[None, :, :TRAILED]])
-    fading = (1 - (tick + share - np.arange(first, tick + 1)) / TRAIL_TICKS).astype(np.float32) * np.float32(0.5)
+    # Each point of a trail is the mean of the path since then, which shows the heading and not the jitter.
+    steps = np.maximum(tick - np.arange(TRAIL_TICKS), 0)
+    recent = paths[steps, :, :TRAILED] * np.float32(1 - share) + paths[
+        np.minimum(steps + (tick >= np.arange(TRAIL_TICKS)), tick + 1), :, :TRAILED
+    ] * np.float32(share)
+    trails = (np.cumsum(recent, axis=0) / np.arange(1, TRAIL_TICKS + 1, dtype=np.float32)[:, None, None])[::2]
+    fading = np.linspace(0.55, 0, len(trails), dtype=np.float32)
     alive = amounts[:TRAILED] * (last_tick[:TRAILED] > tick)
-    ink_paths(np.ascontiguousarray(trails[:, 0]), np.ascontiguousarray(trails[:, 1]), alive, fading, place, scale, sheet)
+    ink_paths(
+        np.ascontiguousarray(trails[:, 0]), np.ascontiguousarray(trails[:, 1]), alive, fading, place, scale, sheet
+    )
     pixels = stage.memory.recall("pixels", None, sheet.shape, lambda: np.empty(sheet.shape, np.int32))
     stage.painter.drawImage(stage.viewport.plot, image_of(_develop(stage, colour, pixels)))
 
@@ -129,10 +137,14 @@ def _draw_history(stage: Stage, colour: str, paths: Array, last_tick: Array, bol
     some = slice(PATHS_ON_A_LINE)
     shown = np.where(np.arange(TICKS + 1)[:, None, None] <= last_tick[some], paths[:, :, some], np.float32(np.nan))
     amounts = np.full(shown.shape[2], boldness * 0.2 * (PATHS_ON_A_LINE / shown.shape[2]) ** 0.5)
-    pixels = _whole_paths(stage, f"{colour} history", last_tick if colour == "passive" else paths, shown, amounts, colour)
+    pixels = _whole_paths(
+        stage, f"{colour} history", last_tick if colour == "passive" else paths, shown, amounts, colour
+    )
     painter.save()
     now = stage.viewport.to_canvas(stage.moment.time, 0)[0]
-    painter.setClipRect(QRectF(plot.topLeft(), QPointF(max(now, plot.left()), plot.bottom())), Qt.ClipOperation.IntersectClip)
+    painter.setClipRect(
+        QRectF(plot.topLeft(), QPointF(max(now, plot.left()), plot.bottom())), Qt.ClipOperation.IntersectClip
+    )
     painter.drawImage(plot, image_of(pixels))
     painter.restore()
 

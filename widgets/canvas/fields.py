@@ -49,7 +49,9 @@ def draw_contours(stage: Stage) -> None:
         levels = np.ma.masked_equal(shade.levels[stride // 2 :: stride, stride // 2 :: stride], 0)
         tracer = contourpy.contour_generator(xs, ys, levels, line_type=contourpy.LineType.ChunkCombinedNan)
         gap = np.full((1, 2), np.nan)
-        lines = [part for ((points,),) in tracer.multi_lines(CONTOUR_LEVELS) if points is not None for part in (points, gap)]
+        lines = [
+            part for ((points,),) in tracer.multi_lines(CONTOUR_LEVELS) if points is not None for part in (points, gap)
+        ]
         return polyline(*np.concatenate(lines).T) if lines else QPainterPath()
 
     _stroke(stage, "contours", (viewport, moment.time * moment.frame.planar), trace, faded(moment.theme.exact, 0.3))
@@ -65,7 +67,9 @@ def draw_arrows(stage: Stage) -> None:
             return QPainterPath()
         solution, plot = answer.solution, viewport.plot
         gaps = shading.shortfall(solution, moment.time, stage.memory)
-        x, y = np.meshgrid(*(_lattice(low, length) for low, length in ((plot.left(), plot.width()), (plot.top(), plot.height()))))
+        x, y = np.meshgrid(
+            *(_lattice(low, length) for low, length in ((plot.left(), plot.width()), (plot.top(), plot.height())))
+        )
         whole, (rows, columns) = viewport.whole_plane(), gaps.shape
         i = np.clip(((x - whole.left()) / whole.width() * columns).astype(int), 1, columns - 2)
         j = np.clip(((whole.bottom() - y) / whole.height() * rows).astype(int), 1, rows - 2)
@@ -98,11 +102,15 @@ def _arrows(x: Array, y: Array, dx: Array, dy: Array) -> QPainterPath:
     shown = np.hypot(dx, dy) > 1.5
     middle, arrow = x[shown] + 1j * y[shown], dx[shown] + 1j * dy[shown]
     tip, barb = middle + arrow / 2, arrow / np.abs(arrow) * np.minimum(np.abs(arrow) * 0.4, 5)
-    points = np.column_stack([tip - arrow, tip, tip, tip - barb * np.exp(0.5j), tip, tip - barb * np.exp(-0.5j)]).ravel()
+    points = np.column_stack(
+        [tip - arrow, tip, tip, tip - barb * np.exp(0.5j), tip, tip - barb * np.exp(-0.5j)]
+    ).ravel()
     return polyline(points.real, points.imag, connect="pairs")
 
 
-def _stroke(stage: Stage, slot: str, key: tuple[object, ...], trace: Callable[[], QPainterPath], colour: QColor) -> None:
+def _stroke(
+    stage: Stage, slot: str, key: tuple[object, ...], trace: Callable[[], QPainterPath], colour: QColor
+) -> None:
     line = pen(colour)
     line.setCosmetic(stage.scale < 1.6)  # one device pixel wide, which Qt draws many times faster
     stage.painter.setPen(line)

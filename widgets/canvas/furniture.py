@@ -63,7 +63,13 @@ def draw_chips(painter: QPainter, chips: list[Chip], boxes: list[QRectF], theme:
             draw_swatch(painter, box.left() + 5, y, faded(chip.colour, 1 if chip.on else 0.3), chip.style)
         elif chip.on:
             fill_rounded(painter, box.adjusted(1, 1, -1, -1), theme.raised, 6)
-        write(painter, box.left() + (24 if chip.style else 8), y, chip.label, theme.text if chip.on else faded(theme.muted, 0.75))
+        write(
+            painter,
+            box.left() + (24 if chip.style else 8),
+            y,
+            chip.label,
+            theme.text if chip.on else faded(theme.muted, 0.75),
+        )
 
 
 def draw_axes(stage: Stage) -> None:
@@ -134,7 +140,13 @@ def draw_present(stage: Stage) -> None:
     painter, plot, moment = stage.painter, stage.viewport.plot, stage.moment
     if moment.frame.planar:
         horizon = moment.frame.horizon
-        write(painter, plot.left() + 10, plot.top() + 15, f"t = {numerals.clock(moment.time * horizon, horizon)}", moment.theme.muted)
+        write(
+            painter,
+            plot.left() + 10,
+            plot.top() + 15,
+            f"t = {numerals.clock(moment.time * horizon, horizon)}",
+            moment.theme.muted,
+        )
     else:
         x = stage.viewport.to_canvas(moment.time, 0)[0]
         painter.setPen(pen(faded(moment.theme.text, 0.45)))
@@ -145,6 +157,8 @@ def draw_banner(painter: QPainter, plot: QRectF, text: str, colour: str, theme: 
     """A few words over the plot, at `height` of the way down it."""
     width = min(max(text_width(line, 14) for line in text.splitlines()) + 4, plot.width() - 50)
     box = QRectF(0, 0, width, paragraph_height(text, width, 14))
-    box.moveCenter(QPointF(plot.center().x(), plot.top() + 16 + box.height() / 2 + height * (plot.height() - 32 - box.height())))
+    box.moveCenter(
+        QPointF(plot.center().x(), plot.top() + 16 + box.height() / 2 + height * (plot.height() - 32 - box.height()))
+    )
     fill_rounded(painter, box.adjusted(-14, -7, 14, 7), faded(QColor(theme.raised).name(), 0.9), 14)
     write_paragraph(painter, box, text, colour, 14, centred=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from widgets.canvas import furniture
 from widgets.canvas.costs import draw_terminal_strip
@@ -11,7 +11,9 @@ from widgets.canvas.fields import dim_the_past, draw_shade
 from widgets.canvas.furniture import Chip
 from widgets.canvas.stage import Memory, Stage
 from widgets.canvas.viewport import TOP, Viewport
+from lab.scene.model import View
 from widgets.moment import Moment
+from widgets.theme import Theme
 from widgets.views.steer import LAYERS, SHADINGS
 
 
@@ -33,7 +35,7 @@ class Picture:
         view = moment.scene.view
 
         def arrange() -> Layout:
-            chips = [chip for chip in _chips(moment) if self.live or (chip.on and chip.style)]
+            chips = [chip for chip in legend(view, moment.theme) if self.live or (chip.on and chip.style)]
             boxes = furniture.lay_out_chips(chips, area)
             top = max(TOP, boxes[-1].bottom() - area.top() + 8) if boxes else 14
             viewport = Viewport.fitted(moment.frame, area, view.window, scale, top)
@@ -67,14 +69,43 @@ class Picture:
         if answer and answer.notice:
             furniture.draw_banner(painter, layout.viewport.plot, answer.notice, moment.theme.terminal, moment.theme, 0)
 
+    def draw_translucent(self, painter: QPainter, layout: Layout, moment: Moment, scale: float, opacity: float) -> None:
+        """The plot alone, flattened and then laid over whatever is there."""
+        rows, columns = layout.viewport.pixels(scale)
+        image = self.memory.recall(
+            "flat", None, (rows, columns), lambda: QImage(columns, rows, QImage.Format.Format_RGB32)
+        )
+        with QPainter(image) as flat:
+            flat.scale(scale, scale)
+            flat.translate(-layout.viewport.plot.topLeft())
+            self.draw(flat, layout, moment, scale)
+        painter.setOpacity(opacity)
+        painter.drawImage(layout.viewport.plot, image)
+        painter.setOpacity(1)
 
-def _chips(moment: Moment) -> list[Chip]:
-    view, theme = moment.scene.view, moment.theme
+
+def legend(view: View, theme: Theme) -> list[Chip]:
     chips = [
-        Chip(shading.label, shading.help, theme.text, None, view.field == name, {"view.field": "none" if view.field == name else name})
+        Chip(
+            shading.label,
+            shading.help,
+            theme.text,
+            None,
+            view.field == name,
+            {"view.field": "none" if view.field == name else name},
+        )
         for name, shading in SHADINGS.items()
     ]
     for name, layer in reversed(LAYERS.items()):
         switched = [other for other in LAYERS if (other in view.layers) != (other == name)]
-        chips.append(Chip(layer.label, layer.help, getattr(theme, layer.colour), layer.style, name in view.layers, {"view.layers": switched}))
+        chips.append(
+            Chip(
+                layer.label,
+                layer.help,
+                getattr(theme, layer.colour),
+                layer.style,
+                name in view.layers,
+                {"view.layers": switched},
+            )
+        )
     return chips

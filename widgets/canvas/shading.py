@@ -88,8 +88,15 @@ def desirability(moment: Moment, memory: Memory) -> Shade | None:
     solution = answer.solution
     # ψ itself would be black nearly everywhere, so the scale is a power of it.
     power, top = 1 / _half_way(solution), solution.slices.tops.max()
-    ticks = [(level, numerals.power_of_ten((top + math.log(level) / power) / math.log(10))) for level in (1, 0.7, 0.4, 0.1)]
-    return Shade(np.exp(-np.float32(power) * np.maximum(shortfall(solution, moment.time, memory), 0)), moment.theme.field, "ψ", ticks)
+    ticks = [
+        (level, numerals.power_of_ten((top + math.log(level) / power) / math.log(10))) for level in (1, 0.7, 0.4, 0.1)
+    ]
+    return Shade(
+        np.exp(-np.float32(power) * np.maximum(shortfall(solution, moment.time, memory), 0)),
+        moment.theme.field,
+        "ψ",
+        ticks,
+    )
 
 
 def density(moment: Moment, memory: Memory) -> Shade | None:

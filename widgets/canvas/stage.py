@@ -26,10 +26,6 @@ class Memory:
             held = self._slots[slot] = source, key, make()
         return held[2]
 
-    def forget_results(self) -> None:
-        """Let go of whatever was made from a result, which may hold much memory."""
-        self._slots = {slot: held for slot, held in self._slots.items() if held[0] is None}
-
 
 @dataclass(frozen=True)
 class Stage:

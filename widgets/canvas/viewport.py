@@ -76,7 +76,9 @@ class Viewport:
 
     def from_canvas(self, point: QPointF) -> tuple[float, float]:
         across, up = self.zoom
-        return self.window[0][0] + (point.x() - self.box[0]) / across, self.window[1][1] - (point.y() - self.box[1]) / up
+        return self.window[0][0] + (point.x() - self.box[0]) / across, self.window[1][1] - (
+            point.y() - self.box[1]
+        ) / up
 
     def in_units(self, a: float, b: float) -> tuple[float, float]:
         origins, units = _units(self.frame)
@@ -110,7 +112,9 @@ class Viewport:
     def pixel_centres(self, scale: float) -> tuple[Array, Array]:
         """a for each column, and b for each row from the bottom up."""
         counts = self.pixels(scale)[::-1]
-        across, up = (low + (np.arange(n) + 0.5) * (high - low) / n for (low, high), n in zip(self.window, counts, strict=True))
+        across, up = (
+            low + (np.arange(n) + 0.5) * (high - low) / n for (low, high), n in zip(self.window, counts, strict=True)
+        )
         return across, up
 
     def whole_plane(self) -> QRectF:

@@ -59,12 +59,13 @@ class Card:
 class Panel:
     """A panel with plots shares the column's spare height; one without has just the height of its `rows`.
 
-    `count` is the key of a number that the user can type in the card's corner.
+    `reads` names the parts of the result that it shows. `count` is the key of a number that the user can type in the card's corner.
     """
 
     title: str
     help: str
     make: Callable[[Moment], Card]
+    reads: tuple[str, ...]
     rows: int
     has_plots: bool = True
     follows_time: bool = False
@@ -81,7 +82,9 @@ def draw_card(painter: QPainter, area: QRectF, title: str, card: Card, theme: Th
     inner = area.adjusted(PADDING, HEADER, -PADDING, -8)
     write(painter, inner.left(), area.top() + 18, title, theme.text, 13, bold=True)
     for number, row in enumerate(card.rows):
-        _draw_row(painter, inner.left(), inner.right(), inner.bottom() - (len(card.rows) - number - 0.5) * ROW, row, theme)
+        _draw_row(
+            painter, inner.left(), inner.right(), inner.bottom() - (len(card.rows) - number - 0.5) * ROW, row, theme
+        )
     inner.setBottom(inner.bottom() - len(card.rows) * ROW - 3)
     if card.note:
         size = 12 if paragraph_height(card.note, inner.width(), 12) <= inner.height() else 11
@@ -108,4 +111,6 @@ def _draw_row(painter: QPainter, left: float, right: float, y: float, row: Row, 
         left += 19
     width = write(painter, right, y, row.figure, row.colour or theme.text, anchor=1, bold=bool(row.colour))
     room = right - width - 8 - left
-    write(painter, left, y, row.label if text_width(row.label, 12) <= room else elided(row.label, room, 12), theme.muted)
+    write(
+        painter, left, y, row.label if text_width(row.label, 12) <= room else elided(row.label, room, 12), theme.muted
+    )

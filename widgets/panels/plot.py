@@ -88,7 +88,9 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
     painter.fillRect(QRectF(box.left(), box.bottom(), box.width(), 1), theme.line)
 
     def place(x: Any, y: Any) -> tuple[Any, Any]:
-        return box.left() + plot.x.share(x) * box.width(), box.bottom() - np.clip(plot.y.share(y), -0.1, 1.1) * box.height()
+        return box.left() + plot.x.share(x) * box.width(), box.bottom() - np.clip(
+            plot.y.share(y), -0.1, 1.1
+        ) * box.height()
 
     painter.save()
     painter.setClipRect(box.adjusted(0, -2, 0, 0))

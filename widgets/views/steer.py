@@ -21,7 +21,9 @@ SHADINGS = {
 LAYERS = {
     "contours": Layer("contours", "Lines of equal V", "exact", "line", fields.draw_contours),
     "arrows": Layer("control", "Arrows of the optimal control u*", "exact", "arrow", fields.draw_arrows),
-    "cost": Layer("paint", "Penalties, rewards, walls and terminal cost (hatched)", "penalty", "fill", costs.draw_costs),
+    "cost": Layer(
+        "paint", "Penalties, rewards, walls and terminal cost (hatched)", "penalty", "fill", costs.draw_costs
+    ),
     "rollouts": Layer(
         "rollouts",
         "Passive paths, as opaque as they are heavy. Their weighted mean is dashed, and the exact mean blue",
@@ -41,6 +43,7 @@ PANELS = {
         "The distance is Kolmogorov and Smirnov's. Two samples of one law stay under the figure\n"
         "given for chance 19 times in 20.",
         steer_cards.same_law,
+        reads=("answer", "crowds", "kept", "density", "curve"),
         rows=3,
         follows_time=True,
     ),
@@ -49,6 +52,7 @@ PANELS = {
         "Weigh passive rollouts by exp(−cost/λ). The effective sample size (ESS) counts how many do the work.\n"
         "A sample's ESS cannot fall below 1, so it flatters once the exact limit does.",
         steer_cards.rollouts,
+        reads=("rollouts", "ess_fraction", "curve"),
         rows=2,
         count="sampling.rollouts",
     ),
@@ -56,6 +60,7 @@ PANELS = {
         "Ledger",
         "V is what the grid promises. The steered crowd pays it, as state cost plus effort.",
         steer_cards.ledger,
+        reads=("answer", "crowds"),
         rows=5,
         has_plots=False,
     ),

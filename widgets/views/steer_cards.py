@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from lab.experiments.steer import same_law as law
-from lab.experiments.steer.answer import Answer
 from lab.experiments.steer.rejection import Kept
 from lab.experiments.steer.rollouts import Rollouts, effective_size
 from lab.scene.model import MOST_KEPT, MOST_TRIALS
@@ -46,7 +45,10 @@ def same_law(moment: Moment) -> Card:
     if size := effective_size(kept.weights):
         chance = law.chance_distance(steered.shape[1], size, len(pairs))
         rows.append(Row("Distance", f"{max(law.distance(*pair) for pair in pairs):.3f}, chance up to {chance:.3f}"))
-    more = {"sampling.kept": min(2 * sampling.kept, MOST_KEPT), "sampling.trials": min(2 * sampling.trials, MOST_TRIALS)}
+    more = {
+        "sampling.kept": min(2 * sampling.kept, MOST_KEPT),
+        "sampling.trials": min(2 * sampling.trials, MOST_TRIALS),
+    }
     return Card(
         rows,
         [_marginal(moment, axis, *pair, kept) for axis, pair in enumerate(pairs)],
@@ -62,7 +64,9 @@ def _hopeless(moment: Moment, decades: float, rows: list[Row]) -> Card:
     if workable and workable > moment.scene.cost.lambda_:
         offer = Offer(f"Try λ = {number(workable)}", "Warm λ until rejection works", {"cost.lambda": workable})
         return Card(rows, note=f"{note} At λ = {number(workable)} rejection works.", offer=offer)
-    return Card(rows, note=f"{note} No λ helps, since the walls end nearly every path." if curve and not workable else note)
+    return Card(
+        rows, note=f"{note} No λ helps, since the walls end nearly every path." if curve and not workable else note
+    )
 
 
 def _marginal(moment: Moment, axis: int, steered: Array, survivors: Array, kept: Kept) -> Plot:
@@ -71,7 +75,10 @@ def _marginal(moment: Moment, axis: int, steered: Array, survivors: Array, kept:
     bins = (48 if frame.planar else 80) // (1 if kept.count > 400 else 2)
     edges = frame.origin[axis] + np.linspace(0, side, bins + 1)
     steered, survivors = (shares.reshape(bins, -1).sum(axis=1) * bins / side for shares in (steered, survivors))
-    series = [Series("steered", edges, steered, theme.steered, "fill"), Series("kept", edges, survivors, theme.exact, "outline")]
+    series = [
+        Series("steered", edges, steered, theme.steered, "fill"),
+        Series("kept", edges, survivors, theme.exact, "outline"),
+    ]
     top = steered.max()
     if exact:
         # Binned as the samples are, so that a sharp peak is compared like with like.
@@ -84,17 +91,17 @@ def _marginal(moment: Moment, axis: int, steered: Array, survivors: Array, kept:
 
 def rollouts(moment: Moment) -> Card:
     result, theme = moment.result, moment.theme
-    answer, sample = result.answer, result.rollouts
-    if not (answer and sample):
+    sample = result.rollouts
+    if not sample:
         return Card()
     count = len(sample.costs)
     rows = [Row("ESS of this sample", f"{number(sample.ess)} of {count:,}")]
     if result.ess_fraction is not None:
         rows.append(Row("Exact limit", f"{number(result.ess_fraction * count)} of {count:,}", theme.exact))
-    if not (answer.has_a_way and sample.ess):
+    if not (sample.value < math.inf and sample.ess):
         return Card(rows, note="Every rollout met a wall, so none has any weight.")
     key = [("sample", theme.passive, "fill"), ("weighted", theme.text, "outline"), ("exact", theme.exact, "line")]
-    return Card(rows, [_ess_plot(moment, sample), _cost_plot(moment, answer, sample)], key)  # type: ignore[arg-type]
+    return Card(rows, [_ess_plot(moment, sample), _cost_plot(moment, sample)], key)  # type: ignore[arg-type]
 
 
 def _ess_plot(moment: Moment, sample: Rollouts) -> Plot:
@@ -107,17 +114,25 @@ def _ess_plot(moment: Moment, sample: Rollouts) -> Plot:
     if curve:
         series.append(Series("exact", curve.lambdas, curve.ess_fractions * count, theme.exact, "line"))
     here = Mark("", lam, theme.text, None if fraction is None else fraction * count)
-    return Plot(Axis("λ", low, high, logarithmic=True), Axis("ESS", 0.05, 1.5 * count, logarithmic=True), series, [here])
+    return Plot(
+        Axis("λ", low, high, logarithmic=True), Axis("ESS", 0.05, 1.5 * count, logarithmic=True), series, [here]
+    )
 
 
-def _cost_plot(moment: Moment, answer: Answer, sample: Rollouts) -> Plot:
-    theme, value, finite = moment.theme, answer.solution.value, np.isfinite(sample.costs)
+def _cost_plot(moment: Moment, sample: Rollouts) -> Plot:
+    theme, value, finite = moment.theme, sample.value, np.isfinite(sample.costs)
     costs = sample.costs[finite]
     low, high = min(costs.min(), value), max(float(np.quantile(costs, 0.9)), value)
     margin = 0.04 * (high - low) or max(sample.lam, 1e-6 * abs(low))
     edges = np.linspace(low - margin, high + margin, COST_BINS + 1)
-    before, after = (np.histogram(costs, edges, weights=weights)[0] for weights in (np.full(len(costs), 1 / len(costs)), sample.weights[finite]))
-    series = [Series("sample", edges, before, theme.passive, "fill"), Series("weighted", edges, after, theme.text, "outline")]
+    before, after = (
+        np.histogram(costs, edges, weights=weights)[0]
+        for weights in (np.full(len(costs), 1 / len(costs)), sample.weights[finite])
+    )
+    series = [
+        Series("sample", edges, before, theme.passive, "fill"),
+        Series("weighted", edges, after, theme.text, "outline"),
+    ]
     share = Axis("share", 0, 1.08 * max(before.max(), after.max()) or 1, ticks=False)
     return Plot(Axis("cost", edges[0], edges[-1]), share, series, [Mark("V", value, theme.exact)])
 
@@ -134,13 +149,20 @@ def ledger(moment: Moment) -> Card:
         split = f"{number(paid.state_cost)} + {number(paid.effort)}"
     if paid:
         passive = with_error(paid.passive.mean, paid.passive.error) if paid.passive else "∞"
-        lost = percent(paid.passive_lost) + (f", steered {percent(paid.steered_lost)}" if paid.steered and paid.steered_lost else "")
+        lost = percent(paid.passive_lost) + (
+            f", steered {percent(paid.steered_lost)}" if paid.steered and paid.steered_lost else ""
+        )
     return Card(
         [
             Row("V at the start", value if solution.error is not None else f"≈ {value}", theme.exact, "line"),
             Row("Steered crowd paid", steered, theme.steered, "dots"),
             Row("      state cost + effort λ·KL", split),
-            Row("Passive survivors paid" if paid and paid.passive_lost else "Passive crowd paid", passive, theme.passive, "dots"),
+            Row(
+                "Passive survivors paid" if paid and paid.passive_lost else "Passive crowd paid",
+                passive,
+                theme.passive,
+                "dots",
+            ),
             Row("      lost to walls", lost),
         ]
     )

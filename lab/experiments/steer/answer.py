@@ -28,7 +28,7 @@ class Answer:
             inside = not len(solution.weights)
             notice = "The start is inside a wall." if inside else "There is no way through: every path meets a wall."
             return cls(solution, None, -math.inf, notice)
-        slope = slope_at(solution.mesh, problem.walls, solution.slices.logs[0], np.array(problem.origin.at))
+        slope = slope_at(solution.mesh, problem.walls, 0.0, solution.slices.logs[0], np.array(problem.origin.at))
         control = 2 * problem.motion.noise * slope * frame.length / frame.horizon
         cut_off = "There is no way through to the target, so the crowd gets as close as it can."
         return cls(

@@ -22,6 +22,7 @@ class Rollouts:
     """
 
     lam: float
+    value: float
     costs: Array
     weights: Array
     drawn: Array
@@ -69,4 +70,4 @@ def weigh_rollouts(solution: Solution, crowds: Crowds, seed: int, count: int) ->
     mean = np.einsum("tap,p->ta", paths, for_mean.astype(np.float32)) if for_mean.any() else None
     drawn = np.argsort(nats, kind="stable")[:MOST_DRAWN]
     shown = ended(paths[:, :, drawn], prices.last_tick[drawn])
-    return Rollouts(lam, nats * lam + problem.least_cost, weights, shown, weights[drawn], mean)
+    return Rollouts(lam, solution.value, nats * lam + problem.least_cost, weights, shown, weights[drawn], mean)

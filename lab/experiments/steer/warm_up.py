@@ -19,7 +19,7 @@ _LINE = {
     "cost": {"lambda": 1, "running": "x"},
     "start": {"at": [0.5], "spread": 0.05},
     "paint": [
-        {"on": "cost.running", "value": 1, "radius": 0.1, "path": "0.3"},
+        {"on": "cost.running", "value": 1000, "radius": 0.1, "path": "0.3"},
         {"on": "cost.walls", "radius": 0.1, "path": "0.9"},
     ],
 }

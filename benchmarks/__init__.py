@@ -1,0 +1,1 @@
+"""Speed and memory, measured. Run them with ./run bench."""

@@ -1,0 +1,106 @@
+"""A double well with a penalty on the pass, on a fixed grid, beside Devito. Both keep the same number of slices.
+
+psilab's time includes sampling the formulas and building its steps. Devito's leaves out its set-up and compilation; it
+has float32, the longest stable explicit step, and the faster of one thread and OpenMP.
+"""
+
+import json
+import math
+import sys
+import time
+from collections.abc import Callable
+
+import devito
+import numpy as np
+from scipy.interpolate import RectBivariateSpline
+
+from lab.experiments.steer.level import Level
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.refine import FEWEST_IMPLICIT_STEPS, refine, solve_once
+from lab.scene import fields
+from lab.scene.edits import build
+from solvers.jit import keep_going
+
+NOISE, HORIZON, LAMBDA = 0.25, 2, 0.5
+BUMP = {
+    "world": {"x": [-2, 2], "y": [-2, 2], "noise": NOISE, "horizon": HORIZON, "potential": "(x^2-1)^2 + y^2"},
+    "cost": {"lambda": LAMBDA, "running": "8*exp(-(x^2 + y^2)/0.18)", "terminal": "2*((x-1)^2 + y^2)"},
+    "start": {"at": [-1, 0]},
+}
+TRUE_VALUE = 3.71589
+"""By finite volumes on 256² and 512² cells, extrapolated in time and space."""
+
+
+def fastest(run: Callable[[], object], repeats: int) -> float:
+    run()
+    seconds = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        run()
+        seconds.append(time.perf_counter() - began)
+    return min(seconds)
+
+
+def psilab(cells: int) -> tuple[float, int]:
+    """V, and the number of slices kept."""
+    fields.forget_samples()
+    problem = Problem.of(build(BUMP))
+    level = Level(problem, LAMBDA, problem.mesh(cells), keep_going)
+    slices = solve_once(level, level.implicit(FEWEST_IMPLICIT_STEPS))
+    return float(-LAMBDA * level.log_psi_at_start(slices)[0]), len(slices.times)
+
+
+def devito_solver(cells: int, slices: int, language: str) -> Callable[[], float]:
+    h = 4 / cells
+    centres = -2 + (np.arange(cells) + 0.5) * h
+    x, y = centres[:, None], centres[None, :]
+    grid = devito.Grid((cells, cells), (4 - h, 4 - h), dtype=np.float32)
+    between = math.ceil(HORIZON * (4 * NOISE / h**2 + 8 / LAMBDA) / (slices - 1))
+    steps = between * (slices - 1)
+    psi = devito.TimeFunction(name="psi", grid=grid, space_order=2)
+    sparse_time = devito.ConditionalDimension("kept", parent=grid.time_dim, factor=between)
+    kept = devito.TimeFunction(name="slices", grid=grid, save=slices, time_dim=sparse_time, space_order=0)
+    (i, j), t = grid.dimensions, grid.stepping_dim
+    drift_x = devito.Function(name="drift_x", dimensions=(i,), shape=(cells,), grid=grid)
+    drift_y = devito.Function(name="drift_y", dimensions=(j,), shape=(cells,), grid=grid)
+    killing = devito.Function(name="killing", grid=grid)
+    drift_x.data[:], drift_y.data[:] = -4 * centres * (centres**2 - 1), -2 * centres
+    killing.data[:] = 8 * np.exp(-(x**2 + y**2) / 0.18) / LAMBDA
+    change = NOISE * psi.laplace + drift_x * psi.dxc + drift_y * psi.dyc - killing * psi
+    mirrors = [devito.Eq(psi[t, outside, j], psi[t, inside, j]) for outside, inside in ((-1, 0), (cells, cells - 1))]
+    mirrors += [devito.Eq(psi[t, i, outside], psi[t, i, inside]) for outside, inside in ((-1, 0), (cells, cells - 1))]
+    equations = [*mirrors, devito.Eq(psi.forward, psi + HORIZON / steps * change), devito.Eq(kept, psi)]
+    operator = devito.Operator(equations, language=language, subs=grid.spacing_map)
+    terminal = np.exp(-2 * ((x - 1) ** 2 + y**2) / LAMBDA)
+
+    def solve() -> float:
+        psi.data[0] = terminal
+        operator.apply(time_M=steps)
+        near = np.s_[cells // 4 - 3 : cells // 4 + 3], np.s_[cells // 2 - 3 : cells // 2 + 3]
+        spline = RectBivariateSpline(centres[near[0]], centres[near[1]], np.log(np.array(kept.data[-1])[near]))
+        return float(-LAMBDA * spline(-1, 0)[0, 0])
+
+    return solve
+
+
+def measure(cells: int) -> dict[str, object]:
+    devito.configuration["log-level"] = "ERROR"
+    value, slices = psilab(cells)
+    seconds = fastest(lambda: psilab(cells), 10)
+    peers = {language: devito_solver(cells, slices, language) for language in ("C", "openmp")}
+    peer_seconds, language = min((fastest(solve, 5), language) for language, solve in peers.items())
+    ladder = min(list(refine(Problem.of(build(BUMP, {"world.cells": cells})), LAMBDA))[-1].seconds for _ in range(3))
+    return {
+        "seconds": seconds,
+        "error": abs(value / TRUE_VALUE - 1),
+        "slices": slices,
+        "peer": f"Devito ({language})",
+        "peer_seconds": peer_seconds,
+        "peer_error": abs(peers[language]() / TRUE_VALUE - 1),
+        "ratio": peer_seconds / seconds,
+        "seconds_with_error_estimate": ladder,
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(int(sys.argv[1]))))

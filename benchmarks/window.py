@@ -1,0 +1,187 @@
+"""Paints, or drags λ, without pause in a real window while both crowds play.
+
+A thread posts mouse events at 125 a second and notes when, so time spent in the queue counts. A frame is on screen once
+the event loop has nothing left to do after drawing it. Its work is all the time that the loop was awake since the last.
+"""
+
+import json
+import math
+import resource
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QAbstractEventDispatcher, QEvent, QEventLoop, QObject, QPointF, QSettings, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+import presets
+from lab.document import Document
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.refine import refine
+from lab.scene.model import Scene
+from widgets.shell.application import prepare
+from widgets.shell.window import Window
+
+SECONDS, EVENTS_A_SECOND, STROKES = 6, 125, 6
+CLOSE_ENOUGH = 0.05
+
+
+class Frame(NamedTuple):
+    shown: float
+    work: float
+    field: int
+    crowd: int
+    value: float
+
+
+class Watcher(QObject):
+    def __init__(self, window: Window, target: QWidget) -> None:
+        super().__init__()
+        self.window, self.target = window, target
+        self.posted: list[float] = []
+        self.frames: list[Frame] = []
+        self.edits: dict[int, tuple[float, Scene]] = {}
+        self._handled, self._awoke, self._work, self._drawn = -1, time.perf_counter(), 0.0, None
+        for widget in {window.canvas, target}:
+            widget.installEventFilter(self)
+        window.session.scene_changed.connect(self._note_edit)
+        dispatcher = QAbstractEventDispatcher.instance()
+        dispatcher.awake.connect(self._wake)
+        dispatcher.aboutToBlock.connect(self._rest)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:  # noqa: N802
+        session = self.window.session
+        if watched is self.target and isinstance(event, QMouseEvent):
+            self._handled += 1
+        elif watched is self.window.canvas and event.type() == QEvent.Type.Paint:
+            if self._drawn:
+                self._rest()
+                self._wake()
+            self._drawn = session.revisions["answer"], session.revisions["crowds"], session.result.answer.solution.value
+        return False
+
+    def _note_edit(self) -> None:
+        session = self.window.session
+        if self._handled >= 0 and session.revision > 1:
+            self.edits.setdefault(session.revision, (self.posted[self._handled], session.scene))
+
+    def _wake(self) -> None:
+        self._awoke = self._awoke or time.perf_counter()
+
+    def _rest(self) -> None:
+        now = time.perf_counter()
+        self._work, self._awoke = self._work + now - (self._awoke or now), 0.0
+        if self._drawn:
+            self.frames.append(Frame(now, self._work, *self._drawn))
+            self._work, self._drawn = 0.0, None
+
+
+def move_the_mouse(watcher: Watcher, way: list[list[QPointF]]) -> None:
+    left, nothing = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+    due = time.perf_counter()
+    for stroke in way:
+        for number, point in enumerate(stroke):
+            kind, button, held = QEvent.Type.MouseMove, nothing, left
+            if number == 0:
+                kind, button = QEvent.Type.MouseButtonPress, left
+            elif number == len(stroke) - 1:
+                kind, button, held = QEvent.Type.MouseButtonRelease, left, nothing
+            due += 1 / EVENTS_A_SECOND
+            time.sleep(max(due - time.perf_counter(), 0))
+            watcher.posted.append(due)
+            event = QMouseEvent(kind, point, point, button, held, Qt.KeyboardModifier.NoModifier)
+            QApplication.postEvent(watcher.target, event)
+
+
+def the_way(window: Window, tool: str) -> list[list[QPointF]]:
+    """Wavy strokes, by turns from above and below, across the crowd's way; or the slider, back and forth."""
+    shares = np.linspace(0, 1, SECONDS * EVENTS_A_SECOND // STROKES)
+    if tool == "lambda":
+        width = window.lambda_bar.slider.width()
+        return [[QPointF(width * (0.5 + 0.3 * math.sin(2 * math.pi * share)), 10) for share in shares]] * STROKES
+    plot = window.canvas.arrangement.viewport.plot
+    return [
+        [
+            plot.center()
+            + QPointF(
+                plot.width() * (-0.3 + 0.11 * stroke + 0.015 * math.sin(9 * share)),
+                plot.height() * (-1) ** stroke * (0.42 - 0.45 * share),
+            )
+            for share in shares
+        ]
+        for stroke in range(STROKES)
+    ]
+
+
+def spin_until(done) -> None:
+    loop, timer = QEventLoop(), QTimer(interval=100)
+    timer.timeout.connect(lambda: done() and loop.quit())
+    timer.start()
+    loop.exec()
+
+
+def converged_value(scene: Scene) -> float:
+    for solution in refine(Problem.of(scene), scene.cost.lambda_):
+        value = solution.value
+    return value
+
+
+def delays(edits: dict[int, tuple[float, Scene]], shown: list[tuple[float, int]]) -> list[float]:
+    """Milliseconds from each edit's mouse event to the first of the frames, as (time, revision), that includes it."""
+    return [
+        1000 * next((when - posted for when, revision in shown if revision >= edit), 99.0)
+        for edit, (posted, _) in edits.items()
+    ]
+
+
+def measure(preset: str, tool: str) -> dict[str, float]:
+    application = QApplication([])
+    prepare(application)
+    with tempfile.TemporaryDirectory() as folder:
+        window = Window(
+            [Document.open(presets.path_of(preset))], QSettings(f"{folder}/s.ini", QSettings.Format.IniFormat)
+        )
+        window.resize(1600, 900)
+        window.show()
+        spin_until(lambda: not window.session.busy)
+        for pick in window.toolbox.tools.actions():
+            if pick.text().lower() == tool:
+                pick.trigger()
+        watcher = Watcher(window, window.lambda_bar.slider if tool == "lambda" else window.canvas)
+        mouse = threading.Thread(target=move_the_mouse, args=(watcher, the_way(window, tool)))
+        mouse.start()
+        spin_until(lambda: not mouse.is_alive())
+        spin_until(lambda: window.session.activity in ("", "sampling…"))
+        converged_after = time.perf_counter() - watcher.posted[-1]
+        spin_until(lambda: not window.session.busy)
+        window.session.close()
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+    frames, edits = watcher.frames, watcher.edits
+    during = [frame for frame in frames if watcher.posted[0] <= frame.shown <= watcher.posted[-1]]
+    on_screen = sorted({frame.field for frame in frames} & edits.keys())
+    with ThreadPoolExecutor(2) as pool:
+        truth = dict(zip(on_screen, pool.map(converged_value, (edits[each][1] for each in on_screen)), strict=True))
+    misses = [(frame, abs(frame.value / truth[frame.field] - 1)) for frame in frames if frame.field in truth]
+    answered = delays(edits, [(frame.shown, frame.field) for frame, miss in misses if miss <= CLOSE_ENOUGH])
+    followed = delays(edits, [(frame.shown, frame.crowd) for frame in frames])
+    work = [1000 * frame.work for frame in during]
+    return {
+        "frames_a_second": len(during) / (watcher.posted[-1] - watcher.posted[0]),
+        **{f"frame_work_ms_{share}%": float(np.percentile(work, share)) for share in (50, 95, 99)},
+        "edits": len(edits),
+        **{f"answered_ms_{share}%": float(np.percentile(answered, share)) for share in (50, 95)},
+        **{f"crowd_followed_ms_{share}%": float(np.percentile(followed, share)) for share in (50, 95)},
+        "worst_error_of_V_shown": max(miss for _, miss in misses),
+        "converged_seconds_after_last_edit": converged_after,
+        "peak_megabytes": megabytes,
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(*sys.argv[1:])))

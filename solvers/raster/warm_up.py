@@ -1,0 +1,15 @@
+"""A call to each drawing kernel, so that the window never waits for one to compile."""
+
+import numpy as np
+
+from solvers.raster.paint import shade_paint
+from solvers.raster.splat import Placement, develop, ink_dots, ink_paths
+
+
+def load_raster_kernels() -> None:
+    row, sheet, pixels = np.zeros(8, np.float32), np.zeros((3, 3), np.float32), np.zeros((3, 3), np.int32)
+    place = Placement(0.0, 1.0, 0.0, 1.0)
+    ink_dots(row, row, row, place, 1.0, sheet)
+    ink_paths(sheet, sheet, row[:3], row, place, 1.0, sheet)
+    develop(sheet, row, row, pixels)
+    shade_paint(sheet, 1.0, row, 1.0, row, sheet.copy(), pixels[:1, :1].copy())

@@ -1,0 +1,41 @@
+"""Icons as a few strokes of SVG on a 24-unit square, in any colour."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+
+_SOLID = 'fill="currentColor"'
+_SHAPES = {
+    "play": f'<path d="M8 5.5v13l10.5-6.5z" {_SOLID}/>',
+    "rewind": f'<path d="M16 5.5v13L5.5 12z" {_SOLID}/>',
+    "pause": f'<path d="M7.5 6h2v12h-2zM14.5 6h2v12h-2z" {_SOLID}/>',
+    "next": '<path d="M8 7l5 5-5 5M17 7v10"/>',
+    "previous": '<path d="M16 7l-5 5 5 5M7 7v10"/>',
+    "loop": '<path d="M4 12v-1a4 4 0 0 1 4-4h11M16 4l3 3-3 3M20 12v1a4 4 0 0 1-4 4H5M8 20l-3-3 3-3"/>',
+    "reset": '<path d="M5 12a7 7 0 1 0 2.3-5.2L5 9M5 4.5V9h4.5"/>',
+    "undo": '<path d="M9 5L5 9l4 4M5 9h9a5 5 0 0 1 0 10h-3"/>',
+    "redo": '<path d="M15 5l4 4-4 4M19 9h-9a5 5 0 0 0 0 10h3"/>',
+    "fit": '<path d="M4 9V5h4M20 9V5h-4M4 15v4h4M20 15v4h-4"/>',
+    "browser": '<rect x="3.5" y="5" width="17" height="14" rx="2.5"/><path d="M9.5 5v14"/>',
+    "close": '<path d="M7 7l10 10M17 7L7 17"/>',
+    "penalty": f'<circle cx="12" cy="12" r="7" {_SOLID} fill-opacity="0.45"/>',
+    "reward": f'<path d="M12 4l8 8-8 8-8-8z" {_SOLID} fill-opacity="0.45"/>',
+    "wall": f'<rect x="5.5" y="5.5" width="13" height="13" rx="1" {_SOLID}/>',
+    "terminal": '<circle cx="12" cy="12" r="7"/><path d="M6.5 14.5l8-8M9.5 17.5l8-8" stroke-width="1.3"/>',
+    "eraser": '<path d="M4 15l9.5-9.5 6 6L12 19H8zM9 10l6 6M12 19h8"/>',
+    "pan": '<path d="M12 3v18M3 12h18M9.5 5.5L12 3l2.5 2.5M9.5 18.5L12 21l2.5-2.5M5.5 9.5L3 12l2.5 2.5'
+    'M18.5 9.5L21 12l-2.5 2.5" stroke-width="1.5"/>',
+}
+
+
+def icon(name: str, colour: str) -> QIcon:
+    style = f'color="{colour}" stroke="{colour}" fill="none" stroke-width="1.8" stroke-linecap="round"'
+    svg = f'<svg viewBox="0 0 24 24"><g {style} stroke-linejoin="round">{_SHAPES[name]}</g></svg>'
+    renderer, result = QSvgRenderer(QByteArray(svg.encode())), QIcon()
+    for side in (18, 27, 36, 54):
+        pixmap = QPixmap(side, side)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            renderer.render(painter)
+        result.addPixmap(pixmap)
+    return result

@@ -1,0 +1,99 @@
+"""What the scene shows, its equation, and things to try."""
+
+import functools
+
+from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+
+from lab.errors import InputError
+from lab.scene.edits import parse_setting
+from lab.scene.model import Suggestion
+from widgets.panels.column import switch_panel
+from widgets.shell.controls import action, button, label
+from widgets.shell.session import Session
+from widgets.theme import font
+from widgets.views.steer import EQUATIONS
+
+LINE_HEIGHT = 28
+
+
+@functools.cache
+def _typeset(latex: str, colour: str) -> bytes:
+    import ziamath  # slow to import, and not needed for the first frame
+
+    ziamath.config.svg2 = False  # QtSvg cannot follow SVG 2's references
+    return str(ziamath.Latex(latex, size=15, color=colour).svg()).encode()
+
+
+class Equations(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setAccessibleName("Equations")
+        self.setFixedHeight(LINE_HEIGHT * len(EQUATIONS) + 6)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        lines = [QSvgRenderer(QByteArray(_typeset(latex, self._session.theme.text))) for latex in EQUATIONS]
+        scale = min(1.0, self.width() / max(line.viewBoxF().width() for line in lines))
+        with QPainter(self) as painter:
+            for number, line in enumerate(lines):
+                size = line.viewBoxF().size() * scale
+                line.render(
+                    painter,
+                    QRectF(0, 3 + (number + 0.5) * LINE_HEIGHT - size.height() / 2, size.width(), size.height()),
+                )
+
+
+class About(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__(objectName="card")
+        self._session = session
+        self._suggestions: tuple[Suggestion, ...] = ()
+        self.buttons: list[QPushButton] = []
+        heading = label("What you see", "heading")
+        heading.setFont(font(13, bold=True))
+        self.text = label()
+        self.text.setWordWrap(True)
+        self.text.setFont(font(12))
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.text.setMinimumSize(QSize(0, 16))
+        top = QHBoxLayout()
+        top.addWidget(heading, 1)
+        top.addWidget(
+            button(session, action(self, "Hide About", lambda: switch_panel(session, "about")), "close", "muted")
+        )
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(12, 5, 8, 10)
+        self._column.setSpacing(4)
+        self._column.addLayout(top)
+        self._column.addWidget(self.text)
+        self._column.addWidget(Equations(session))
+        session.scene_changed.connect(self._follow_scene)
+
+    def _follow_scene(self) -> None:
+        scene = self._session.scene
+        self.setVisible("about" in scene.view.panels)
+        self.text.setText(scene.about or "The green crowd is steered by the optimal control; the grey one only drifts.")
+        if scene.suggestions == self._suggestions:
+            return
+        self._suggestions = scene.suggestions
+        for old in self.buttons:
+            old.deleteLater()
+        self.buttons = [self._button(suggestion) for suggestion in scene.suggestions]
+
+    def _button(self, suggestion: Suggestion) -> QPushButton:
+        made = QPushButton(suggestion.label.replace("&", "&&"), font=font(12), focusPolicy=Qt.FocusPolicy.TabFocus)
+        made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        made.setToolTip("Try this")
+        made.clicked.connect(lambda: self._try(suggestion))
+        self._column.addWidget(made)
+        return made
+
+    def _try(self, suggestion: Suggestion) -> None:
+        try:
+            self._session.edit(dict(map(parse_setting, suggestion.set)))
+        except InputError as error:
+            self._session.refused.emit(str(error))

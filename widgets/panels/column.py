@@ -1,0 +1,114 @@
+"""The cards as widgets, in a column beside the canvas."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+
+from lab.scene.edits import parse_setting, read_key
+from widgets.panels.card import Card, Panel, draw_card
+from widgets.shell.controls import Entry, action, button
+from widgets.shell.playback import Playback
+from widgets.shell.session import Session
+from widgets.views.steer import PANELS
+
+
+def switch_panel(session: Session, name: str) -> None:
+    shown = session.scene.view.panels
+    session.edit({"view.panels": [other for other in shown if other != name] if name in shown else [*shown, name]})
+
+
+class CardWidget(QWidget):
+    def __init__(self, name: str, panel: Panel, session: Session, playback: Playback) -> None:
+        super().__init__()
+        self._name, self._panel, self._session, self._playback = name, panel, session, playback
+        self.card = Card()
+        self._parts: list[object] = []
+        self._settings: object = None
+        self.setAccessibleName(panel.title)
+        self.setToolTip(panel.help)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumHeight(panel.least_height)
+        self.setSizePolicy(
+            QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding if panel.has_plots else QSizePolicy.Policy.Fixed
+        )
+        if not panel.has_plots:
+            self.setFixedHeight(panel.least_height)
+
+        corner = QHBoxLayout(self)
+        corner.setContentsMargins(0, 5, 5, 0)
+        corner.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
+        corner.setSpacing(2)
+        self.offer = QPushButton(visible=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.offer.clicked.connect(lambda: self.card.offer and session.edit(self.card.offer.changes))
+        self.count = Entry(f"Number of {panel.title.lower()}", f"Type the number of {panel.title.lower()}", 62)
+        self.count.entered.connect(self._type_count)
+        hide = button(
+            session, action(self, f"Hide {panel.title}", lambda: switch_panel(session, name)), "close", "muted"
+        )
+        for widget in (self.offer, self.count, hide):
+            corner.addWidget(widget)
+        self.count.setVisible(panel.count is not None)
+
+        session.scene_changed.connect(self._follow_scene)
+        for signal in (session.result_changed, session.theme_changed):
+            signal.connect(self._follow_result)
+        playback.moved.connect(self._next_frame)
+        playback.state_changed.connect(self._next_frame)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self._session.theme.window))
+            draw_card(painter, QRectF(self.rect()), self._panel.title, self.card, self._session.theme)
+
+    def _type_count(self, text: str) -> None:
+        self._session.edit(dict([parse_setting(f"{self._panel.count}={text.replace(',', '')}")]))
+        self._follow_scene()
+
+    def _follow_scene(self) -> None:
+        self.setVisible(self._name in self._session.scene.view.panels)
+        if self._panel.count:
+            self.count.show_text(str(read_key(self._session.scene, self._panel.count)))
+        self._follow_result()
+
+    def _follow_result(self) -> None:
+        if not self._playback.running:
+            self._next_frame()
+
+    def _next_frame(self) -> None:
+        """Make the card again, if anything that it reads has changed."""
+        session, panel = self._session, self._panel
+        parts = [getattr(session.result, name) for name in panel.reads]
+        settings = (
+            session.theme,
+            session.scene.cost.lambda_,
+            session.scene.sampling,
+            self._playback.time * panel.follows_time,
+        )
+        if self.isHidden() or (
+            settings == self._settings and all(a is b for a, b in zip(parts, self._parts, strict=True))
+        ):
+            return
+        self._parts, self._settings = parts, settings
+        self.card = panel.make(session.moment(self._playback.time))
+        self.offer.setVisible(self.card.offer is not None)
+        if self.card.offer and self.card.offer.label != self.offer.text():
+            self.offer.setText(self.card.offer.label)
+            self.offer.setToolTip(self.card.offer.help)
+        self.update()
+
+
+class PanelColumn(QWidget):
+    def __init__(self, session: Session, playback: Playback) -> None:
+        super().__init__()
+        self._session = session
+        self.cards = {name: CardWidget(name, panel, session, playback) for name, panel in PANELS.items()}
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(8)
+        for name, card in self.cards.items():
+            column.addWidget(card, int(PANELS[name].has_plots))
+        column.addStretch()
+        session.scene_changed.connect(self._follow_scene)
+
+    def _follow_scene(self) -> None:
+        self.setVisible(any(name in self._session.scene.view.panels for name in PANELS))

@@ -1,0 +1,124 @@
+"""Small controls that the bars share."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QLabel, QLineEdit, QSlider, QStyle, QToolButton, QWidget
+
+from widgets.icons import icon
+from widgets.shell.session import Session
+
+Keys = str | QKeySequence.StandardKey
+STEPS_PER_DECADE = 100
+HANDLE = 14
+
+
+def action(parent: QObject, text: str, act: Callable[[], object], keys: Sequence[Keys] = (), tip: str = "") -> QAction:
+    made = QAction(text, parent)
+    bindings = [[QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key) for key in keys]
+    made.setShortcuts(list(dict.fromkeys(sequence for binding in bindings for sequence in binding)))
+    shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    made.setToolTip((tip or text.replace("&", "")) + (f"  ({shortcut})" if shortcut else ""))
+    made.setIconVisibleInMenu(False)
+    made.triggered.connect(lambda: act())
+    return made
+
+
+def button(session: Session, does: QAction, picture: str, colour: str = "text") -> QToolButton:
+    """A button for an action, whose icon follows the theme."""
+    made = QToolButton()
+    made.setDefaultAction(does)
+    made.setAccessibleName(does.text().replace("&", ""))
+    made.setIconSize(QSize(18, 18))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    does.setData(picture)
+
+    def tint() -> None:
+        does.setIcon(icon(does.data(), getattr(session.theme, colour)))
+
+    tint()
+    session.theme_changed.connect(tint)
+    return made
+
+
+def label(text: str = "", role: str = "muted") -> QLabel:
+    """Whatever it is given stays text, and is never read as markup."""
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    return made
+
+
+def describe(widget: QWidget, name: str, tip: str) -> None:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+
+
+class Slider(QSlider):
+    """A slider that jumps to a click, and can be dragged on from there."""
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        describe(self, name, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            place, travel = round(event.position().x()) - HANDLE // 2, self.width() - HANDLE
+            self.setSliderPosition(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), place, travel))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+
+class LogSlider(Slider):
+    """A slider over whole factors. `picked` is the user's doing; `show_value` is not."""
+
+    picked = Signal(float)
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip)
+        self.setSingleStep(STEPS_PER_DECADE // 20)
+        self.setPageStep(STEPS_PER_DECADE // 2)
+        self.valueChanged.connect(self._pick)
+
+    def show_value(self, value: float, low: float, high: float) -> None:
+        """The range widens to hold the value."""
+        low, place, high = (round(math.log10(each) * STEPS_PER_DECADE) for each in (low, value, high))
+        if not self.isSliderDown():
+            with QSignalBlocker(self):
+                self.setRange(min(low, place), max(high, place))
+                self.setValue(place)
+
+    def _pick(self, place: int) -> None:
+        self.picked.emit(float(f"{10 ** (place / STEPS_PER_DECADE):.3g}"))
+
+
+class Entry(QLineEdit):
+    """A short typed value. `entered` carries the text, once the user has changed it and finished."""
+
+    entered = Signal(str)
+
+    def __init__(self, name: str, tip: str, width: int) -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self.setFixedWidth(width)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.editingFinished.connect(self._finish)
+        self.returnPressed.connect(self.clearFocus, Qt.ConnectionType.QueuedConnection)
+
+    def show_text(self, text: str) -> None:
+        if not self.isModified() and text != self.text():
+            self.setText(text)
+
+    def _finish(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.entered.emit(self.text().strip().replace("−", "-"))

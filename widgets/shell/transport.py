@@ -1,0 +1,89 @@
+"""The time scrubber and its buttons."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+
+from widgets.icons import icon
+from widgets.numerals import clock
+from widgets.shell.controls import Slider, action, button, describe, label
+from widgets.shell.playback import Playback
+from widgets.shell.session import Session
+
+PLACES = 1000
+SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0}
+
+
+class Transport(QWidget):
+    def __init__(self, session: Session, playback: Playback) -> None:
+        super().__init__()
+        self._session, self._playback = session, playback
+        self._back = action(
+            self,
+            "Play Backward",
+            lambda: self._press(-1),
+            ["Shift+Space"],
+            "Play backward, so that V rolls in from the horizon",
+        )
+        self._play = action(self, "Play or Pause", lambda: playback.play(0 if playback.direction else 1), ["Space"])
+        self._loop = action(self, "Loop", lambda: playback.set_looping(not playback.looping), ["L"])
+        previous = action(self, "Step Back", lambda: playback.step(-1), [","])
+        following = action(self, "Step Forward", lambda: playback.step(1), ["."])
+        ends = [
+            action(self, "Go to Start", lambda: playback.seek(0), ["Home"]),
+            action(self, "Go to Horizon", lambda: playback.seek(1), ["End"]),
+        ]
+        self.commands = [self._play, self._back, following, previous, *ends, self._loop]
+        self._loop.setCheckable(True)
+        self._back.setCheckable(True)
+
+        self.scrubber = Slider("Time", "Scrub through time")
+        self.scrubber.setObjectName("scrubber")
+        self.scrubber.setMaximum(PLACES)
+        self.scrubber.setSingleStep(PLACES // 200)
+        self.scrubber.valueChanged.connect(lambda place: playback.seek(place / PLACES))
+        self.scrubber.sliderPressed.connect(lambda: playback.hold("scrubbing", True))
+        self.scrubber.sliderReleased.connect(lambda: playback.hold("scrubbing", False))
+        self._time = label(role="figure")
+        self._time.setFixedSize(66, 22)
+        speed = QComboBox()
+        speed.addItems(list(SPEEDS))
+        speed.setCurrentText("1×")
+        speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        describe(speed, "Speed", "How fast time plays")
+        speed.currentTextChanged.connect(lambda text: setattr(playback, "speed", SPEEDS[text]))
+
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(2)
+        for does, picture in (
+            (previous, "previous"),
+            (self._back, "rewind"),
+            (self._play, "play"),
+            (following, "next"),
+        ):
+            row.addWidget(button(session, does, picture))
+        row.addSpacing(8)
+        row.addWidget(self.scrubber, 1)
+        row.addSpacing(10)
+        for widget in (self._time, button(session, self._loop, "loop"), speed):
+            row.addWidget(widget)
+        playback.moved.connect(self._show_time)
+        playback.state_changed.connect(self._show_state)
+        session.scene_changed.connect(self._show_time)
+        self._show_time()
+        self._show_state()
+
+    def _press(self, direction: int) -> None:
+        self._playback.play(0 if self._playback.direction == direction else direction)
+
+    def _show_time(self) -> None:
+        share, horizon = self._playback.time, self._session.scene.world.horizon
+        with QSignalBlocker(self.scrubber):
+            self.scrubber.setValue(round(share * PLACES))
+        self._time.setText(f"t = {clock(share * horizon, horizon)}")
+
+    def _show_state(self) -> None:
+        self._play.setData("pause" if self._playback.direction else "play")
+        self._play.setIcon(icon(self._play.data(), self._session.theme.text))
+        self._back.setChecked(self._playback.direction < 0)
+        self._loop.setChecked(self._playback.looping)
