@@ -37,7 +37,7 @@ def main() -> None:
         if not options.json:
             print(row)
             for name, figure in results[row].items():
-                print(f"  {name:32}{f'{figure:.4g}' if isinstance(figure, float) else figure}", flush=True)
+                print(f"  {name:36}{f'{figure:.4g}' if isinstance(figure, float) else figure}", flush=True)
     if options.json:
         print(json.dumps(results))
 

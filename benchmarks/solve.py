@@ -14,9 +14,9 @@ import devito
 import numpy as np
 from scipy.interpolate import RectBivariateSpline
 
-from lab.experiments.steer.level import Level
+from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level
 from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import FEWEST_IMPLICIT_STEPS, refine, solve_once
+from lab.experiments.steer.refine import refine
 from lab.scene import fields
 from lab.scene.edits import build
 from solvers.jit import keep_going
@@ -46,7 +46,7 @@ def psilab(cells: int) -> tuple[float, int]:
     fields.forget_samples()
     problem = Problem.of(build(BUMP))
     level = Level(problem, LAMBDA, problem.mesh(cells), keep_going)
-    slices = solve_once(level, level.implicit(FEWEST_IMPLICIT_STEPS))
+    slices = level.solve(level.implicit(FEWEST_IMPLICIT_STEPS))
     return float(-LAMBDA * level.log_psi_at_start(slices)[0]), len(slices.times)
 
 

@@ -45,30 +45,40 @@ class Watcher(QObject):
         self.window, self.target = window, target
         self.posted: list[float] = []
         self.frames: list[Frame] = []
-        self.edits: dict[int, tuple[float, Scene]] = {}
+        self.scenes: dict[int, Scene] = {}
+        self.edits: list[tuple[float, int]] = []
+        """When the mouse event of each edit happened, and the first revision to include it."""
+        self._unanswered: list[float] = []
         self._handled, self._awoke, self._work, self._drawn = -1, time.perf_counter(), 0.0, None
-        for widget in {window.canvas, target}:
-            widget.installEventFilter(self)
+        QApplication.instance().installEventFilter(self)
         window.session.scene_changed.connect(self._note_edit)
-        dispatcher = QAbstractEventDispatcher.instance()
-        dispatcher.awake.connect(self._wake)
-        dispatcher.aboutToBlock.connect(self._rest)
+        window.session.edit_waits.connect(self._note_move)
+        QAbstractEventDispatcher.instance().aboutToBlock.connect(self._rest)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:  # noqa: N802
         session = self.window.session
+        self._wake()
         if watched is self.target and isinstance(event, QMouseEvent):
             self._handled += 1
+            if event.type() == QEvent.Type.MouseButtonPress and watched is self.window.canvas:
+                self._note_move()
         elif watched is self.window.canvas and event.type() == QEvent.Type.Paint:
             if self._drawn:
                 self._rest()
                 self._wake()
+            session.take_news()  # as the canvas is about to
             self._drawn = session.revisions["answer"], session.revisions["crowds"], session.result.answer.solution.value
         return False
 
     def _note_edit(self) -> None:
         session = self.window.session
-        if self._handled >= 0 and session.revision > 1:
-            self.edits.setdefault(session.revision, (self.posted[self._handled], session.scene))
+        if session.revision > 1 and session.revision not in self.scenes:
+            self.scenes[session.revision] = session.scene
+            self.edits += [(posted, session.revision) for posted in self._unanswered]
+            self._unanswered = []
+
+    def _note_move(self) -> None:
+        self._unanswered.append(self.posted[self._handled])
 
     def _wake(self) -> None:
         self._awoke = self._awoke or time.perf_counter()
@@ -131,11 +141,10 @@ def converged_value(scene: Scene) -> float:
     return value
 
 
-def delays(edits: dict[int, tuple[float, Scene]], shown: list[tuple[float, int]]) -> list[float]:
+def delays(edits: list[tuple[float, int]], shown: list[tuple[float, int]]) -> list[float]:
     """Milliseconds from each edit's mouse event to the first of the frames, as (time, revision), that includes it."""
     return [
-        1000 * next((when - posted for when, revision in shown if revision >= edit), 99.0)
-        for edit, (posted, _) in edits.items()
+        1000 * next((when - posted for when, revision in shown if revision >= edit), 99.0) for posted, edit in edits
     ]
 
 
@@ -160,13 +169,16 @@ def measure(preset: str, tool: str) -> dict[str, float]:
         converged_after = time.perf_counter() - watcher.posted[-1]
         spin_until(lambda: not window.session.busy)
         window.session.close()
+        application.removeEventFilter(watcher)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
     frames, edits = watcher.frames, watcher.edits
     during = [frame for frame in frames if watcher.posted[0] <= frame.shown <= watcher.posted[-1]]
-    on_screen = sorted({frame.field for frame in frames} & edits.keys())
+    on_screen = sorted({frame.field for frame in frames} & watcher.scenes.keys())
     with ThreadPoolExecutor(2) as pool:
-        truth = dict(zip(on_screen, pool.map(converged_value, (edits[each][1] for each in on_screen)), strict=True))
+        truth = dict(
+            zip(on_screen, pool.map(converged_value, (watcher.scenes[each] for each in on_screen)), strict=True)
+        )
     misses = [(frame, abs(frame.value / truth[frame.field] - 1)) for frame in frames if frame.field in truth]
     answered = delays(edits, [(frame.shown, frame.field) for frame, miss in misses if miss <= CLOSE_ENOUGH])
     followed = delays(edits, [(frame.shown, frame.crowd) for frame in frames])

@@ -1,5 +1,6 @@
 """An open scene, with its history and its file. Every change goes through here."""
 
+from operator import attrgetter
 from pathlib import Path
 
 import presets
@@ -7,9 +8,11 @@ from lab.files.preset_file import read_preset, write_preset
 from lab.scene.edits import Changes, build
 from lab.scene.model import Scene
 
+_but_for_view = attrgetter(*(name for name in Scene.model_fields if name != "view"))
+
 
 def same_but_for_view(one: Scene, other: Scene) -> bool:
-    return all(getattr(one, name) == getattr(other, name) for name in Scene.model_fields if name != "view")
+    return _but_for_view(one) == _but_for_view(other)
 
 
 class Document:

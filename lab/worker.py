@@ -4,18 +4,24 @@ Two threads share the work. One takes the first step for the newest snapshot, so
 the rest to the other, so the next edit does not wait for the last one's crowd.
 """
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lab import experiments
 from lab.experiments import Parts
 from lab.scene.model import Scene
 
-PATIENCE = (0.0, 0.0, 0.25)
+PATIENCE = (0.0, 0.0, 0.4)
 """An edit cancels a step of the experiment only if that step has finished within this many seconds: so never the field
 or the crowd, and the panels only so often. It cancels any later step at once."""
+NICENESS = 3
+"""When cores are short, the window and the field go before the crowd."""
 
 Experiment = Callable[[Scene, Callable[[], None]], Iterator[Parts]]
 
@@ -35,11 +41,17 @@ class _CancelledError(Exception):
 
 
 @dataclass
-class _Job:
+class _Ticket:
+    """Apart from the job, so that its steps hold no cycle and their arrays go as soon as it is dropped."""
+
     revision: int
-    steps: Iterator[Parts] = field(init=False)
     taken: int = 0
     protected: bool = True
+
+
+class _Job(NamedTuple):
+    ticket: _Ticket
+    steps: Iterator[Parts]
 
 
 class Worker:
@@ -59,19 +71,18 @@ class Worker:
         for thread in self._threads:
             thread.start()
 
-    def submit(self, scene: Scene, afresh: bool = False) -> int:
-        """Start on a snapshot, and give its revision. `afresh` abandons all earlier ones, however far they are."""
-        self._newest += 1
-        job = _Job(self._newest)
-        job.steps = self._experiment(scene, lambda: self._checkpoint(job))
+    def submit(self, scene: Scene, revision: int, afresh: bool = False) -> None:
+        """Start on a snapshot. Revisions must rise. `afresh` abandons all earlier ones, however far they are."""
+        self._newest = revision
+        ticket = _Ticket(self._newest)
+        job = _Job(ticket, self._experiment(scene, lambda: self._checkpoint(ticket)))
         if afresh:
-            self._oldest_wanted = job.revision
+            self._oldest_wanted = ticket.revision
         if self._synchronous:
             while self._take_step(job):
                 pass
         else:
             self._hand(0, job)
-        return job.revision
 
     def close(self) -> None:
         """Cancel everything, and wait for the threads to end."""
@@ -87,6 +98,9 @@ class Worker:
             self._changed.notify_all()
 
     def _serve(self, lane: int) -> None:
+        if lane and sys.platform == "linux":  # where a thread has a priority of its own
+            with suppress(OSError):
+                os.nice(NICENESS)
         while job := self._next_job(lane):
             while (going := self._take_step(job)) and lane:
                 pass
@@ -100,24 +114,24 @@ class Worker:
             job, self._waiting[lane] = self._waiting[lane], None
             return None if self._closed else job
 
-    def _checkpoint(self, job: _Job) -> None:
-        if self._closed or job.revision < (self._oldest_wanted if job.protected else self._newest):
+    def _checkpoint(self, ticket: _Ticket) -> None:
+        if self._closed or ticket.revision < (self._oldest_wanted if ticket.protected else self._newest):
             raise _CancelledError
 
     def _take_step(self, job: _Job) -> bool:
         """Publish the job's next parts, and say whether it may have more."""
-        step = job.taken
-        job.protected = step < len(PATIENCE) and time.monotonic() - self._last_finished[step] >= PATIENCE[step]
+        ticket, step = job.ticket, job.ticket.taken
+        ticket.protected = step < len(PATIENCE) and time.monotonic() - self._last_finished[step] >= PATIENCE[step]
         try:
-            self._checkpoint(job)
+            self._checkpoint(ticket)
             parts = next(job.steps, None)
         except _CancelledError:
             return False
         except Exception as fault:
-            self._publish(News(job.revision, fault=fault, finished=True))
+            self._publish(News(ticket.revision, fault=fault, finished=True))
             return False
         if step < len(PATIENCE):
             self._last_finished[step] = time.monotonic()
-        job.taken += 1
-        self._publish(News(job.revision, parts or {}, finished=parts is None))
+        ticket.taken += 1
+        self._publish(News(ticket.revision, parts or {}, finished=parts is None))
         return parts is not None

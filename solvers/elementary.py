@@ -18,7 +18,7 @@ def bits_of(number: float) -> Any:
 
 
 @inline
-def from_bits(bits: int) -> Any:
+def from_bits(bits: Any) -> Any:
     return np.int64(bits).view(np.float64)
 
 

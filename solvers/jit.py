@@ -11,6 +11,10 @@ import platformdirs
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Real = Any
+"""A float of either precision, inside a kernel."""
+Index = Any
+"""An unsigned integer, which indexes with no test for a negative."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 Checkpoint = Callable[[], None]
@@ -36,17 +40,27 @@ numba.config.CACHE_DIR = str(CACHE_FOLDER)  # type: ignore[attr-defined]
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
 
 
+def _compile(function: Function, **options: Any) -> Function:
+    return cast(Function, numba.njit(**OPTIONS, **options)(function))
+
+
 def kernel(function: Function) -> Function:
     """Compile an entry point. It releases the interpreter's lock, so that the window keeps drawing."""
-    return cast(Function, numba.njit(nogil=True, cache=True, **OPTIONS)(function))
+    return _compile(function, nogil=True, cache=True, no_cfunc_wrapper=True)
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function))
+    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def inline(function: Function) -> Function:
     """Compile a helper that dissolves into its caller, so that the loop around it can be vectorised."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**options, **OPTIONS)(function))
+    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+
+
+@inline
+def fill(out: Array, count: int, value: float) -> None:
+    """out[:count] = value, which as a slice assignment would not be vectorised."""
+    for k in range(count):
+        out[k] = value

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.jit import Array, inline
+from solvers.jit import Array, Index, Real, inline
 
 FEWEST_ACROSS = 8
 
@@ -54,7 +54,7 @@ class Mesh(NamedTuple):
 
 
 @inline
-def between_centres(position: float, cells_per_unit: float, cells: int) -> tuple[np.uint32, np.uint32, np.float32]:
+def between_centres(position: float, cells_per_unit: Real, cells: int) -> tuple[Index, Index, Real]:
     """The two cells whose centres flank a position, and the share of the second. At an edge they are the same cell."""
     shifted = np.float32(position) * np.float32(cells_per_unit) + np.float32(0.5)
     upper = np.int32(shifted)
@@ -64,11 +64,11 @@ def between_centres(position: float, cells_per_unit: float, cells: int) -> tuple
 
 
 @inline
-def cell_holding(position: float, cells_per_unit: float, cells: int) -> np.uint32:
+def cell_holding(position: float, cells_per_unit: Real, cells: int) -> Index:
     cell = np.int32(np.float32(position) * np.float32(cells_per_unit))
     return np.uint32(min(max(cell, np.int32(0)), np.int32(cells - 1)))
 
 
 @inline
-def per_unit(cells: int, length: float) -> np.float32:
+def per_unit(cells: int, length: float) -> Real:
     return np.float32(cells / length if length > 0 else 0.0)

@@ -77,7 +77,9 @@ def draw_slide(painter: QPainter, area: QRectF, moment: Moment, picture: Picture
         16,
         bold=True,
     )
-    picture.draw(painter, picture.lay_out(moment, canvas.adjusted(0, TITLE, 0, 0), scale), moment, scale)
+    layout = picture.lay_out(moment, canvas.adjusted(0, TITLE, 0, 0), scale)
+    picture.draw_surround(painter, layout, moment, scale)
+    picture.draw(painter, layout, moment, scale)
 
     spare = canvas.height() + GAP - sum(panel.least_height + GAP for panel in panels)
     top = canvas.top()

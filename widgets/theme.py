@@ -142,7 +142,9 @@ def style_sheet(theme: Theme) -> str:
     QListWidget::item:disabled {{ background: transparent; color: {theme.muted}; }}
     QScrollBar:vertical {{ background: transparent; width: 8px; }}
     QScrollBar::handle:vertical {{ background: {theme.line}; border-radius: 4px; min-height: 24px; }}
-    QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{ height: 0; background: none; }}
+    QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{
+        height: 0; background: none;
+    }}
     QMenuBar {{ background: {theme.window}; }}
     QMenuBar::item:selected, QMenu::item:selected {{ background: {theme.line}; color: {theme.text}; }}
     QToolTip {{ background: {theme.raised}; color: {theme.text}; border: 1px solid {theme.line}; padding: 4px; }}

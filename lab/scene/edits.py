@@ -14,7 +14,7 @@ from lab.scene.probe import check_values
 
 MOST_FAULTS_SHOWN = 8
 Changes = Mapping[str, Any]
-"""Values by dotted key. None removes a key; a number in a key picks an item of a list, or adds one just past its end."""
+"""Values by dotted key. None removes a key; a number in a key picks an item of a list, or adds one at its end."""
 
 _PLAIN_WORDS = {
     "missing": "is missing; add it",

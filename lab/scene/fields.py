@@ -114,7 +114,7 @@ forget_samples = _underpaintings.clear
 
 
 def _unpainted(field: Field, xs: Array, ys: Array, times: Array, dtype: type) -> Array:
-    values = np.empty((len(times), len(ys), len(xs)), dtype)
+    values: Array = np.empty((len(times), len(ys), len(xs)), dtype)
     rows = max(1, CHUNK_SAMPLES // len(xs))
     layers = max(1, rows // len(ys))
     for k in range(0, len(times), layers):

@@ -37,15 +37,19 @@ class World(Table):
     """Where the particle moves, and how it moves when left alone."""
 
     x: Interval = Field(title="x range", description="The ends of the x axis. The edges reflect.")
-    y: Interval | None = Field(None, title="y range", description="The ends of the y axis; leave out for a line.")
+    y: Interval | None = Field(
+        default=None, title="y range", description="The ends of the y axis; leave out for a line."
+    )
     noise: Positive = Field(title="Noise T", description="Each step has variance 2T·dt.")
     horizon: Positive = Field(title="Horizon", description="The time at which the terminal cost is paid.")
-    potential: FormulaText | None = Field(None, title="Potential", description="The drift is minus its gradient.")
+    potential: FormulaText | None = Field(
+        default=None, title="Potential", description="The drift is minus its gradient."
+    )
     drift: Annotated[tuple[FormulaText, ...], ONE_OR_MORE] | None = Field(
-        None, title="Drift", description="One formula for each axis, added to the potential's drift."
+        default=None, title="Drift", description="One formula for each axis, added to the potential's drift."
     )
     cells: Count | None = Field(
-        None, ge=16, title="Cells", description="Cells along the longer side; leave out and the solver chooses."
+        default=None, ge=16, title="Cells", description="Cells along the longer side; leave out and the solver chooses."
     )
 
     @property
@@ -57,23 +61,25 @@ class Cost(Table):
     """What a path pays."""
 
     lambda_: Positive = Field(alias="lambda", title="λ", description="The price of effort: α = λ/2T.")
-    running: FormulaText | None = Field(None, title="Running cost q", description="Paid per unit of time.")
-    terminal: FormulaText | None = Field(None, title="Terminal cost Φ", description="Paid at the horizon.")
-    walls: FormulaText | None = Field(None, title="Walls", description="Infinite cost wherever this is not zero.")
+    running: FormulaText | None = Field(default=None, title="Running cost q", description="Paid per unit of time.")
+    terminal: FormulaText | None = Field(default=None, title="Terminal cost Φ", description="Paid at the horizon.")
+    walls: FormulaText | None = Field(
+        default=None, title="Walls", description="Infinite cost wherever this is not zero."
+    )
 
 
 class Start(Table):
     """Where the crowd begins."""
 
     at: Point = Field(title="Start", description="One coordinate for each axis.")
-    spread: Number = Field(0, ge=0, title="Spread", description="The standard deviation of a Gaussian start.")
+    spread: Number = Field(default=0, ge=0, title="Spread", description="The standard deviation of a Gaussian start.")
 
 
 class Target(Table):
     """A place to end near. It adds weight·|x − at|² to Φ."""
 
     at: Point = Field(title="Target", description="One coordinate for each axis.")
-    weight: Number = Field(1, ge=0, title="Weight", description="The price of a miss, per squared distance.")
+    weight: Number = Field(default=1, ge=0, title="Weight", description="The price of a miss, per squared distance.")
 
 
 class Stroke(Table):
@@ -83,9 +89,13 @@ class Stroke(Table):
         min_length=1, title="Field", description="The field to paint on, or a list of them."
     )
     value: Number | tuple[Number, Number] | None = Field(
-        None, title="Value", description="Added under the stroke; a pair for a drift in the plane. Walls need none."
+        default=None,
+        title="Value",
+        description="Added under the stroke; a pair for a drift in the plane. Walls need none.",
     )
-    erase: Switch = Field(False, title="Erase", description="Clear the field under the stroke, formula and all.")
+    erase: Switch = Field(
+        default=False, title="Erase", description="Clear the field under the stroke, formula and all."
+    )
     radius: Positive = Field(title="Radius", description="Half the stroke's width, in the units of x.")
     path: PathText = Field(title="Path", description='Points "x y, x y, …"; on a line, "t x, t x, …".')
 
@@ -105,25 +115,35 @@ class Stroke(Table):
 class Sampling(Table):
     """How many paths the window draws."""
 
-    crowd: Count = Field(10_000, ge=1, le=MOST_PARTICLES, title="Crowd", description="Particles in each crowd.")
-    rollouts: Count = Field(300, ge=1, le=MOST_KEPT, title="Rollouts", description="Passive paths that are weighed.")
-    kept: Count = Field(2000, ge=1, le=MOST_KEPT, title="Kept", description="Rejection stops at this many survivors…")
-    trials: Count = Field(500_000, ge=1, le=MOST_TRIALS, title="Trials", description="…or after this many trials.")
+    crowd: Count = Field(default=10_000, ge=1, le=MOST_PARTICLES, title="Crowd", description="Particles in each crowd.")
+    rollouts: Count = Field(
+        default=300, ge=1, le=MOST_KEPT, title="Rollouts", description="Passive paths that are weighed."
+    )
+    kept: Count = Field(
+        default=2000, ge=1, le=MOST_KEPT, title="Kept", description="Rejection stops at this many survivors…"
+    )
+    trials: Count = Field(
+        default=500_000, ge=1, le=MOST_TRIALS, title="Trials", description="…or after this many trials."
+    )
 
 
 class View(Table):
     """What is on show. Changing it solves nothing, and is no undo step."""
 
-    field: Shading = Field("value", title="Field", description="What shades the canvas.")
+    field: Shading = Field(default="value", title="Field", description="What shades the canvas.")
     layers: Annotated[tuple[LayerName, ...], ONE_OR_MORE] = Field(
-        ("cost", "passive", "steered"), title="Layers", description="What is drawn over the field."
+        default=("cost", "passive", "steered"), title="Layers", description="What is drawn over the field."
     )
     panels: Annotated[tuple[PanelName, ...], ONE_OR_MORE] = Field(
-        ("same-law", "rollouts", "ledger", "about"), title="Panels", description="The panels beside the canvas."
+        default=("same-law", "rollouts", "ledger", "about"), title="Panels", description="The panels beside the canvas."
     )
-    time: Number = Field(0, ge=0, title="Time", description="The time on show when the scene opens or is rendered.")
+    time: Number = Field(
+        default=0, ge=0, title="Time", description="The time on show when the scene opens or is rendered."
+    )
     window: tuple[Interval, Interval] | None = Field(
-        None, title="Window", description="The ranges across and up that the canvas shows; leave out to fit the world."
+        default=None,
+        title="Window",
+        description="The ranges across and up that the canvas shows; leave out to fit the world.",
     )
 
 
@@ -137,19 +157,25 @@ class Suggestion(Table):
 class Scene(Table):
     """A whole preset."""
 
-    format: Count = Field(FORMAT, title="Format", description="The version of the preset format.")
-    title: str = Field("Untitled", max_length=200, title="Title", description="Shown in the browser and the window.")
-    about: str = Field("", max_length=2000, title="About", description="Two or three sentences on what is on show.")
-    experiment: Literal["steer"] = Field("steer", title="Experiment", description="Which experiment runs the scene.")
-    seed: Count = Field(0, ge=0, lt=2**63, title="Seed", description="Selects all the noise.")
+    format: Count = Field(default=FORMAT, title="Format", description="The version of the preset format.")
+    title: str = Field(
+        default="Untitled", max_length=200, title="Title", description="Shown in the browser and the window."
+    )
+    about: str = Field(
+        default="", max_length=2000, title="About", description="Two or three sentences on what is on show."
+    )
+    experiment: Literal["steer"] = Field(
+        default="steer", title="Experiment", description="Which experiment runs the scene."
+    )
+    seed: Count = Field(default=0, ge=0, lt=2**63, title="Seed", description="Selects all the noise.")
     world: World
     cost: Cost
     start: Start
     target: Target | None = None
     sampling: Sampling = Sampling()
     view: View = View()
-    suggestions: tuple[Suggestion, ...] = Field((), alias="try", max_length=12)
-    paint: tuple[Stroke, ...] = Field((), max_length=MOST_STROKES)
+    suggestions: tuple[Suggestion, ...] = Field(default=(), alias="try", max_length=12)
+    paint: tuple[Stroke, ...] = Field(default=(), max_length=MOST_STROKES)
 
     @field_validator("format")
     @classmethod

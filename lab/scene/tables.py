@@ -52,16 +52,17 @@ def flow_along(axis: int, potential: Field, drift: Field, ends: Array, across: A
 
 @functools.lru_cache(maxsize=2)
 def drift_table(potential: Field, drifts: tuple[Field, ...]) -> Array:
-    """(layers, 2, ny, nx) of the reduced drift, with no layers if there is none."""
+    """(layers, 2, ny, nx) of the reduced drift, with one cell if it is the same everywhere."""
     fields = (potential, *drifts)
     layers, mesh = _resolution(_DRIFT, potential.frame, any(field.varies for field in fields))
-    table = np.zeros((0 if all(field.is_zero for field in fields) else layers, 2, *mesh.shape), np.float32)
-    for axis, drift in enumerate(drifts if len(table) else ()):
+    table = np.zeros((layers, 2, *mesh.shape), np.float32)
+    for axis, drift in enumerate(drifts):
         ends = np.linspace(0, potential.frame.sides[axis], mesh.shape[1 - axis] + 1)
         # Just inside the edges, beyond which a formula need have no value.
         ends += (ends[-1] / 2 - ends) * 1e-9
         table[:, axis] = flow_along(axis, potential, drift, ends, (mesh.ys, mesh.xs)[axis], _even_times(layers))
-    return table
+    corner = table[:, :, :1, :1]
+    return corner.copy() if (table == corner).all() else table
 
 
 @functools.lru_cache(maxsize=4)
@@ -81,7 +82,7 @@ def _epochs_of_walls(field: Field, mesh: Mesh, times: Array) -> Iterator[tuple[A
     within = times[:-1, None] + np.diff(times)[:, None] * np.array([0.15, 0.5, 0.85])
     for batch in within if field.frame.planar else [within.ravel()]:
         for masks in field.sample(mesh.xs, mesh.ys, batch, np.bool_).reshape(-1, 3, *mesh.shape):
-            yield masks.any(axis=0), None
+            yield masks[0] | masks[1] | masks[2], None
 
 
 def _exact_shape(field: Field) -> Inside | None:

@@ -13,9 +13,12 @@ import numpy as np
 from solvers.grid.reach import Reach
 from solvers.jit import Array, inline, kernel
 from solvers.mesh import Mesh
+from solvers.threads import side_by_side
 
 STEEPEST_DECAY = 270.0
 """The most that log ψ falls from one centre to the next, which keeps every rate a normal number."""
+SHARED_FROM = 30_000
+"""Cells from which a second thread pays for itself."""
 _FAINTEST = float(np.exp(-STEEPEST_DECAY))
 
 
@@ -45,12 +48,12 @@ def build_chain(mesh: Mesh, noise: float, flows: Sequence[Array], killing: Killi
     """`flows` holds, for each axis, the drift on the links between centres: (ny, nx − 1), then (ny − 1, nx)."""
     shared = min(float(samples.min()) for samples in (killing.centres, *killing.lines))
     rates = np.empty((len(mesh.spacings), 4, *mesh.shape))
-    for axis, spacing in enumerate(mesh.spacings):
-        arrays = (flows[axis], killing.lines[axis], killing.centres, reach.distance[axis], rates[axis])
-        flow, line, centres, distance, out = (np.ascontiguousarray(a.swapaxes(-1, -2)) if axis else a for a in arrays)
-        _fit_lines(flow, line, centres, distance, shared, spacing, noise, out)
-        if axis:
-            rates[axis] = out.swapaxes(-1, -2)
+
+    def fit(axis: int) -> None:
+        fields = flows[axis], killing.lines[axis], killing.centres, reach.distance[axis]
+        _fit(axis, *fields, shared, mesh.spacings[axis], noise, np.empty((mesh.nx, 3)), rates[axis])
+
+    side_by_side(fit, range(len(rates)), mesh.size >= SHARED_FROM)
     return Chain(rates, reach.dead, shared)
 
 
@@ -74,54 +77,70 @@ def _slab(square: float) -> tuple[float, float]:
 
 
 @inline
-def _link(line: Array, begin: int, end: int, shared: float, scale: float, pieces: int) -> tuple[float, float, float]:
+def _link(
+    samples: Array, begin: int, stride: int, count: int, shared: float, scale: float
+) -> tuple[float, float, float]:
     """Join slabs in series, as resistors with leaks. Gives what passes, and the leak seen from each end."""
-    last = line[begin]
+    last = samples[np.uint64(begin)]
     passed, absorbed = _slab((last - shared) * scale)
     through, near, far = passed, absorbed, absorbed
-    for sample in range(begin + 1, end):
-        if line[sample] != last:
-            last = line[sample]
+    for slab in range(1, count):
+        rate = samples[np.uint64(begin + slab * stride)]
+        if rate != last:
+            last = rate
             passed, absorbed = _slab((last - shared) * scale)
         leak = far + absorbed
         share = 1 / (through + leak + passed)
         near += through * leak * share
         far = absorbed + passed * leak * share
         through = max(through * passed * share, _FAINTEST)
-    return through * pieces, near * pieces, far * pieces
+    return through, near, far
 
 
 @kernel
-def _fit_lines(
-    flow: Array, lines: Array, centres: Array, distance: Array, shared: float, spacing: float, noise: float, out: Array
+def _fit(
+    axis: int,
+    flow: Array,
+    lines: Array,
+    centres: Array,
+    distance: Array,
+    shared: float,
+    spacing: float,
+    noise: float,
+    carried: Array,
+    out: Array,
 ) -> None:
-    cells = centres.shape[1]
-    pieces = lines.shape[1] // cells
+    """The rates along one axis. What a cell needs of the link below it is `carried` from the cell that made it."""
+    ny, nx = centres.shape
+    samples, cells, stride = lines.reshape(-1), ny if axis else nx, nx if axis else 1
+    pieces = len(samples) // centres.size
     half, unit = pieces // 2, noise / spacing**2
-    scale = 1 / (unit * pieces**2)
-    for j in range(len(centres)):
-        line = lines[j]
-        through, near, far = _link(line, 0, half, shared, scale, pieces)
-        down, down_leak, down_drift = 0.0, far + through * near / (through + near), 1.0
-        for i in range(cells):
-            begin = i * pieces + half
-            through, near, far = _link(line, begin, min(begin + pieces, len(line)), shared, scale, pieces)
-            up, up_leak, up_drift, next_drift = 0.0, near + through * far / (through + far), 1.0, 1.0
-            if i < cells - 1:
-                peclet = flow[j, i] * spacing / noise
+    scale, per_unit, to_peclet = 1 / (unit * pieces**2), 1 / unit, spacing / noise
+    for j in range(ny):
+        for i in range(nx):
+            cell, first, slot = (j, j * nx * pieces + i, i) if axis else (i, (j * nx + i) * pieces, 0)
+            down, down_leak, down_drift = carried[slot, 0], carried[slot, 1], carried[slot, 2]
+            if cell == 0:
+                through, near, far = _link(samples, first, stride, half, shared, scale)
+                down, down_leak, down_drift = 0.0, (far + through * near / (through + near)) * pieces, 1.0
+            inner = cell < cells - 1
+            through, near, far = _link(samples, first + half * stride, stride, pieces if inner else half, shared, scale)
+            if inner:
+                peclet = flow[j, i] * to_peclet
                 against = _bernoulli(abs(peclet))
-                up, up_leak = through, near
-                up_drift, next_drift = against + max(peclet, 0.0), against + max(-peclet, 0.0)
+                up, up_leak, up_drift = through * pieces, near * pieces, against + max(peclet, 0.0)
+                carried[slot, 0], carried[slot, 1], carried[slot, 2] = up, far * pieces, against + max(-peclet, 0.0)
+            else:
+                up, up_leak, up_drift = 0.0, (near + through * far / (through + far)) * pieces, 1.0
             if distance[0, j, i] <= 1:
                 down, down_leak = 0.0, down_leak * distance[0, j, i] + 1 / distance[0, j, i]
             if distance[1, j, i] <= 1:
                 up, up_leak = 0.0, up_leak * distance[1, j, i] + 1 / distance[1, j, i]
             # Scaling a cell's equation keeps its steady state. This scale makes hops through even paint as fast as
             # free ones, so that the explicit step is also right to fourth order in time.
-            passed, absorbed = _slab(min((centres[j, i] - shared) / unit, STEEPEST_DECAY**2))
+            passed, absorbed = _slab(min((centres[j, i] - shared) * per_unit, STEEPEST_DECAY**2))
             speed = unit / max(passed, down, up)
             out[0, j, i] = speed * down * down_drift
             out[1, j, i] = speed * up * up_drift
             out[2, j, i] = speed * (down_leak + up_leak)
             out[3, j, i] = unit * 2 * absorbed / passed
-            down, down_leak, down_drift = through, far, next_drift

@@ -1,5 +1,7 @@
 """Stepping a field through time: backward for an expectation, forward by the exact transpose for a density."""
 
+import functools
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.grid import wide
-from solvers.grid.chain import Chain
-from solvers.grid.steps import Step, build_step
+from solvers.grid.chain import SHARED_FROM, Chain
+from solvers.grid.steps import build_step
 from solvers.grid.sweeps import HEADROOM, PIPELINE, sweep
-from solvers.jit import Array, Checkpoint, keep_going
+from solvers.jit import Array, Checkpoint, keep_going, kernel
+from solvers.threads import side_by_side
 
 BURST_WORK = 8e6
 """Cell-steps between two checkpoints: a few milliseconds."""
@@ -67,11 +70,9 @@ class Slices:
     tops: Array
 
     def extrapolated(self, finer: "Slices") -> "Slices":
-        """Cancel the leading error of implicit steps, given the same slices by steps half as long. Uses both up."""
-        with np.errstate(invalid="ignore"):
-            np.subtract(finer.logs, self.logs, out=self.logs)
-            np.add(finer.logs, self.logs, out=finer.logs, where=np.isfinite(self.logs))
-            tops = np.where(np.isfinite(self.tops), 2 * finer.tops - self.tops, finer.tops)
+        """Cancel the leading error of implicit steps, given the same slices by steps half as long. Uses that up."""
+        _extrapolate(self.logs.reshape(-1), finer.logs.reshape(-1))
+        tops = 2 * finer.tops - np.where(np.isfinite(self.tops), self.tops, 0)
         return Slices(self.times, finer.logs, tops)
 
 
@@ -79,79 +80,83 @@ class Stepper:
     """Steps through the chains of a problem, one for each epoch. It keeps the latest chain for another pass."""
 
     def __init__(self, chain_of: Callable[[int], Chain], checkpoint: Checkpoint = keep_going) -> None:
-        self._chain_of = chain_of
+        self._chain_of = functools.lru_cache(maxsize=1)(chain_of)
         self._checkpoint = checkpoint
-        self._latest: tuple[int, Chain] | None = None
+        self._lock = threading.Lock()
 
     def backward(self, log_terminal: Array, schedule: Schedule, dtype: type = np.float32) -> Slices:
         """ψ(x, t) = E[exp(−∫k) ψ(X, horizon)], from log ψ at the horizon."""
-        logs = np.empty((len(schedule.kept), *log_terminal.shape), dtype)
-        tops = self._march(log_terminal, schedule, logs[::-1], forward=False)
-        return Slices(schedule.times, logs, tops[::-1].copy())
+        return self._march(log_terminal, schedule, dtype, forward=False)
 
     def forward(self, log_mass: Array, schedule: Schedule, dtype: type = np.float32) -> Slices:
         """The mass in each cell that has survived the killing, from its log at time 0."""
-        logs = np.empty((len(schedule.kept), *log_mass.shape), dtype)
-        turned = len(log_mass) > 1
-        tops = self._march(log_mass.T if turned else log_mass, schedule, logs.swapaxes(1, 2) if turned else logs, True)
-        return Slices(schedule.times, logs, tops)
+        if len(log_mass) == 1:
+            return self._march(log_mass, schedule, dtype, forward=True)
+        turned = self._march(log_mass.T, schedule, dtype, forward=True)
+        return Slices(turned.times, np.ascontiguousarray(turned.logs.swapaxes(1, 2)), turned.tops)
 
-    def _step(self, leg: Leg, implicit: bool) -> tuple[Step, float]:
-        if self._latest is None or self._latest[0] != leg.epoch:
-            self._latest = leg.epoch, self._chain_of(leg.epoch)
-        chain, dt = self._latest[1], (leg.end - leg.begin) / leg.steps
-        return build_step(chain, dt, implicit), chain.shared_rate * dt
+    def extrapolating(self, march: Callable[[Array, Schedule], Slices], first: Array, schedule: Schedule) -> Slices:
+        """`backward` or `forward`; and for implicit steps, again with steps half as long, to cancel their error."""
+        if not schedule.implicit:
+            return march(first, schedule)
+        pair = schedule, schedule.halved()
+        coarse, fine = side_by_side(lambda each: march(first, each), pair, first.size >= SHARED_FROM)
+        return coarse.extrapolated(fine)
 
-    def _march(self, first: Array, schedule: Schedule, out: Array, forward: bool) -> Array:
-        top = float(first.max())
-        relative = first - top if top > -np.inf else first
-        out[0] = relative
+    def _march(self, first: Array, schedule: Schedule, dtype: type, forward: bool) -> Slices:
+        top, count = float(first.max()), len(schedule.kept)
+        slices = Slices(schedule.times, np.empty((count, *first.shape), dtype), np.full(count, top))
+        relative = slices.logs[0 if forward else -1] = first - top if top > -np.inf else first
         # Floats are faster; packed numbers take over if any cell falls out of their range.
-        if relative.min(where=relative > -np.inf, initial=0) > -FLOAT_RANGE:
-            tops = self._attempt(np.exp(relative) * HEADROOM, HEADROOM, schedule, out, forward)
-            if tops is not None:
-                return tops + top
-        tops = self._attempt(wide.pack(relative), int(wide.pack(np.zeros(1))[0]), schedule, out, forward)
-        assert tops is not None
-        return tops + top
+        fits = relative.min(where=relative > -np.inf, initial=0) > -FLOAT_RANGE
+        if not (fits and self._attempt(np.exp(relative) * HEADROOM, HEADROOM, top, schedule, slices, forward)):
+            self._attempt(wide.pack(relative), wide.ONE, top, schedule, slices, forward)
+        return slices
 
-    def _attempt(self, first: Array, unit: float, schedule: Schedule, out: Array, forward: bool) -> Array | None:
+    def _attempt(self, first: Array, unit: float, top: float, schedule: Schedule, out: Slices, forward: bool) -> bool:
         psi = np.zeros((first.shape[0] + 2, first.shape[1] + 2), first.dtype)
         psi[1:-1, 1:-1] = first
         spare = np.zeros((PIPELINE + 1, psi.shape[1]), psi.dtype)
-        tops, stored, killed, rescaled = np.zeros(len(out)), 1, 0.0, 0.0
         kept = schedule.kept if forward else schedule.steps - schedule.kept[::-1]
-        done = 0
+        done, step = 0, None
         for leg in schedule.legs if forward else schedule.legs[::-1]:
-            step, shared = self._step(leg, schedule.implicit)
+            with self._lock:
+                chain, dt = self._chain_of(leg.epoch), (leg.end - leg.begin) / leg.steps
+            step, shared = build_step(chain, dt, schedule.implicit, step), chain.shared_rate * dt
             weights = (step.transposed() if forward else step).weights
-            for steps, keep in _bursts(done, done + leg.steps, kept, max(1, int(BURST_WORK / first.size))):
+            for steps, places in _bursts(done, done + leg.steps, kept, max(1, int(BURST_WORK / first.size))):
                 self._checkpoint()
-                logs, gains = np.empty((len(steps) * keep, *first.shape), out.dtype), np.empty(len(steps))
-                if not sweep(psi, weights, step.implicit, steps, spare, unit, logs, gains):
-                    return None
-                if isinstance(unit, float):
-                    gains = rescaled + np.cumsum(gains)
-                    rescaled = gains[-1]
-                losses = killed + shared * np.cumsum(steps)
-                killed = losses[-1]
-                if keep:
-                    out[stored : stored + len(steps)], tops[stored : stored + len(steps)] = logs, gains - losses
-                    stored += len(steps)
+                places = places if forward or places[0] < 0 else len(kept) - 1 - places
+                gains = np.empty(len(steps))
+                if not sweep(psi, weights, step.implicit, steps, places, spare, unit, out.logs, gains):
+                    return False
+                # Floats are rescaled as they go, while packed numbers carry their own scale.
+                floats = isinstance(unit, float)
+                tops = top + ((gains if floats else 0) - shared * steps).cumsum()
+                top = tops[-1]
+                if places[0] >= 0:
+                    out.tops[places] = tops if floats else tops + gains
             done += leg.steps
-        return tops
+        return True
 
 
-def _bursts(begin: int, end: int, kept: Array, most: int) -> Iterator[tuple[Array, bool]]:
-    """Split steps into bursts of at most `most`: either a run of kept slices, or a stretch that keeps nothing."""
+@kernel
+def _extrapolate(coarse: Array, fine: Array) -> None:
+    for k in range(len(fine)):
+        fine[k] += fine[k] - coarse[k] if coarse[k] > -np.inf else fine.dtype.type(0)
+
+
+def _bursts(begin: int, end: int, kept: Array, most: int) -> Iterator[tuple[Array, Array]]:
+    """Split steps into bursts of at most `most`. Each is the steps to each of a run of kept slices, and their places;
+    or else a stretch that keeps nothing, whose place is −1."""
     while begin < end:
         stop = min(end, begin + most)
-        within = kept[kept.searchsorted(begin, "right") : kept.searchsorted(stop, "right")]
-        marks = within if len(within) else np.array([stop])
+        places = np.arange(kept.searchsorted(begin, "right"), kept.searchsorted(stop, "right"))
+        marks = kept[places] if len(places) else np.array([stop])
         steps = marks.copy()
         steps[1:] -= marks[:-1]
         steps[0] -= begin
-        yield steps, len(within) > 0
+        yield steps, places if len(places) else np.array([-1])
         begin = int(marks[-1])
 
 

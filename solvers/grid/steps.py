@@ -44,8 +44,9 @@ def longest_explicit_step(spacing: float, noise: float, fastest_drift: float) ->
     return float(spacing**2 / noise * min(1 / 6, (1 - LEAST_STAY) * np.tanh(half_peclet) / (2 * half_peclet)))
 
 
-def build_step(chain: Chain, dt: float, implicit: bool) -> Step:
-    weights = np.empty((len(chain.rates), 3, *chain.dead.shape))
+def build_step(chain: Chain, dt: float, implicit: bool, spent: Step | None = None) -> Step:
+    """`spent` is a step that is no longer needed. Using its memory again saves more than the arithmetic costs."""
+    weights = spent.weights if spent else np.empty((len(chain.rates), 3, *chain.dead.shape))
     _share_killing(chain.rates, dt, implicit, weights)
     if implicit:
         _factorise(chain.rates, chain.dead, dt, weights)
@@ -91,15 +92,23 @@ def _weigh(rates: Array, dead: Array, dt: float, weights: Array) -> None:
                 weights[axis, 2, j, i] = kept * up
 
 
+@inline
+def _eliminate(rates: Array, dead: Array, dt: float, weights: Array, j: int, i: int, returned: float) -> None:
+    """One cell's factors, given the share of a hop down that comes straight back."""
+    down, up = dt * rates[0, j, i], dt * rates[1, j, i]
+    own = (1 - dead[j, i]) / (weights[1, j, i] + up + down * (1 - returned))
+    weights[0, j, i], weights[1, j, i], weights[2, j, i] = own * down, own, own * up
+
+
 @kernel
 def _factorise(rates: Array, dead: Array, dt: float, weights: Array) -> None:
-    for axis in range(len(rates)):
-        for j in range(len(dead)):
-            for i in range(dead.shape[1]):
-                down, up = dt * rates[axis, 0, j, i], dt * rates[axis, 1, j, i]
-                row, column = (max(j - 1, 0), i) if axis else (j, max(i - 1, 0))
-                returned = weights[axis, 2, row, column] if (j if axis else i) else 0.0
-                own = 0.0 if dead[j, i] else 1 / (weights[axis, 1, j, i] + up + down * (1 - returned))
-                weights[axis, 0, j, i] = own * down
-                weights[axis, 1, j, i] = own
-                weights[axis, 2, j, i] = own * up
+    ny, nx = dead.shape
+    # Each cell of a row waits on the last, so several rows go side by side.
+    for first in range(0, ny, 4):
+        for i in range(nx):
+            for j in range(first, min(first + 4, ny)):
+                _eliminate(rates[0], dead, dt, weights[0], j, i, weights[0, 2, j, i - 1] if i else 0.0)
+    for j in range(ny if len(rates) == 2 else 0):
+        below = weights[1, 2, j - 1] if j else rates[1, 0, 0]  # no hop leaves the first row downward
+        for i in range(nx):
+            _eliminate(rates[1], dead, dt, weights[1], j, i, below[i])

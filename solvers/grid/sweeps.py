@@ -76,10 +76,21 @@ def _implicit(psi: Array, weights: Array, steps: int) -> None:
 
 @kernel
 def sweep(
-    psi: Array, weights: Array, implicit: bool, steps: Array, spare: Array, unit: float, out: Array, tops: Array
+    psi: Array,
+    weights: Array,
+    implicit: bool,
+    steps: Array,
+    places: Array,
+    spare: Array,
+    unit: float,
+    out: Array,
+    tops: Array,
 ) -> bool:
-    """For each entry of `steps`, take that many steps, then record log(max ψ/unit) in `tops` and, if `out` has
-    room, log(ψ/max ψ) in it. Floats are rescaled to `unit` each time. Gives False if they ran out of range."""
+    """For each entry of `steps`, take that many steps, then record log(max ψ/unit) in `tops`, and log(ψ/max ψ) at
+    its place in `out`, unless that is −1. Floats are rescaled to `unit` each time.
+
+    Gives False if they ran out of range.
+    """
     floats = isinstance(unit, float)
     flat, ordered = psi.reshape(-1), psi.reshape(-1).view(np.int64)
     ny, nx = weights.shape[2:]
@@ -99,9 +110,9 @@ def sweep(
         top = flat[0] if highest else unit
         ordered[0] = 0
         tops[burst] = log_ratio(top, unit) if highest else -np.inf
-        if len(out):
+        if places[burst] >= 0:
             for j in range(ny):
-                row, logs = psi[j + 1, 1:-1], out[burst, j]
+                row, logs = psi[j + 1, 1:-1], out[places[burst], j]
                 for i in range(nx):
                     logs[i] = log_ratio(row[i], top)
         if floats:

@@ -22,7 +22,8 @@ def project(samples: Array, reach: Reach) -> Array:
     else:
         open_field = _tent_rows(np.ascontiguousarray(padded.T), per_column, nx).T
     logs = np.ascontiguousarray(open_field)
-    _beside_walls(padded, per_row, per_column, reach.distance, logs)
+    if reach.distance.min() <= 1:
+        _beside_walls(padded, per_row, per_column, reach.distance, logs)
     logs[reach.dead] = -np.inf
     return logs
 

@@ -17,6 +17,7 @@ from solvers.jit import OPTIONS, Array, inline
 KEPT_BITS = 35
 _DROPPED = FRACTION_BITS - KEPT_BITS
 _EXPONENT_OF_ONE = 2**28 - 2**20
+ONE = _EXPONENT_OF_ONE << KEPT_BITS
 LOWEST_LOG = -1e8
 
 
@@ -77,7 +78,8 @@ def _register(plain: Callable[..., Any], packed: Callable[..., Any]) -> None:
     def choose(*arguments: Any) -> Callable[..., Any]:
         return packed if isinstance(arguments[-1], types.Integer) else plain
 
-    overload(plain, jit_options={**OPTIONS, "forceinline": True}, strict=False)(choose)
+    options: Any = OPTIONS | {"forceinline": True}
+    overload(plain, jit_options=options, strict=False)(choose)
 
 
 _register(mix, _mix_packed)

@@ -6,7 +6,7 @@ Arithmetic and table look-ups are kept in separate loops, since only the first v
 import numpy as np
 from numpy import float32 as single
 
-from solvers.jit import Array, helper, inline
+from solvers.jit import Array, fill, helper, inline
 from solvers.mesh import per_unit
 from solvers.paths import state as at
 from solvers.paths.clock import TIMES
@@ -77,9 +77,13 @@ def cross_briskly(
         # An ended particle is NaN, which must not become an index.
         block[at.TO_X + p], block[at.TO_Y + p] = x if x >= 0 else single(0), y if y >= 0 else single(0)
         block[at.SPARE + p] = step_x * step_x + step_y * step_y
-    for axis in range((2 if height > 0 else 1) if len(world.drift) else 0):
-        _gather_corners(world.drift[layer(world.drift, end), axis], world, block, cells, axis > 0)
+    drift = world.drift[layer(world.drift, end)]
+    for axis in range(2 if height > 0 else 1):
         out = block[at.TO_DRIFT_Y if axis else at.TO_DRIFT_X :]
+        if drift.size == 2:
+            fill(out, at.BLOCK, drift[axis, 0, 0])
+            continue
+        _gather_corners(drift[axis], world, block, cells, axis > 0)
         for p in range(at.BLOCK):
             block[at.EASY + p] = _patch(block, p)[0]
         for p in range(at.BLOCK):
@@ -98,7 +102,9 @@ def cross_briskly(
     )
 
     spread, margin = single(np.sqrt(2 * world.noise * dt)), single(sight_margin(guide.mesh))
-    half, limit, effort_rate = dt * single(0.5), single((STIFF * spread / dt) ** 2), single(dt / (8 * world.noise))
+    # Where the tick would not be halved anyway, only a wild step is left to careful hands.
+    limit = single(((STIFF if spread > guide.resolution else 2) * spread / dt) ** 2)
+    half, effort_rate = dt * single(0.5), single(dt / (8 * world.noise))
     least, scale = single(ground.least_running), single(ground.running_scale)
     for p in range(at.BLOCK):
         was_x, was_y = block[at.CONTROL_X + p], block[at.CONTROL_Y + p]

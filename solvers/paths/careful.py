@@ -51,7 +51,7 @@ def cross_carefully(
     finest = max(guide.resolution, np.sqrt(gain * length) / 12)
     for p in which:
         own = block[p:]
-        x, y = np.float64(own[at.X]), np.float64(own[at.Y])
+        x, y = 1.0 * own[at.X], 1.0 * own[at.Y]
         pending[0, 0], pending[0, 1], pending[0, 2] = 1, own[at.KICK_X] * (length > 0), own[at.KICK_Y] * (length > 0)
         top, passed = 0 if x >= 0 else -1, 0.0
         while top >= 0:

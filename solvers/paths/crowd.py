@@ -13,10 +13,13 @@ from solvers.paths.careful import DEEPEST
 from solvers.paths.clearance import OPEN
 from solvers.paths.clock import TICKS
 from solvers.paths.guide import Guide
+from solvers.paths.recycling import recycled
 from solvers.paths.world import Dynamics, Ground
+from solvers.threads import side_by_side
 from solvers.walls import no_walls
 
-BURST_STEPS = 500_000
+BURST_STEPS = 520_000
+GROUP_BLOCKS = 20
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,16 @@ class SteeredCrowd:
 
 
 def run_steered(
-    world: Dynamics, ground: Ground, guide: Guide, particles: Array, starts: Array, checkpoint: Checkpoint = keep_going
+    world: Dynamics,
+    ground: Ground,
+    guide: Guide,
+    particles: Array,
+    starts: Array,
+    checkpoint: Checkpoint = keep_going,
+    both_cores: bool = False,
 ) -> SteeredCrowd:
     """`particles` are the numbers that select each one's noise, and `starts` (2, particle) where they begin."""
-    paths, blocks = _run(world, ground, guide, particles, starts, checkpoint)
+    paths, blocks = _run(world, ground, guide, particles, starts, checkpoint, both_cores)
     paid = (blocks[:, row : row + at.BLOCK].ravel()[: len(particles)] for row in (at.STATE_COST, at.EFFORT))
     return SteeredCrowd(paths, *(nats.astype(np.float64) for nats in paid))
 
@@ -43,24 +52,38 @@ def run_passive(world: Dynamics, particles: Array, starts: Array, checkpoint: Ch
     free = Ground(no_walls(world.width, world.height), flat, 0.0, 0.0, flat[0], (0.0, 0.0), 0.0, 0.0, 0.0, OPEN, False)
     ny, nx = world.drift.shape[2:]
     unguided = Guide(Mesh(nx, ny, world.width, world.height), np.empty(0), flat[:0], np.empty(0), world.width / nx / 2)
-    return _run(world, free, unguided, particles, starts, checkpoint)[0]
+    return _run(world, free, unguided, particles, starts, checkpoint, False)[0]
 
 
 def _run(
-    world: Dynamics, ground: Ground, guide: Guide, particles: Array, starts: Array, checkpoint: Checkpoint
+    world: Dynamics,
+    ground: Ground,
+    guide: Guide,
+    particles: Array,
+    starts: Array,
+    checkpoint: Checkpoint,
+    both_cores: bool,
 ) -> tuple[Array, Array]:
     count = len(particles)
-    paths = np.empty((TICKS + 1, 2, count), np.float32)
+    paths = recycled((TICKS + 1, 2, count))
     paths[0] = starts
-    state = np.zeros((math.ceil(count / at.BLOCK), at.ROWS, at.BLOCK), np.float32)
+    blocks = np.zeros((math.ceil(count / at.BLOCK), at.ROWS * at.PITCH), np.float32)
     for row, values in ((at.X, starts[0]), (at.Y, starts[1]), (at.CLEARANCE, np.full(count, -np.inf))):
-        state[:, row // at.BLOCK] = np.resize(values, (len(state), at.BLOCK))
-    blocks = state.reshape(len(state), at.ROWS * at.BLOCK)
-    slices, tops = np.empty((2, *guide.logs.shape[1:]), np.float32), np.empty(2)
-    cells, pending = np.empty(at.BLOCK + 1, np.uint32), np.empty((DEEPEST + 2, 3))
-    burst = max(1, BURST_STEPS // max(count, 1))
-    for first in range(0, TICKS, burst):
-        checkpoint()
-        ticks = first, min(first + burst, TICKS)
-        stepper.advance(world, ground, guide, particles, ticks, paths, blocks, slices, tops, cells, pending)
+        blocks[:, row : row + at.BLOCK] = np.resize(values, (len(blocks), at.BLOCK))
+    # A group's state stays in cache from tick to tick, but each group blends the slices for itself.
+    size = max(GROUP_BLOCKS, guide.mesh.size // 2000 * bool(len(guide.times)))
+    groups = [(first, min(first + size, len(blocks))) for first in range(0, len(blocks), size)]
+    burst = max(1, BURST_STEPS // (size * at.BLOCK))
+
+    def run_some(some: list[tuple[int, int]]) -> None:
+        slices, tops = np.empty((2, *guide.logs.shape[1:]), np.float32), np.empty(2)
+        room = slices, tops, np.empty(at.BLOCK + 1, np.uint32), np.empty((DEEPEST + 2, 3))
+        for group in some:
+            for first in range(0, TICKS, burst):
+                checkpoint()
+                stepper.advance(
+                    world, ground, guide, particles, (first, min(first + burst, TICKS)), group, paths, blocks, *room
+                )
+
+    side_by_side(run_some, [groups[1::2], groups[::2]], both_cores and len(groups) > 1)
     return paths, blocks

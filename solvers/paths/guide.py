@@ -19,7 +19,8 @@ Pair = tuple[float, float]
 
 
 class Guide(NamedTuple):
-    """With costs measured from their least values, log ψ = tops[time] + logs[time, y, x] at rising `times`. With no times, there is no control.
+    """With costs measured from their least values, log ψ = tops[time] + logs[time, y, x] at rising `times`.
+    With no times, there is no control.
 
     resolution: the length below which a particle's step is not worth halving.
     """
@@ -151,7 +152,7 @@ def slope_near_obstacles(
     epoch, drawn = epoch_at(ground.walls, time), False
     sight_x = sight_y = (-np.inf, np.inf)
     total_x = total_y = weight_x = weight_y = 0.0
-    # The line through the point itself (−1) shows how far it can see. The lines through centres in sight give the slope.
+    # The line through the point (−1) shows how far it can see. The lines through centres in sight give the slope.
     for line in range(-1, 2 if mesh.height > 0 else 1):
         for axis in range(2 if mesh.height > 0 else 1):
             (low, high), sideways = (sight_y, sight_x) if axis else (sight_x, sight_y)

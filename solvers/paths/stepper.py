@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solvers.jit import Array, kernel
+from solvers.jit import Array, helper, kernel
 from solvers.paths import noise
 from solvers.paths import state as at
 from solvers.paths.brisk import cross_briskly
@@ -10,7 +10,7 @@ from solvers.paths.careful import cross_carefully
 from solvers.paths.clock import TICKS, TIMES
 from solvers.paths.guide import Guide, blend_slices
 from solvers.paths.landing import land
-from solvers.paths.world import Dynamics, Ground, fold, list_equal
+from solvers.paths.world import Dynamics, Ground, drift_at, fold, list_equal
 from solvers.walls import epoch_at
 
 
@@ -21,6 +21,7 @@ def advance(
     guide: Guide,
     particles: Array,
     ticks: tuple[int, int],
+    group: tuple[int, int],
     paths: Array,
     blocks: Array,
     slices: Array,
@@ -28,7 +29,9 @@ def advance(
     cells: Array,
     pending: Array,
 ) -> None:
-    """Fill `paths` (time, 2, particle) over a range of ticks. The last four arguments are room to work in."""
+    """Fill `paths` (time, 2, particle) over a range of ticks, for a range of blocks.
+
+    The last four arguments are room to work in."""
     steered = len(guide.times) > 0
     for tick in range(*ticks):
         length = TIMES[tick + 1] - TIMES[tick]
@@ -38,29 +41,42 @@ def advance(
         last = steered and tick == TICKS - 1
         walls_change = epoch_at(ground.walls, TIMES[tick]) != epoch_at(ground.walls, TIMES[min(tick + 2, TICKS)])
         obstacles_change = walls_change or (ground.hard_edges and len(ground.running) > 1)
-        for number in range(len(blocks)):
+        for number in range(*group):
             block, first = blocks[number], number * at.BLOCK
             own = particles[first : first + at.BLOCK]
-            for p in range(len(own)):
-                kick_x, kick_y = noise.normals(world.seed, own[p], tick, 0)
-                block[at.KICK_X + p], block[at.KICK_Y + p] = kick_x * spread, kick_y * spread * (world.height > 0)
-            if steered or len(world.drift):
+            _draw_kicks(world.seed, own, tick, spread, spread * (world.height > 0), block)
+            if steered or world.drift[0].size > 2:
                 # An unread clearance marks a particle that has just started or landed.
                 which = list_equal(block[at.CLEARANCE :], len(own), np.float32(-np.inf), cells)
-                cross_carefully(world, ground, guide, slices, own, tick, 0.0, block, cells[:which], pending)
+                if which:
+                    cross_carefully(world, ground, guide, slices, own, tick, 0.0, block, cells[:which], pending)
                 if last:
                     block[at.EASY : at.EASY + at.BLOCK] = 0
                 else:
                     cross_briskly(world, ground, guide, slices[1], tick, block, cells)
                 which = list_equal(block[at.EASY :], len(own), np.float32(0), cells)
-                if last or obstacles_change:
+                if which and (last or obstacles_change):
                     land(world, ground, slices, tops, own, tick, block, cells[:which])
-                else:
+                elif which:
                     cross_carefully(world, ground, guide, slices, own, tick, length, block, cells[:which], pending)
             else:
+                wind_x, wind_y = drift_at(world, TIMES[tick] + length / 2, 0.0, 0.0)
                 for p in range(at.BLOCK):
-                    block[at.X + p] = fold(np.float64(block[at.X + p] + block[at.KICK_X + p]), world.width)
-                    block[at.Y + p] = fold(np.float64(block[at.Y + p] + block[at.KICK_Y + p]), world.height)
-            xs, ys = paths[tick + 1, 0, first:], paths[tick + 1, 1, first:]
-            for p in range(len(own)):
-                xs[p], ys[p] = block[at.X + p], block[at.Y + p]
+                    block[at.X + p] = fold(block[at.X + p] + block[at.KICK_X + p] + wind_x * length, world.width)
+                    block[at.Y + p] = fold(block[at.Y + p] + block[at.KICK_Y + p] + wind_y * length, world.height)
+            for axis in range(2):
+                _copy(block[at.Y if axis else at.X :], paths[tick + 1, axis, first : first + at.BLOCK])
+
+
+@helper
+def _draw_kicks(seed: int, particles: Array, tick: int, spread_x: float, spread_y: float, block: Array) -> None:
+    for p in range(len(particles)):
+        kick_x, kick_y = noise.normals(seed, particles[p], tick, 0)
+        block[at.KICK_X + p] = np.float32(kick_x) * np.float32(spread_x)
+        block[at.KICK_Y + p] = np.float32(kick_y) * np.float32(spread_y)
+
+
+@helper
+def _copy(source: Array, out: Array) -> None:
+    for k in range(len(out)):
+        out[k] = source[k]

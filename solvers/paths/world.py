@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solvers.jit import Array, helper, inline
+from solvers.jit import Array, Real, fill, helper, inline
 from solvers.mesh import between_centres, cell_holding, per_unit
 from solvers.walls import Walls, gap, is_free
 
 
 class Dynamics(NamedTuple):
-    """dX = b dt + √(2T) dW in a box that reflects. drift: (layers, 2, ny, nx), with no layers for none."""
+    """dX = b dt + √(2T) dW in a box that reflects. drift: (layers, 2, ny, nx), with one cell if uniform."""
 
     width: float
     height: float
@@ -65,7 +65,7 @@ def gather_nearest(plane: Array, world: Dynamics, xs: Array, ys: Array, cells: A
     ny, nx = plane.shape
     flat = plane.reshape(-1)
     if len(flat) == 1:
-        out[: len(xs)] = flat[0]
+        fill(out, len(xs), flat[0])
         return
     per_x, per_y = per_unit(nx, world.width), per_unit(ny, world.height)
     for p in range(len(xs)):
@@ -75,7 +75,7 @@ def gather_nearest(plane: Array, world: Dynamics, xs: Array, ys: Array, cells: A
 
 
 @helper
-def list_equal(values: Array, count: int, wanted: float, out: Array) -> int:
+def list_equal(values: Array, count: int, wanted: Real, out: Array) -> int:
     """List in `out` which of the first `count` values equal the wanted one, and give their number."""
     found = 0
     for p in range(count):
@@ -99,8 +99,6 @@ def bilinear(plane: Array, world: Dynamics, x: float, y: float) -> float:
 
 @inline
 def drift_at(world: Dynamics, time: float, x: float, y: float) -> tuple[float, float]:
-    if len(world.drift) == 0:
-        return 0.0, 0.0
     field = world.drift[layer(world.drift, time)]
     return bilinear(field[0], world, x, y), bilinear(field[1], world, x, y) if world.height > 0 else 0.0
 

@@ -25,10 +25,10 @@ def _smooth(above: Array, row: Array, below: Array, i: int) -> tuple[single, sin
 def shade_paint(
     values: Array, scale: float, colours: Array, fill: float, stripes: Array, levels: Array, pixels: Array
 ) -> None:
-    """Lay one field over `pixels`, which is a pixel smaller on every side than `values`.
+    """Lay one field over `pixels`, whose rows run the other way from those of `values`.
 
     Opacity is fill·v/(v + scale). `colours` holds that of positive values, then of negative ones. The fill is
-    multiplied by `stripes[row + column]`. `levels` is room for three rows.
+    multiplied by `stripes[row + column]`. `levels` is room for three rows with a border.
     """
     rows, columns = pixels.shape
     half, most = single(scale), single(fill)
@@ -42,10 +42,12 @@ def shade_paint(
     )
     blank_rows = 0
     for j in range(rows + 2):
-        level, source, marked = levels[j % 3], values[j], 0
-        for i in range(columns + 2):
-            level[i] = source[i] / (abs(source[i]) + half)
+        level, source, marked = levels[j % 3], values[min(max(rows - j, 0), rows - 1)], 0
+        inner = level[1:]
+        for i in range(columns):
+            inner[i] = source[i] / (abs(source[i]) + half)
             marked += source[i] != 0
+        level[0], level[columns + 1] = level[1], level[columns]
         blank_rows = 0 if marked else blank_rows + 1
         if j < 2 or blank_rows > 2:
             continue

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.jit import Array, inline, kernel
+from solvers.jit import Array, fill, inline, kernel
 
 ADD, ERASE, MOUND = range(3)
 
@@ -91,7 +91,7 @@ def _lay(
                     for i in range(first, last):
                         cover[i] = max(cover[i], _mound(ax, ay, bx, by, radius, x0 + i * step, y))
                 else:
-                    cover[first:last] = 1.0
+                    fill(cover[first:], last - first, 1.0)
             covered, row = cover[leftmost:rightmost], samples[j, leftmost:rightmost]
             for i in range(len(covered)):
                 row[i] = row[i] * (1 - covered[i]) if mode == ERASE else row[i] + value * covered[i]

@@ -48,14 +48,25 @@ class Canvas(QWidget):
         self._cursor: QPointF | None = None
         self._drag: Drag | None = None
         self._inviting = True
+        self._last_drawn: object = None
         self._compiling = kernels.need_compiling()
         self.setAccessibleName("Canvas")
         self.setMouseTracking(True)
         self.setMinimumSize(360, 260)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        playback.moved.connect(self.update)
-        for signal in (session.scene_changed, session.result_changed, session.theme_changed, toolbox.changed):
+        self._last_frame = 0.0
+        self._frame_due = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._frame_due.timeout.connect(self._next_frame)
+        playback.moved.connect(lambda: self._next_frame() if playback.running else self._refresh())
+        playback.state_changed.connect(self._refresh)
+        for signal in (
+            session.scene_changed,
+            session.result_changed,
+            session.theme_changed,
+            session.edit_waits,
+            toolbox.changed,
+        ):
             signal.connect(self._refresh)
         session.refined.connect(self._fade_from)
         session.opened.connect(self._start_afresh)
@@ -69,8 +80,13 @@ class Canvas(QWidget):
         self._session.edit({"view.window": viewport.moved(about or viewport.plot.center(), factor, shift or QPointF())})
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if self._playback.running:
+            self._session.take_news()
+            # Just after a frame the window leaves the interpreter free, so the answer is back for the next.
+            QTimer.singleShot(0, self, self._session.send_edits)
         moment, layout, scale = self._moment(), self.arrangement, self.devicePixelRatioF()
         theme, plot = moment.theme, layout.viewport.plot
+        self._last_drawn = layout, self._session.ready, self._session.fault
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.card))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -81,8 +97,11 @@ class Canvas(QWidget):
                     painter, plot, words, theme.penalty if self._session.fault else theme.text, theme, 0.5
                 )
                 return
+            if not layout.viewport.lively.toAlignedRect().contains(event.rect()):
+                self._picture.draw_surround(painter, layout, moment, scale)
             self._picture.draw(painter, layout, moment, scale)
             self._draw_fading(painter, layout, moment)
+            painter.setClipRect(layout.viewport.lively)
             self._draw_cursor(painter, layout, moment)
             if self._inviting and not self._session.document.can_undo:
                 furniture.draw_banner(painter, plot, INVITATION, theme.text, theme, 0.93)
@@ -119,6 +138,7 @@ class Canvas(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons() == Qt.MouseButton.NoButton:
             self._drag = None
+            self._session.send_edits()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._cursor = None
@@ -146,7 +166,19 @@ class Canvas(QWidget):
         return self._session.moment(self._playback.time)
 
     def _refresh(self) -> None:
-        if not self._playback.running:  # or the next frame is due anyway
+        if not (self._playback.running or self._frame_due.isActive()):
+            self._frame_due.start(max(FRAME_MILLISECONDS - round(1000 * (time.perf_counter() - self._last_frame)), 0))
+
+    def _next_frame(self) -> None:
+        """The axes and the legend are drawn again only when they change."""
+        self._last_frame = time.perf_counter()
+        if not self._playback.running:
+            self._session.send_edits()
+        self._frame_due.stop()
+        layout = self.arrangement
+        if (layout, self._session.ready, self._session.fault) == self._last_drawn:
+            self.update(layout.viewport.lively.toAlignedRect())
+        else:
             self.update()
 
     def _start_afresh(self) -> None:
@@ -216,7 +248,7 @@ class Canvas(QWidget):
         def carry_on(event: QMouseEvent) -> None:
             straight = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             if trail.extend(self.arrangement.viewport, event.position(), straight):
-                session.edit({key: trail.stroke}, trail)
+                session.edit_soon({key: trail.stroke}, trail)
 
         return carry_on
 
@@ -228,7 +260,7 @@ class Canvas(QWidget):
             place = viewport.in_units(*viewport.from_canvas(event.position() + offset))
             at = [rounded(part, (high - low) / 1000) for part, (low, high) in zip(place, viewport.ranges, strict=True)]
             lows, highs = np.transpose([world.x, world.y] if world.y else [world.x])
-            self._session.edit({key: np.clip(at[-world.dimensions :], lows, highs).tolist()}, carry_on)
+            self._session.edit_soon({key: np.clip(at[-world.dimensions :], lows, highs).tolist()}, carry_on)
 
         return carry_on
 

@@ -11,7 +11,7 @@ from solvers.raster.paint import shade_paint
 from widgets.canvas.stage import Stage
 from widgets.drawing import image_of, pen, rgb, write
 
-MOST_PIXELS = 2_400_000
+MOST_PIXELS = 4_000_000
 MOVING_PIXELS = 300_000
 STRIPE_PERIOD = 7
 
@@ -28,8 +28,7 @@ def draw_costs(stage: Stage) -> None:
     if not fields:
         return
     moving = moment.frame.planar and any(field.varies for field in fields)
-    budget = MOVING_PIXELS if moving and stage.hurried else MOST_PIXELS if stage.hurried else np.inf
-    scale = min(stage.scale, (budget / (viewport.box[2] * viewport.box[3])) ** 0.5)
+    scale = stage.scale_within(MOVING_PIXELS if moving else MOST_PIXELS)
     key = (tuple(fields), viewport, scale, moment.theme, moment.time * moving)
     pixels = stage.memory.recall("costs", None, key, lambda: _shade(stage, fields, scale))
     stage.painter.drawImage(viewport.plot, image_of(pixels))
@@ -44,8 +43,8 @@ def _shade(stage: Stage, fields: list[Field], scale: float) -> Array:
         if moment.frame.planar:
             samples = field.sample(across, up, np.array([moment.time]), np.float32)[0]
         else:
-            samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32)[:, 0].T, pixels.shape)
-        values, stripes = np.pad(samples[::-1], 1, mode="edge"), np.ones_like(diagonal)
+            samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32)[:, 0].T, pixels.shape).copy()
+        stripes = np.ones_like(diagonal)
         if field.name == "cost.walls":
             half, colours, fill = 1e-30, rgb(theme.wall, theme.wall), 0.72
         elif field.name == "cost.terminal":
@@ -53,12 +52,12 @@ def _shade(stage: Stage, fields: list[Field], scale: float) -> Array:
             stripes = np.clip(np.cos(diagonal * np.float32(2 * np.pi / (STRIPE_PERIOD * scale))) * 1.4, 0.12, 1)
         else:
             half, colours, fill = _typical(field), rgb(theme.penalty, theme.reward), 0.7
-        shade_paint(values, half, colours, fill, stripes, np.empty((3, values.shape[1]), np.float32), pixels)
+        shade_paint(samples, half, colours, fill, stripes, np.empty((3, len(across) + 2), np.float32), pixels)
     return pixels
 
 
 def _typical(field: Field) -> float:
-    """The cost that is drawn half opaque. It comes from the formula or the first stroke, so painting leaves it alone."""
+    """The cost that is drawn half opaque. It is the formula's or the first stroke's, so painting leaves it alone."""
     if field.formula:
         places, frame = (np.arange(48) + 0.5) / 48, field.frame
         values = field.formula_at(places * frame.width, places[:, None] * frame.height, places[2::4, None, None])
@@ -80,7 +79,7 @@ def draw_terminal_strip(stage: Stage) -> None:
         red, green, blue = (rgb(theme.field[0]) * (1 - share) + rgb(theme.terminal) * share).astype(np.uint32).T
         return (0xFF000000 | red << 16 | green << 8 | blue)[:, None]
 
-    pixels = stage.memory.recall("strip", None, (terminal, stage.viewport, stage.scale, theme), shade)
+    pixels = stage.memory.recall("strip", None, (terminal, stage.looks), shade)
     painter.drawImage(strip, image_of(pixels, opaque=True))
     painter.setPen(pen(theme.line))
     painter.setBrush(QColor(0, 0, 0, 0))

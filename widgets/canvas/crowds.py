@@ -1,8 +1,9 @@
-"""Drawing paths. In the plane a crowd is dots with short trails; on a line, its past paths and its present histogram."""
+"""Drawing paths. In the plane a crowd is dots with short trails; on a line, past paths and a present histogram."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
+from lab.experiments.steer.rollouts import ended
 from solvers.jit import Array
 from solvers.paths.clock import TICKS, TIMES, tick_at
 from solvers.raster.splat import develop, ink_dots, ink_paths
@@ -11,14 +12,14 @@ from widgets.drawing import Style, image_of, pen, polyline, rgb
 from widgets.theme import faded
 
 DOT_RADIUS = 1.6
-TRAILED = 900
+TRAILED = 500
 TRAIL_TICKS = 9
 FADE_TICKS = 25
-PATHS_ON_A_LINE = 260
+PATHS_ON_A_LINE = 200
 PROFILE_BINS = 110
 PROFILE_WIDTH = 13
 """In the painter's units, of a crowd that is spread evenly over the line."""
-MOST_PIXELS = 1_500_000
+MOST_PIXELS = 4_000_000
 _CLOCK = TIMES.astype(np.float32)
 
 
@@ -36,7 +37,7 @@ def draw_steered(stage: Stage) -> None:
 
 def draw_passive(stage: Stage) -> None:
     if crowds := stage.moment.result.crowds:
-        _draw_crowd(stage, "passive", crowds.passive, crowds.prices.last_tick, 0.55, "outline")
+        _draw_crowd(stage, "passive", crowds.passive, crowds.last_tick, 0.55, "outline")
 
 
 def draw_kept(stage: Stage) -> None:
@@ -52,7 +53,9 @@ def draw_rollouts(stage: Stage) -> None:
         heaviest = rollouts.drawn_weights.max() or 1.0
         faintest = min(3 / len(rollouts.drawn_weights), 0.03)
         amounts = rollouts.drawn_weights / heaviest * min(5 / max(rollouts.ess, 1) ** 0.7, 2.5) + faintest
-        pixels = _whole_paths(stage, "rollouts", rollouts, rollouts.drawn, amounts, "passive")
+        pixels = stage.memory.recall(
+            "rollouts", rollouts, stage.looks, lambda: _whole_paths(stage, rollouts.drawn, amounts, "passive")
+        )
         stage.painter.drawImage(stage.viewport.plot, image_of(pixels))
     if result.density:
         _draw_mean(stage, result.density.times, result.density.mean, theme.exact, 4.0, dashed=False)
@@ -65,13 +68,8 @@ def _draw_mean(stage: Stage, times: Array, mean: Array, colour: str, width: floa
     stage.painter.strokePath(polyline(*stage.viewport.to_canvas(a, b)), pen(colour, width, dashed))
 
 
-def _scale(stage: Stage) -> float:
-    area = stage.viewport.box[2] * stage.viewport.box[3]
-    return min(stage.scale, max((MOST_PIXELS / area) ** 0.5, 1)) if stage.hurried else stage.scale
-
-
 def _sheet(stage: Stage) -> Array:
-    shape = stage.viewport.pixels(_scale(stage))
+    shape = stage.viewport.pixels(stage.scale_within(MOST_PIXELS))
     return stage.memory.recall("sheet", None, shape, lambda: np.zeros(shape, np.float32))
 
 
@@ -81,17 +79,14 @@ def _develop(stage: Stage, colour: str, pixels: Array) -> Array:
     return pixels
 
 
-def _whole_paths(stage: Stage, slot: str, source: object, paths: Array, amounts: Array, colour: str) -> Array:
-    scale = _scale(stage)
-
-    def ink() -> Array:
-        xs, ys = np.ascontiguousarray(paths[:, 0]), np.ascontiguousarray(paths[:, 1])
-        a, b = (xs, ys) if stage.moment.frame.planar else (np.repeat(_CLOCK[:, None], xs.shape[1], axis=1), xs)
-        sheet, steady = _sheet(stage), np.ones(TICKS, np.float32)
-        ink_paths(a, b, amounts.astype(np.float32), steady, stage.viewport.placement(scale), scale, sheet)
-        return _develop(stage, colour, np.empty(sheet.shape, np.int32))
-
-    return stage.memory.recall(slot, source, (stage.viewport, scale, stage.moment.theme), ink)
+def _whole_paths(stage: Stage, paths: Array, amounts: Array, colour: str, stride: int = 1) -> Array:
+    """An image of paths from start to horizon, through every `stride`th tick."""
+    scale, sheet = stage.scale_within(MOST_PIXELS), _sheet(stage)
+    xs, ys = np.ascontiguousarray(paths[::stride, 0]), np.ascontiguousarray(paths[::stride, 1])
+    a, b = (xs, ys) if stage.moment.frame.planar else (np.repeat(_CLOCK[::stride, None], xs.shape[1], axis=1), xs)
+    steady = np.ones(len(a), np.float32)
+    ink_paths(a, b, amounts.astype(np.float32), steady, stage.viewport.placement(scale), scale, sheet)
+    return _develop(stage, colour, np.empty(sheet.shape, np.int32))
 
 
 def _draw_crowd(
@@ -107,13 +102,13 @@ def _draw_crowd(
 
 
 def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float) -> None:
-    (tick, share), scale, sheet = tick_at(stage.moment.time), _scale(stage), _sheet(stage)
+    (tick, share), scale, sheet = tick_at(stage.moment.time), stage.scale_within(MOST_PIXELS), _sheet(stage)
     now, count = positions_at(paths, stage.moment.time), paths.shape[2]
     amounts = np.full(count, boldness * min((10_000 / count) ** 0.45, 4), np.float32)
     # A path that met a wall stays where it was last seen, and fades.
-    ended = np.flatnonzero(last_tick <= tick)
-    now[:, ended] = paths[last_tick[ended], :, ended].T
-    amounts[ended] *= np.maximum(1 - (tick + share - last_tick[ended]) / FADE_TICKS, 0)
+    gone = np.flatnonzero(last_tick <= tick)
+    now[:, gone] = paths[last_tick[gone], :, gone].T
+    amounts[gone] *= np.maximum(1 - (tick + share - last_tick[gone]) / FADE_TICKS, 0)
     place = stage.viewport.placement(scale)
     ink_dots(now[0], now[1], amounts, place, DOT_RADIUS * scale, sheet)
 
@@ -128,18 +123,18 @@ def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldne
     ink_paths(
         np.ascontiguousarray(trails[:, 0]), np.ascontiguousarray(trails[:, 1]), alive, fading, place, scale, sheet
     )
-    pixels = stage.memory.recall("pixels", None, sheet.shape, lambda: np.empty(sheet.shape, np.int32))
-    stage.painter.drawImage(stage.viewport.plot, image_of(_develop(stage, colour, pixels)))
+    stage.painter.drawImage(stage.viewport.plot, image_of(_develop(stage, colour, stage.scratch(scale))))
 
 
 def _draw_history(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float) -> None:
     painter, plot = stage.painter, stage.viewport.plot
-    some = slice(PATHS_ON_A_LINE)
-    shown = np.where(np.arange(TICKS + 1)[:, None, None] <= last_tick[some], paths[:, :, some], np.float32(np.nan))
-    amounts = np.full(shown.shape[2], boldness * 0.2 * (PATHS_ON_A_LINE / shown.shape[2]) ** 0.5)
-    pixels = _whole_paths(
-        stage, f"{colour} history", last_tick if colour == "passive" else paths, shown, amounts, colour
-    )
+    last_tick = last_tick[:PATHS_ON_A_LINE]
+
+    def ink() -> Array:
+        amounts = np.full(len(last_tick), boldness * 0.27 * (PATHS_ON_A_LINE / len(last_tick)) ** 0.5)
+        return _whole_paths(stage, ended(paths[:, :, :PATHS_ON_A_LINE], last_tick), amounts, colour, stride=2)
+
+    pixels = stage.memory.recall(f"{colour} history", paths, (stage.looks, last_tick.tobytes()), ink)
     painter.save()
     now = stage.viewport.to_canvas(stage.moment.time, 0)[0]
     painter.setClipRect(

@@ -1,6 +1,7 @@
 """Drawing a field: its shading, its contours, and the arrows of the control."""
 
 from collections.abc import Callable
+from typing import Any
 
 import contourpy
 import numpy as np
@@ -8,6 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainterPath
 
 from solvers.jit import Array
+from solvers.raster.field import shade_field
 from widgets.canvas import shading
 from widgets.canvas.shading import Shade
 from widgets.canvas.stage import Stage
@@ -17,6 +19,7 @@ from widgets.theme import faded
 CONTOUR_LEVELS = np.linspace(0.1, 0.94, 13)
 CONTOUR_CELLS = 110
 ARROW_SPACING = 30
+MOST_PIXELS = 4_000_000
 
 
 def draw_shade(stage: Stage, shade: Shade | None) -> None:
@@ -24,9 +27,13 @@ def draw_shade(stage: Stage, shade: Shade | None) -> None:
     if shade is None:
         painter.fillRect(viewport.plot, QColor(moment.theme.field[0]))
         return
-    table = colour_table(shade.ramp)
-    pixels = table.take((shade.levels[::-1] * (len(table) - 1)).astype(np.int32), mode="clip")
-    painter.drawImage(viewport.whole_plane(), image_of(np.ascontiguousarray(pixels), opaque=True))
+    scale = stage.scale_within(MOST_PIXELS)
+    pixels, place = stage.scratch(scale), viewport.placement(scale)
+    width, height = moment.frame.sides if moment.frame.planar else (1, 1)
+    place = place._replace(across=place.across * width, down=place.down * height)
+    room = np.empty((2, pixels.shape[1]), np.float32), np.empty(pixels.shape[1], np.uint32)
+    shade_field(np.ascontiguousarray(shade.levels, np.float32), colour_table(shade.ramp), place, *room, pixels)
+    painter.drawImage(viewport.plot, image_of(pixels, opaque=True))
 
 
 def dim_the_past(stage: Stage) -> None:
@@ -49,9 +56,8 @@ def draw_contours(stage: Stage) -> None:
         levels = np.ma.masked_equal(shade.levels[stride // 2 :: stride, stride // 2 :: stride], 0)
         tracer = contourpy.contour_generator(xs, ys, levels, line_type=contourpy.LineType.ChunkCombinedNan)
         gap = np.full((1, 2), np.nan)
-        lines = [
-            part for ((points,),) in tracer.multi_lines(CONTOUR_LEVELS) if points is not None for part in (points, gap)
-        ]
+        traced: Any = tracer.multi_lines(CONTOUR_LEVELS)
+        lines = [part for ((points,),) in traced if points is not None for part in (points, gap)]
         return polyline(*np.concatenate(lines).T) if lines else QPainterPath()
 
     _stroke(stage, "contours", (viewport, moment.time * moment.frame.planar), trace, faded(moment.theme.exact, 0.3))

@@ -75,9 +75,6 @@ def draw_chips(painter: QPainter, chips: list[Chip], boxes: list[QRectF], theme:
 def draw_axes(stage: Stage) -> None:
     painter, viewport, theme = stage.painter, stage.viewport, stage.moment.theme
     plot, (across, up) = viewport.plot, viewport.ranges
-    painter.setPen(pen(theme.line))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRect(plot.adjusted(-0.5, -0.5, 0.5, 0.5))
     for place, label in numerals.even_ticks(*across, int(plot.width() / 85)):
         x = plot.left() + (place - across[0]) / (across[1] - across[0]) * plot.width()
         write(painter, x, plot.bottom() + 12, label, theme.muted, 11, anchor=0.5)
@@ -110,13 +107,15 @@ def handles(moment: Moment, viewport: Viewport) -> dict[str, QPointF]:
         points["target.at"] = moment.problem.terminal.target
     if moment.frame.planar:
         return {key: QPointF(*viewport.to_canvas(*at)) for key, at in points.items()}
-    across = {"start.at": viewport.to_canvas(0, 0)[0], "target.at": viewport.strip.center().x()}
+    across = {"start.at": viewport.to_canvas(0, 0)[0] + 8, "target.at": viewport.strip.center().x()}
     return {key: QPointF(across[key], viewport.to_canvas(0, at[0])[1]) for key, at in points.items()}
 
 
 def draw_handles(stage: Stage) -> None:
     painter, theme, viewport = stage.painter, stage.moment.theme, stage.viewport
     within = viewport.plot.united(viewport.strip).adjusted(-1, -1, 1, 1)
+    painter.save()
+    painter.setClipRect(viewport.lively)
     for key, point in handles(stage.moment, viewport).items():
         if not within.contains(point):
             continue
@@ -133,6 +132,7 @@ def draw_handles(stage: Stage) -> None:
             x = float(np.clip(point.x(), within.left() + half, within.right() - half))
             fill_rounded(painter, QRectF(x - half, y - 8, 2 * half, 16), faded(theme.field[0], 0.65), 8)
             write(painter, x, y, name, colour, 11, anchor=0.5)
+    painter.restore()
 
 
 def draw_present(stage: Stage) -> None:

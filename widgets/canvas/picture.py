@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
+from lab.scene.model import View
 from widgets.canvas import furniture
 from widgets.canvas.costs import draw_terminal_strip
 from widgets.canvas.fields import dim_the_past, draw_shade
 from widgets.canvas.furniture import Chip
 from widgets.canvas.stage import Memory, Stage
 from widgets.canvas.viewport import TOP, Viewport
-from lab.scene.model import View
+from widgets.drawing import pen
 from widgets.moment import Moment
 from widgets.theme import Theme
 from widgets.views.steer import LAYERS, SHADINGS
@@ -26,7 +27,7 @@ class Layout:
 
 @dataclass
 class Picture:
-    """A `live` picture is the window's: its legend also offers what is switched off, and it may trade pixels for time."""
+    """A `live` picture is the window's: its legend also offers what is off, and it may trade pixels for time."""
 
     live: bool = False
     memory: Memory = field(default_factory=Memory)
@@ -43,8 +44,13 @@ class Picture:
 
         return self.memory.recall("layout", None, (view, moment.frame, moment.theme, area.getRect(), scale), arrange)
 
+    def draw_surround(self, painter: QPainter, layout: Layout, moment: Moment, scale: float) -> None:
+        """The axes and the legend, which depend on the layout alone."""
+        furniture.draw_axes(Stage(painter, layout.viewport, moment, self.memory, scale, self.live))
+        furniture.draw_chips(painter, layout.chips, layout.chip_boxes, moment.theme)
+
     def draw(self, painter: QPainter, layout: Layout, moment: Moment, scale: float) -> None:
-        """Everything but the background, over which it is drawn."""
+        """The lively part, over a background and its surround."""
         stage = Stage(painter, layout.viewport, moment, self.memory, scale, self.live)
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         view, answer = moment.scene.view, moment.result.answer
@@ -59,13 +65,14 @@ class Picture:
                 layer.draw(stage)
         furniture.draw_present(stage)
         painter.restore()
+        painter.setPen(pen(moment.theme.line))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(layout.viewport.plot.adjusted(-0.5, -0.5, 0.5, 0.5))
         if not moment.frame.planar:
             draw_terminal_strip(stage)
         if shade:
             furniture.draw_colour_bar(stage, shade)
-        furniture.draw_axes(stage)
         furniture.draw_handles(stage)
-        furniture.draw_chips(painter, layout.chips, layout.chip_boxes, moment.theme)
         if answer and answer.notice:
             furniture.draw_banner(painter, layout.viewport.plot, answer.notice, moment.theme.terminal, moment.theme, 0)
 

@@ -4,8 +4,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
 from PySide6.QtGui import QPainter
 
+from solvers.jit import Array
 from widgets.canvas.viewport import Viewport
 from widgets.drawing import Style
 from widgets.moment import Moment
@@ -40,6 +42,21 @@ class Stage:
     memory: Memory
     scale: float
     hurried: bool
+
+    @property
+    def looks(self) -> Hashable:
+        """What an image depends on, apart from what it shows."""
+        return self.viewport, self.scale, self.moment.theme
+
+    def scale_within(self, pixels: float) -> float:
+        """The scale for an image of the plot that, when hurried, should have about this many pixels at most."""
+        area = self.viewport.box[2] * self.viewport.box[3]
+        return min(self.scale, (pixels / area) ** 0.5) if self.hurried else self.scale
+
+    def scratch(self, scale: float) -> Array:
+        """Pixels for an image of the plot that is drawn at once, and need not last."""
+        shape = self.viewport.pixels(scale)
+        return self.memory.recall(f"scratch {scale == self.scale}", None, shape, lambda: np.empty(shape, np.int32))
 
 
 @dataclass(frozen=True)

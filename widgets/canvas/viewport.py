@@ -59,6 +59,11 @@ class Viewport:
         return QRectF(left + width + STRIP_GAP, top, STRIP, height) if not self.frame.planar else QRectF()
 
     @property
+    def lively(self) -> QRectF:
+        """What can change from frame to frame: the plot, the handles on its edge, and the colour bar."""
+        return self.plot.united(self.strip).adjusted(-1, -1, RIGHT, 1)
+
+    @property
     def zoom(self) -> tuple[float, float]:
         """The painter's units in one reduced unit, across and up."""
         (a0, a1), (b0, b1) = self.window

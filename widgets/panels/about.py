@@ -11,7 +11,7 @@ from lab.errors import InputError
 from lab.scene.edits import parse_setting
 from lab.scene.model import Suggestion
 from widgets.panels.column import switch_panel
-from widgets.shell.controls import action, button, label
+from widgets.shell.controls import action, button, label, push_button
 from widgets.shell.session import Session
 from widgets.theme import font
 from widgets.views.steer import EQUATIONS
@@ -48,7 +48,8 @@ class Equations(QWidget):
 
 class About(QFrame):
     def __init__(self, session: Session) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        self.setObjectName("card")
         self._session = session
         self._suggestions: tuple[Suggestion, ...] = ()
         self.buttons: list[QPushButton] = []
@@ -85,7 +86,7 @@ class About(QFrame):
         self.buttons = [self._button(suggestion) for suggestion in scene.suggestions]
 
     def _button(self, suggestion: Suggestion) -> QPushButton:
-        made = QPushButton(suggestion.label.replace("&", "&&"), font=font(12), focusPolicy=Qt.FocusPolicy.TabFocus)
+        made = push_button(suggestion.label)
         made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         made.setToolTip("Try this")
         made.clicked.connect(lambda: self._try(suggestion))

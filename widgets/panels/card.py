@@ -59,7 +59,8 @@ class Card:
 class Panel:
     """A panel with plots shares the column's spare height; one without has just the height of its `rows`.
 
-    `reads` names the parts of the result that it shows. `count` is the key of a number that the user can type in the card's corner.
+    `reads` names the parts of the result that it shows. `count` is the key of a number that the user can type
+    in the card's corner.
     """
 
     title: str

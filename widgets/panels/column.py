@@ -1,15 +1,20 @@
 """The cards as widgets, in a column beside the canvas."""
 
+import time
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from lab.scene.edits import parse_setting, read_key
 from widgets.panels.card import Card, Panel, draw_card
-from widgets.shell.controls import Entry, action, button
+from widgets.shell.controls import Entry, action, button, push_button
 from widgets.shell.playback import Playback
 from widgets.shell.session import Session
 from widgets.views.steer import PANELS
+
+READING_SECONDS = 0.2
+"""Figures that changed in every frame could not be read."""
 
 
 def switch_panel(session: Session, name: str) -> None:
@@ -24,6 +29,7 @@ class CardWidget(QWidget):
         self.card = Card()
         self._parts: list[object] = []
         self._settings: object = None
+        self._made = 0.0
         self.setAccessibleName(panel.title)
         self.setToolTip(panel.help)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -38,7 +44,8 @@ class CardWidget(QWidget):
         corner.setContentsMargins(0, 5, 5, 0)
         corner.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
         corner.setSpacing(2)
-        self.offer = QPushButton(visible=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.offer = push_button()
+        self.offer.hide()
         self.offer.clicked.connect(lambda: self.card.offer and session.edit(self.card.offer.changes))
         self.count = Entry(f"Number of {panel.title.lower()}", f"Type the number of {panel.title.lower()}", 62)
         self.count.entered.connect(self._type_count)
@@ -50,10 +57,6 @@ class CardWidget(QWidget):
         self.count.setVisible(panel.count is not None)
 
         session.scene_changed.connect(self._follow_scene)
-        for signal in (session.result_changed, session.theme_changed):
-            signal.connect(self._follow_result)
-        playback.moved.connect(self._next_frame)
-        playback.state_changed.connect(self._next_frame)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -68,14 +71,9 @@ class CardWidget(QWidget):
         self.setVisible(self._name in self._session.scene.view.panels)
         if self._panel.count:
             self.count.show_text(str(read_key(self._session.scene, self._panel.count)))
-        self._follow_result()
 
-    def _follow_result(self) -> None:
-        if not self._playback.running:
-            self._next_frame()
-
-    def _next_frame(self) -> None:
-        """Make the card again, if anything that it reads has changed."""
+    def renew(self, pause: float) -> bool:
+        """Make the card again, and say so, if anything that it reads has changed and it has stood for `pause`."""
         session, panel = self._session, self._panel
         parts = [getattr(session.result, name) for name in panel.reads]
         settings = (
@@ -87,20 +85,24 @@ class CardWidget(QWidget):
         if self.isHidden() or (
             settings == self._settings and all(a is b for a, b in zip(parts, self._parts, strict=True))
         ):
-            return
-        self._parts, self._settings = parts, settings
+            return False
+        if time.monotonic() < self._made + pause:
+            return False
+        self._parts, self._settings, self._made = parts, settings, time.monotonic()
         self.card = panel.make(session.moment(self._playback.time))
         self.offer.setVisible(self.card.offer is not None)
         if self.card.offer and self.card.offer.label != self.offer.text():
             self.offer.setText(self.card.offer.label)
             self.offer.setToolTip(self.card.offer.help)
         self.update()
+        return True
 
 
 class PanelColumn(QWidget):
     def __init__(self, session: Session, playback: Playback) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._playback = session, playback
+        self._frames = 0
         self.cards = {name: CardWidget(name, panel, session, playback) for name, panel in PANELS.items()}
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -109,6 +111,23 @@ class PanelColumn(QWidget):
             column.addWidget(card, int(PANELS[name].has_plots))
         column.addStretch()
         session.scene_changed.connect(self._follow_scene)
+        for signal in (session.scene_changed, session.result_changed, session.theme_changed, playback.state_changed):
+            signal.connect(self._follow_result)
+        playback.moved.connect(self._next_frame)
+
+    def _follow_result(self) -> None:
+        if not self._playback.running:
+            self._next_frame()
+
+    def _next_frame(self) -> None:
+        """While time plays, one card at most is made in a frame; and during an edit, in every other frame."""
+        self._frames += 1
+        if not self._playback.running:
+            for card in self.cards.values():
+                card.renew(0)
+        elif self._frames % 2 or self._session.revisions.get("crowds") == self._session.revision:
+            in_turn = sorted(self.cards, key=lambda name: PANELS[name].follows_time)
+            any(self.cards[name].renew(0 if PANELS[name].follows_time else READING_SECONDS) for name in in_turn)
 
     def _follow_scene(self) -> None:
         self.setVisible(any(name in self._session.scene.view.panels for name in PANELS))

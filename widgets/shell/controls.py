@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QLabel, QLineEdit, QSlider, QStyle, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSlider, QStyle, QToolButton, QWidget
 
 from widgets.icons import icon
 from widgets.shell.session import Session
+from widgets.theme import font
 
 Keys = str | QKeySequence.StandardKey
 STEPS_PER_DECADE = 100
@@ -40,6 +41,13 @@ def button(session: Session, does: QAction, picture: str, colour: str = "text") 
 
     tint()
     session.theme_changed.connect(tint)
+    return made
+
+
+def push_button(text: str = "") -> QPushButton:
+    made = QPushButton(text.replace("&", "&&"))
+    made.setFont(font(12))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
 
 

@@ -26,8 +26,8 @@ class LambdaBar(QWidget):
         self._alpha.setFixedSize(92, 22)
         self._alpha.setToolTip("The price of effort is α|u|²/2, where α = λ/2T")
         self.slider.sliderPressed.connect(lambda: setattr(self, "_gesture", object()))
-        self.slider.sliderReleased.connect(lambda: setattr(self, "_gesture", None))
-        self.slider.picked.connect(lambda value: session.edit({KEY: value}, self._gesture))
+        self.slider.sliderReleased.connect(self._let_go)
+        self.slider.picked.connect(self._slide)
         self.entry.entered.connect(self._type)
 
         row = QHBoxLayout(self)
@@ -48,6 +48,13 @@ class LambdaBar(QWidget):
     @property
     def _opened(self) -> float:
         return self._session.document.opened.cost.lambda_
+
+    def _slide(self, value: float) -> None:
+        (self._session.edit_soon if self._gesture else self._session.edit)({KEY: value}, self._gesture)
+
+    def _let_go(self) -> None:
+        self._gesture = None
+        self._session.send_edits()
 
     def _type(self, text: str) -> None:
         self._session.edit(dict([parse_setting(f"{KEY}={text}")]))

@@ -1,6 +1,7 @@
 """The open document, the worker that solves it, and the result so far. Every widget reads and edits through here."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from lab.experiments import Parts
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.run import Result
 from lab.scene.edits import Changes
+from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from lab.worker import News, Worker
 from widgets.moment import Moment
@@ -27,8 +29,9 @@ class Session(QObject):
     refined = Signal(Result)
     """A finer answer to the same scene has replaced the given one."""
     theme_changed = Signal()
+    edit_waits = Signal()
     refused = Signal(str)
-    _news = Signal(object)
+    _news_waits = Signal()
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -42,8 +45,10 @@ class Session(QObject):
         """The revision of the scene that each part of the result belongs to."""
         self._oldest_shown = self._finished = 0
         self._solving = document.scene
-        self._news.connect(self._receive, Qt.ConnectionType.QueuedConnection)
-        self._worker = Worker(self._news.emit, self._run)
+        self._news: deque[News] = deque()
+        self._news_waits.connect(self.take_news, Qt.ConnectionType.QueuedConnection)
+        self._waiting: tuple[Changes, object] | None = None
+        self._worker = Worker(self._post, self._run)
         self._solve(afresh=True)
 
     @property
@@ -68,11 +73,10 @@ class Session(QObject):
         return Moment(self.scene, self.problem, self.result, time, self.theme)
 
     def show(self, document: Document) -> None:
+        self.send_edits()
         self.document = document
-        self.problem = Problem.of(self.scene)
         self._solve(afresh=True)
         self.opened.emit()
-        self.scene_changed.emit()
 
     def edit(self, changes: Changes, gesture: object = None) -> bool:
         """Apply changes. If they are refused, say why, and leave the scene as it was."""
@@ -83,33 +87,57 @@ class Session(QObject):
             return False
         return True
 
+    def edit_soon(self, changes: Changes, gesture: object) -> None:
+        """For a drag, whose every edit replaces the last: only the latest is made, once a frame."""
+        self._waiting = changes, gesture
+        self.edit_waits.emit()
+
     def change(self, action: Callable[[], None]) -> None:
         """Do something to the document, such as an undo, and follow it."""
+        self.send_edits()
         action()
-        if not same_but_for_view(self.scene, self._solving):
-            before, self.problem = self.problem, Problem.of(self.scene)
-            self._solve(afresh=before.frame != self.problem.frame)
-        self.scene_changed.emit()
+        if same_but_for_view(self.scene, self._solving):
+            self.scene_changed.emit()
+        else:
+            self._solve(afresh=Frame.of(self.scene.world) != self.problem.frame)
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.theme_changed.emit()
 
+    def send_edits(self) -> None:
+        """Make the edit that waits, if one does."""
+        waiting, self._waiting = self._waiting, None
+        if waiting:
+            self.edit(*waiting)
+
+    def take_news(self) -> None:
+        """Take in what the worker has published. A frame does so at the last moment, to show the very latest."""
+        while self._news:
+            self._receive(self._news.popleft())
+
     def close(self) -> None:
         self._worker.close()
 
     def _solve(self, afresh: bool) -> None:
-        self._solving = self.scene
-        self.revision = self._worker.submit(self.scene, afresh)
+        self._solving, self.problem = self.scene, Problem.of(self.scene)
+        self.revision += 1
         if afresh:
             self._oldest_shown, self.result, self.revisions, self.fault = self.revision, Result(), {}, ""
             self.result_changed.emit()
+        self.scene_changed.emit()
+        # Last, because the worker will at once compete for the interpreter.
+        self._worker.submit(self._solving, self.revision, afresh)
 
     def _run(self, scene: Scene, checkpoint: Callable[[], None]) -> Iterator[Parts]:
         if not self.ready:
             kernels.prepare(checkpoint)
             self.ready = True
         yield from experiments.run(scene, checkpoint)
+
+    def _post(self, news: News) -> None:
+        self._news.append(news)
+        self._news_waits.emit()
 
     def _receive(self, news: News) -> None:
         if news.revision < self._oldest_shown:

@@ -1,5 +1,7 @@
 """The time scrubber and its buttons."""
 
+import time
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
@@ -10,6 +12,8 @@ from widgets.shell.playback import Playback
 from widgets.shell.session import Session
 
 PLACES = 1000
+SHOWN_SECONDS = 0.04
+"""While time plays, the handle moves a few pixels in this long, so it need not take every frame."""
 SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0}
 
 
@@ -17,6 +21,7 @@ class Transport(QWidget):
     def __init__(self, session: Session, playback: Playback) -> None:
         super().__init__()
         self._session, self._playback = session, playback
+        self._shown = 0.0
         self._back = action(
             self,
             "Play Backward",
@@ -70,19 +75,22 @@ class Transport(QWidget):
         playback.moved.connect(self._show_time)
         playback.state_changed.connect(self._show_state)
         session.scene_changed.connect(self._show_time)
-        self._show_time()
         self._show_state()
 
     def _press(self, direction: int) -> None:
         self._playback.play(0 if self._playback.direction == direction else direction)
 
     def _show_time(self) -> None:
+        if self._playback.running and time.monotonic() < self._shown + SHOWN_SECONDS:
+            return
+        self._shown = time.monotonic()
         share, horizon = self._playback.time, self._session.scene.world.horizon
         with QSignalBlocker(self.scrubber):
             self.scrubber.setValue(round(share * PLACES))
         self._time.setText(f"t = {clock(share * horizon, horizon)}")
 
     def _show_state(self) -> None:
+        self._show_time()
         self._play.setData("pause" if self._playback.direction else "play")
         self._play.setIcon(icon(self._play.data(), self._session.theme.text))
         self._back.setChecked(self._playback.direction < 0)

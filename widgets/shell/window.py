@@ -106,7 +106,8 @@ class Window(QMainWindow):
             tools.addWidget(button(self.session, does, picture))
         self.refusal.setWordWrap(True)
         self.refusal.hide()
-        stage = QFrame(objectName="card")
+        stage = QFrame()
+        stage.setObjectName("card")
         middle = QVBoxLayout(stage)
         middle.setContentsMargins(GAP, GAP, GAP, GAP)
         middle.setSpacing(2)
@@ -115,8 +116,8 @@ class Window(QMainWindow):
         for widget in (self.refusal, self.transport, self.lambda_bar):
             middle.addWidget(widget)
 
-        self.setCentralWidget(QWidget())
-        row = QHBoxLayout(self.centralWidget())
+        self.setCentralWidget(central := QWidget())
+        row = QHBoxLayout(central)
         row.setContentsMargins(GAP, 2, GAP, GAP)
         row.setSpacing(GAP)
         row.addWidget(self._sidebar)

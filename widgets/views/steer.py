@@ -60,7 +60,7 @@ PANELS = {
         "Ledger",
         "V is what the grid promises. The steered crowd pays it, as state cost plus effort.",
         steer_cards.ledger,
-        reads=("answer", "crowds"),
+        reads=("answer", "crowds", "passive_bill"),
         rows=5,
         has_plots=False,
     ),

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from lab.experiments.steer import same_law as law
+from lab.experiments.steer.crowds import Bill
 from lab.experiments.steer.rejection import Kept
 from lab.experiments.steer.rollouts import Rollouts, effective_size
 from lab.scene.model import MOST_KEPT, MOST_TRIALS
@@ -110,7 +111,7 @@ def _ess_plot(moment: Moment, sample: Rollouts) -> Plot:
     coldest, hottest = (curve.lambdas[0], curve.lambdas[-1]) if curve else (lam / 100, lam * 100)
     low, high = min(coldest, lam / 1.5), max(hottest, lam * 1.5)
     lambdas = np.geomspace(low, high, 30)
-    series = [Series("sample", lambdas, np.array([sample.ess_at(each) for each in lambdas]), theme.passive, "dashed")]
+    series = [Series("sample", lambdas, sample.ess_at(lambdas), theme.passive, "dashed")]
     if curve:
         series.append(Series("exact", curve.lambdas, curve.ess_fractions * count, theme.exact, "line"))
     here = Mark("", lam, theme.text, None if fraction is None else fraction * count)
@@ -138,31 +139,38 @@ def _cost_plot(moment: Moment, sample: Rollouts) -> Plot:
 
 
 def ledger(moment: Moment) -> Card:
-    answer, crowds, theme = moment.result.answer, moment.result.crowds, moment.theme
-    if not answer:
+    result, theme = moment.result, moment.theme
+    if not result.answer:
         return Card()
-    solution, paid = answer.solution, crowds and crowds.ledger
-    value = with_error(solution.value, solution.error) if answer.has_a_way else "∞"
-    steered = split = passive = lost = "–"
-    if paid and paid.steered and paid.state_cost is not None and paid.effort is not None:
-        steered = with_error(paid.steered.mean, paid.steered.error)
-        split = f"{number(paid.state_cost)} + {number(paid.effort)}"
-    if paid:
-        passive = with_error(paid.passive.mean, paid.passive.error) if paid.passive else "∞"
-        lost = percent(paid.passive_lost) + (
-            f", steered {percent(paid.steered_lost)}" if paid.steered and paid.steered_lost else ""
-        )
+    solution, steered, passive = (
+        result.answer.solution,
+        result.crowds.bill if result.crowds else None,
+        result.passive_bill,
+    )
+    value = with_error(solution.value, solution.error) if result.answer.has_a_way else "∞"
+    split = (
+        f"{number(steered.state_cost)} + {number(steered.effort)}"
+        if steered and steered.state_cost is not None
+        else "–"
+    )
+    lost = percent(passive.lost) if passive else "–"
+    if steered and steered.paid and steered.lost:
+        lost += f", steered {percent(steered.lost)}"
     return Card(
         [
             Row("V at the start", value if solution.error is not None else f"≈ {value}", theme.exact, "line"),
-            Row("Steered crowd paid", steered, theme.steered, "dots"),
+            Row("Steered crowd paid", _paid(steered), theme.steered, "dots"),
             Row("      state cost + effort λ·KL", split),
             Row(
-                "Passive survivors paid" if paid and paid.passive_lost else "Passive crowd paid",
-                passive,
+                f"Passive {'survivors' if passive and passive.lost else 'crowd'} paid",
+                _paid(passive),
                 theme.passive,
                 "dots",
             ),
             Row("      lost to walls", lost),
         ]
     )
+
+
+def _paid(bill: Bill | None) -> str:
+    return with_error(bill.paid.mean, bill.paid.error) if bill and bill.paid else "–"

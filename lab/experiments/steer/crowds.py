@@ -12,6 +12,7 @@ from lab.experiments.steer.starts import draw_starts
 from lab.scene.fields import Field
 from lab.scene.tables import wall_faces
 from solvers.jit import Array, Checkpoint
+from solvers.paths.clock import TICKS
 from solvers.paths.crowd import SteeredCrowd, run_passive, run_steered
 from solvers.paths.guide import Guide
 from solvers.paths.pricing import Prices, price
@@ -34,58 +35,64 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Ledger:
-    """What the crowds paid on average, in the user's units. Each mean is over the paths that no wall ended."""
+class Bill:
+    """The share of a crowd that walls ended, and what the rest paid on average, in the user's units."""
 
-    steered: Estimate | None
-    state_cost: float | None
-    effort: float | None
-    steered_lost: float
-    passive: Estimate | None
-    passive_lost: float
+    paid: Estimate | None
+    lost: float
+    effort: float = 0.0
+
+    @classmethod
+    def of(cls, state_costs: Array, efforts: Array) -> "Bill":
+        arrived = np.isfinite(state_costs + efforts)
+        effort = float(efforts[arrived].mean()) if arrived.any() else 0.0
+        return cls(Estimate.of((state_costs + efforts)[arrived]), float(1 - arrived.mean()), effort)
+
+    @property
+    def state_cost(self) -> float | None:
+        return self.paid.mean - self.effort if self.paid else None
 
 
 @dataclass(frozen=True)
 class Crowds:
-    """Paths (time, 2, particle) in reduced coordinates. A passive path goes on past its `prices.last_tick`, unseen."""
+    """Paths (time, 2, particle) in reduced coordinates. A passive path goes on past its `last_tick`, unseen."""
 
     steered: Array | None
+    bill: Bill
     passive: Array
-    prices: Prices
-    ledger: Ledger
+    last_tick: Array
 
 
-def passive_paths(problem: Problem, seed: int, count: int) -> Array:
-    """The first `count` passive paths. Painting a cost does not change them, so they are kept."""
-    return _passive_paths(
-        problem.motion, problem.origin, problem.wall_field if problem.origin.spread else None, seed, count
-    )
+class Passive:
+    """The passive crowd of a scene. It is priced only when that is needed, which without walls is not to draw it."""
+
+    def __init__(self, problem: Problem, lam: float, seed: int, count: int) -> None:
+        self.problem, self.lam, self.seed = problem, lam, seed
+        walls = problem.wall_field if problem.origin.spread else None
+        self.paths = _passive_paths(problem.motion, problem.origin, walls, seed, count)
+        self.count = count
+
+    @functools.cached_property
+    def prices(self) -> Prices:
+        world, ground = self.problem.motion.dynamics(self.seed), self.problem.ground(self.lam)
+        return price(world, ground, np.arange(self.count), self.paths, HOPELESS)
+
+    @functools.cached_property
+    def last_tick(self) -> Array:
+        return self.prices.last_tick if self.problem.walls.present else np.full(self.count, TICKS)
+
+    @property
+    def bill(self) -> Bill:
+        return Bill.of(self.prices.costs * self.lam + self.problem.least_cost, np.zeros(self.count))
 
 
-def price_passive(problem: Problem, lam: float, seed: int, paths: Array) -> Prices:
-    return price(problem.motion.dynamics(seed), problem.ground(lam), np.arange(paths.shape[2]), paths, HOPELESS)
-
-
-def run_crowds(
-    solution: Solution, seed: int, count: int, checkpoint: Checkpoint, prices: Prices | None = None
-) -> Crowds:
-    """Both crowds. `prices` saves pricing the passive one again for another solution of the same scene."""
-    problem, lam = solution.problem, solution.lam
-    passive = passive_paths(problem, seed, count)
-    prices = prices or price_passive(problem, lam, seed, passive)
-    steered = _steer(solution, seed, passive[0], checkpoint) if solution.value < math.inf else None
-
-    least, survived = problem.least_cost, np.isfinite(prices.costs)
-    passive_account = Estimate.of(prices.costs[survived] * lam + least), float(1 - survived.mean())
-    if steered is None:
-        return Crowds(None, passive, prices, Ledger(None, None, None, 1.0, *passive_account))
-    arrived = np.isfinite(steered.state_cost + steered.effort)
-    state_cost, effort = steered.state_cost[arrived] * lam + least, steered.effort[arrived] * lam
-    state_mean, effort_mean = (float(part.mean()) if len(part) else None for part in (state_cost, effort))
-    ledger = Ledger(
-        Estimate.of(state_cost + effort), state_mean, effort_mean, float(1 - arrived.mean()), *passive_account
-    )
-    return Crowds(steered.paths, passive, prices, ledger)
+def run_crowds(solution: Solution, passive: Passive, checkpoint: Checkpoint) -> Crowds:
+    """Steer a crowd from the passive one's starts, through the passive one's noise."""
+    if solution.value == math.inf:
+        return Crowds(None, Bill(None, 1.0), passive.paths, passive.last_tick)
+    steered, lam = _steer(solution, passive.seed, passive.paths[0], checkpoint), solution.lam
+    bill = Bill.of(steered.state_cost * lam + solution.problem.least_cost, steered.effort * lam)
+    return Crowds(steered.paths, bill, passive.paths, passive.last_tick)
 
 
 def _steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint) -> SteeredCrowd:
@@ -95,11 +102,15 @@ def _steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint)
     resolution = solution.mesh.spacings[0] * (0.5 if solution.final else 1.0)
     guide = Guide(solution.mesh, slices.times, slices.logs, tops, resolution)
     world, ground = problem.motion.dynamics(seed), problem.ground(solution.lam)
-    return run_steered(world, ground, guide, np.arange(starts.shape[1]), starts, checkpoint)
+    if not (solution.final or ground.hard_edges) and ground.running.shape[1] > 200:
+        # And it reads its cost from a table small enough to stay in cache.
+        ground = ground._replace(running=ground.running[:, 1::4, 1::4].copy())
+    return run_steered(world, ground, guide, np.arange(starts.shape[1]), starts, checkpoint, both_cores=solution.final)
 
 
 @functools.lru_cache(maxsize=2)
 def _passive_paths(motion: Motion, origin: Origin, walls: Field | None, seed: int, count: int) -> Array:
+    """Painting a cost does not change these, so they are kept."""
     particles = np.arange(count)
     faces = wall_faces(walls or Field("cost.walls", motion.potential.frame, None, ()))
     return run_passive(motion.dynamics(seed), particles, draw_starts(origin, faces, seed, particles))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from lab.scene.timeline import breaks, middles
 from solvers.grid.chain import Chain, Killing, build_chain
 from solvers.grid.interpolate import log_at
 from solvers.grid.march import Leg, Schedule, Slices, Stepper
-from solvers.grid.reach import reach_on
+from solvers.grid.reach import Reach, reach_on
 from solvers.grid.steps import longest_explicit_step
 from solvers.grid.terminal import project
 from solvers.jit import Array, Checkpoint
@@ -24,19 +23,21 @@ from solvers.paths.clock import TICKS, TIMES
 SLICE_BYTES = 24 * 2**20
 FEWEST_SLICES = 24
 FEWEST_EXPLICIT_STEPS = 100
-GRADING = {0.0: 1, 1 - 1 / 8: 2, 1 - 1 / 32: 8, 1 - 1 / 128: 32}
-"""From each of these times on, implicit steps are shorter by this factor: ψ changes fastest near the horizon."""
+FEWEST_IMPLICIT_STEPS = 16
+GRADING = {1 - 1 / 8: 2, 1 - 1 / 32: 8, 1 - 1 / 128: 32}
+"""From each of these times on, implicit steps are shorter by this factor, as far as a steep Φ calls for it."""
 ZOOM = 48
 
 
 class Level:
     def __init__(self, problem: Problem, lam: float, mesh: Mesh, checkpoint: Checkpoint) -> None:
         self.problem, self.lam, self.mesh = problem, lam, mesh
-        self.checkpoint = checkpoint
         self.points, self.weights = quadrature(problem.origin, problem.walls, min(mesh.spacings))
         most = min(max(mesh.shape) // (1 if mesh.planar else 4), 512)
         fields = (problem.running, problem.motion.potential, *problem.motion.drifts)
         self.epochs = np.unique(np.concatenate([problem.walls.times, *(breaks(field, most) for field in fields)]))
+        self.stepper = Stepper(_chains(problem, lam, mesh, middles(self.epochs)), checkpoint)
+        self._log_terminal = _log_terminal(problem, lam, mesh)
 
     def explicit(self) -> Schedule:
         motion, mesh = self.problem.motion, self.mesh
@@ -47,10 +48,21 @@ class Level:
     def implicit(self, steps: int, halvings: int = 0) -> Schedule:
         """Steps of 1/`steps` of the horizon, and shorter ones toward its end."""
 
-        def per_unit(time: float) -> float:
-            return steps * max(factor for begin, factor in GRADING.items() if begin <= time)
+        grading, factor, pace = {0.0: 1}, 1, self._terminal_pace()
+        for begin, finer in GRADING.items():
+            if pace > FEWEST_IMPLICIT_STEPS * factor / 3:
+                grading[begin] = factor = finer
 
-        return self._schedule(np.union1d(self.epochs, list(GRADING)), per_unit, True, 2**halvings)
+        def per_unit(time: float) -> float:
+            return steps * max(factor for begin, factor in grading.items() if begin <= time)
+
+        return self._schedule(np.union1d(self.epochs, list(grading)), per_unit, True, 2**halvings)
+
+    def _terminal_pace(self) -> float:
+        """The rate, 2T·|∇² log ψ|, at which the control changes at the horizon."""
+        inner = np.maximum(self._log_terminal, -1e30)[slice(1, -1) if self.mesh.planar else slice(None), 1:-1]
+        bends = (np.abs(np.diff(inner, 2, axis=1 - axis)).max() / h**2 for axis, h in enumerate(self.mesh.spacings))
+        return 2 * self.problem.motion.noise * float(max(bends))
 
     def _schedule(
         self, ends: Array, steps_per_unit: Callable[[float], float], implicit: bool, cuts: int = 1
@@ -66,51 +78,45 @@ class Level:
         leaps = self.problem.walls.times
         return Schedule.keeping(legs, implicit, np.union1d(wanted, leaps) if len(leaps) < room / 4 else wanted)
 
-    @cached_property
-    def stepper(self) -> Stepper:
-        return Stepper(_chains(self.problem, self.lam, self.mesh, middles(self.epochs)), self.checkpoint)
-
     def backward(self, schedule: Schedule) -> Slices:
         return self.stepper.backward(self._log_terminal, schedule)
+
+    def solve(self, schedule: Schedule) -> Slices:
+        """As `backward`, but extrapolated if the steps are implicit."""
+        return self.stepper.extrapolating(self.stepper.backward, self._log_terminal, schedule)
 
     def log_psi_at_start(self, slices: Slices) -> Array:
         """log ψ at each of the start's points."""
         return slices.tops[0] + log_at(self.mesh, self.problem.walls, 0.0, slices.logs[0], self.points)
 
-    @cached_property
-    def _log_terminal(self) -> Array:
-        mesh, terminal, walls = self.mesh, self.problem.terminal, self.problem.walls
-        samples = (512 if terminal.field.jumps else 192) if mesh.planar else 16_384
-        pieces = min(max(math.ceil(samples / max(mesh.shape)), 2 if terminal.field.jumps else 1), 16)
-        fine, reach = mesh.divided(pieces, pieces), reach_on(mesh, walls, len(walls.times) - 2)
-        logs = project(terminal.sample(fine.xs, fine.ys) * (-1 / self.lam), reach)
-        # A cold ψ can be a spike between the samples, so the cells around the best are sampled again, far closer.
-        best = divmod(int(logs.argmax()), mesh.nx)
-        rows, columns = (slice(max(k - 2, 0), min(k + 3, n)) for k, n in zip(best, mesh.shape, strict=True))
-        around = logs[rows, columns]
-        if around.max() - around.min() > 1 if around.min() > -np.inf else around.max() > -np.inf:
-            fine = mesh.divided(ZOOM, ZOOM)
-            ys = fine.ys[rows.start * ZOOM : rows.stop * ZOOM]
-            close = terminal.sample(fine.xs[columns.start * ZOOM : columns.stop * ZOOM], ys) * (-1 / self.lam)
-            patch = project(
-                close,
-                reach._replace(distance=reach.distance[..., rows, columns].copy(), dead=reach.dead[rows, columns]),
-            )
-            inner = tuple(
-                slice(part.start > 0, part.stop - part.start - (part.stop < n))
-                for part, n in zip((rows, columns), mesh.shape, strict=True)
-            )
-            around[inner] = patch[inner]
-        return logs
+
+def _log_terminal(problem: Problem, lam: float, mesh: Mesh) -> Array:
+    terminal, reach = problem.terminal, reach_on(mesh, problem.walls, len(problem.walls.times) - 2)
+    per_side = (512 if terminal.field.jumps else 192) if mesh.planar else 65_536 if terminal.field.jumps else 4096
+    pieces = max(math.ceil(per_side / max(mesh.shape)), 2 if terminal.field.jumps else 1)
+    fine = mesh.divided(pieces, pieces)
+    logs = project(terminal.sample(fine.xs, fine.ys) * (-1 / lam), reach)
+
+    # A cold ψ can be a spike between the samples, so the cells around the best are sampled again, far closer.
+    best = divmod(int(logs.argmax()), mesh.nx)
+    inner, outer = (
+        tuple(slice(max(k - r, 0), min(k + r + 1, n)) for k, n in zip(best, mesh.shape, strict=True)) for r in (1, 2)
+    )
+    if logs[best] > logs[outer].min() + 2 and pieces < ZOOM:
+        rows, columns = outer
+        fine = mesh.divided(ZOOM, ZOOM)
+        xs, ys = fine.xs[columns.start * ZOOM : columns.stop * ZOOM], fine.ys[rows.start * ZOOM : rows.stop * ZOOM]
+        nearby = Reach(reach.distance[..., rows, columns].copy(), reach.dead[outer])
+        closer = np.empty_like(logs)
+        closer[outer] = project(terminal.sample(xs, ys) * (-1 / lam), nearby)
+        logs[inner] = closer[inner]
+    return logs
 
 
 def _chains(problem: Problem, lam: float, mesh: Mesh, times: Array) -> Callable[[int], Chain]:
     motion, running, walls = problem.motion, problem.running, problem.walls
-    pieces = (
-        2 * max(1, round((512 if mesh.planar else 4096 if running.varies else 32_768) / max(mesh.shape)))
-        if running.jumps
-        else 2
-    )
+    per_side = (256 if max(mesh.shape) < 64 else 512) if mesh.planar else 2048 if running.varies else 32_768
+    pieces = 2 * max(1, round(per_side / max(mesh.shape))) if running.jumps else 2
     grids = [mesh, mesh.divided(pieces, 1), mesh.divided(1, pieces)][: 1 + len(mesh.spacings)]
     centres = (mesh.xs, mesh.ys)
 

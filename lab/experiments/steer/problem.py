@@ -102,9 +102,19 @@ class Problem:
         """The costs as particles read them, in units of λ and measured from their least values."""
         scale, terminal = self.frame.horizon / lam, self.terminal
         clearance, hard_edges = _clearance(self.wall_field, self.running, scale)
-        running = cost_table(self.running), _least_running(self.running), scale
-        ending = cost_table(terminal.field)[0], terminal.target, terminal.weight, _least_terminal(terminal), 1 / lam
-        return Ground(self.walls, *running, *ending, clearance, hard_edges)
+        return Ground(
+            walls=self.walls,
+            running=cost_table(self.running),
+            least_running=_least_running(self.running),
+            running_scale=scale,
+            terminal=cost_table(terminal.field)[0],
+            target=terminal.target,
+            weight=terminal.weight,
+            least_terminal=_least_terminal(terminal),
+            terminal_scale=1 / lam,
+            clearance=clearance,
+            hard_edges=hard_edges,
+        )
 
 
 @functools.lru_cache(maxsize=4)

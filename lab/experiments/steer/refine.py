@@ -10,13 +10,17 @@ import numpy as np
 
 from lab.errors import InputError
 from lab.experiments.steer.doorways import grid_of, keeps_doorways_open
-from lab.experiments.steer.level import Level
+from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level
 from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.starts import quadrature
 from solvers.grid.march import Schedule, Slices
 from solvers.jit import Array, Checkpoint, keep_going
 from solvers.mesh import Mesh
 
 LADDER = {1: [int(256 * 2 ** (rung / 2)) for rung in range(15)], 2: [64, 96, 128, 192, 256, 384, 512, 768, 1024]}
+SKETCH_CELLS = 48
+"""With no walls to resolve, a plane is first solved on this grid, which takes a few milliseconds."""
+GRIDS_BEFORE_GIVING_UP = 3
 TOLERANCE = {1: 5e-4, 2: 2e-3}
 """The error at which refinement stops, as a share of V − S₀, which no constant added to the cost changes."""
 EDGE_TOLERANCE = {1: 1e-3, 2: 7.5e-3}
@@ -27,7 +31,6 @@ QUICK_WORK = 1.2e8
 MOST_WORK = 7e9
 IMPLICIT_COST = 30
 """The work of one base step of the three implicit marches that give an answer and its error."""
-FEWEST_IMPLICIT_STEPS = 16
 
 
 @dataclass(frozen=True)
@@ -61,57 +64,66 @@ class _Attempt(NamedTuple):
 def refine(problem: Problem, lam: float, checkpoint: Checkpoint = keep_going) -> Iterator[Solution]:
     """Ever better solutions, the last of them `final`. None comes from a grid that closes a doorway."""
     began, seconds = time.perf_counter(), 0.0
+    for solution in _climb(problem, lam, checkpoint):
+        seconds += time.perf_counter() - began
+        yield replace(solution, seconds=seconds)
+        began = time.perf_counter()
+
+
+def _climb(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Solution]:
     tolerance = (EDGE_TOLERANCE if problem.has_edges else TOLERANCE)[problem.frame.dimensions]
-    meshes, values = _meshes(problem), list[float]()
+    meshes = _meshes(problem)
+    if not len(quadrature(problem.origin, problem.walls, 1.0)[1]):
+        yield replace(_sketch(Level(problem, lam, meshes[0], checkpoint)), error=0.0, final=True)
+        return
+    sketched = problem.frame.planar and not problem.walls.present
+    if sketched:
+        yield _sketch(Level(problem, lam, grid_of(problem.wall_field, SKETCH_CELLS), checkpoint))
+    values: list[float] = []
     base_steps, shut = FEWEST_IMPLICIT_STEPS, 0
     for mesh, finer in zip(meshes, [*meshes[1:], None], strict=True):
         if finer and not keeps_doorways_open(problem, mesh):
             continue
         level = Level(problem, lam, mesh, checkpoint)
         explicit = level.explicit()
-        preview = not values and mesh.size * explicit.steps > FIRST_WORK and len(level.weights) > 0
-        for rough in (True, False) if preview else (False,):
-            if rough:
-                attempt = _implicit(level, FEWEST_IMPLICIT_STEPS * (1 if mesh.planar else 4), None, 0)
-            elif not len(level.weights):
-                attempt = _implicit(level, FEWEST_IMPLICIT_STEPS, None, 0)
-            else:
-                attempt = _solve(level, explicit, base_steps, tolerance)
-            solution = _solution(level, attempt)
-            if solution.value == math.inf:
-                # A gap that stands only briefly may need a finer grid, so a few are tried before giving up.
-                shut += not rough
-                if not len(level.weights) or shut == 3 or not (finer or rough):
-                    yield replace(solution, error=0.0, final=True, seconds=seconds + time.perf_counter() - began)
-                    return
+        if not (values or sketched) and mesh.size * explicit.steps > FIRST_WORK:
+            sketch = _sketch(level)
+            if sketched := sketch.value < math.inf:
+                yield sketch
+        attempt = _solve(level, explicit, base_steps, tolerance)
+        solution = _solution(level, attempt)
+        if solution.value == math.inf:
+            # A gap that stands only briefly may need a finer grid, so a few are tried before giving up.
+            shut += 1
+            if shut < GRIDS_BEFORE_GIVING_UP and finer:
                 continue
-            if not rough:
-                values.append(solution.value)
-                error = _error(values, problem.has_edges or problem.terminal.field.jumps)
-                error = None if error is None else error + attempt.time_error
-                close = len(values) > 2 and error is not None and error <= tolerance * _stake(level, solution.value)
-                costly = finer is not None and len(values) > 1 and _is_too_costly(level, attempt.schedule, finer)
-                final = finer is None or (problem.cells is None and (close or costly))
-                solution = replace(solution, error=error, final=final)
-            seconds += time.perf_counter() - began
-            yield replace(solution, seconds=seconds)
-            if solution.final:
-                return
-            began = time.perf_counter()
-            base_steps = max(base_steps, _steps_for_depth(_stake(level, solution.value) / lam))
+            yield replace(solution, error=0.0, final=True)
+            return
+        values.append(solution.value)
+        error, stake = _error(values, problem.has_edges or problem.terminal.field.jumps), _stake(level, solution.value)
+        error = None if error is None else error + attempt.time_error
+        close = len(values) > 2 and error is not None and error <= tolerance * stake
+        costly = finer is not None and len(values) > 1 and _is_too_costly(level, attempt.schedule, finer)
+        final = finer is None or (problem.cells is None and (close or costly))
+        yield replace(solution, error=error, final=final)
+        if final:
+            return
+        base_steps = _steps_for_depth(stake / lam)
 
 
-def solve_once(level: Level, schedule: Schedule) -> Slices:
-    """ψ by a given schedule, extrapolated if it is implicit."""
-    slices = level.backward(schedule)
-    return slices.extrapolated(level.backward(schedule.halved())) if schedule.implicit else slices
+def _sketch(level: Level) -> Solution:
+    """A first answer, by whichever steps are quick."""
+    schedule = level.explicit()
+    if level.mesh.size * schedule.steps > FIRST_WORK:
+        schedule = level.implicit(FEWEST_IMPLICIT_STEPS * (1 if level.mesh.planar else 4))
+    return _solution(level, _Attempt(schedule, level.solve(schedule), math.inf))
 
 
 def log_psi_like(solution: Solution, lam: float, checkpoint: Checkpoint) -> Array:
     """log ψ at the start's points for another λ, by the same grid and steps."""
     level = Level(solution.problem, lam, solution.mesh, checkpoint)
     schedule = solution.schedule.ends_only()
-    return level.log_psi_at_start(solve_once(level, schedule.halved() if schedule.implicit else schedule))
+    return level.log_psi_at_start(level.solve(schedule.halved() if schedule.implicit else schedule))
 
 
 def _meshes(problem: Problem) -> list[Mesh]:
@@ -154,11 +166,8 @@ def _solve(level: Level, explicit: Schedule, base_steps: int, tolerance: float) 
     return _Attempt(explicit, level.backward(explicit), 0.0)
 
 
-def _implicit(level: Level, steps: int, tolerance: float | None, most_steps: int) -> _Attempt:
-    """Extrapolated implicit steps. With a tolerance, they are halved until two extrapolations agree."""
-    schedule = level.implicit(steps)
-    if tolerance is None:
-        return _Attempt(schedule, solve_once(level, schedule), math.inf)
+def _implicit(level: Level, steps: int, tolerance: float, most_steps: int) -> _Attempt:
+    """Extrapolated implicit steps, halved until two extrapolations agree."""
 
     def march(schedule: Schedule) -> Slices:
         slices = level.backward(schedule)
@@ -166,7 +175,7 @@ def _implicit(level: Level, steps: int, tolerance: float | None, most_steps: int
         return slices
 
     values: list[float] = []
-    march(schedule.ends_only())
+    march(level.implicit(steps).ends_only())
     schedule = level.implicit(steps, halvings=1)
     coarse = march(schedule)
     while True:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.crowds import HOPELESS, Crowds
+from lab.experiments.steer.crowds import HOPELESS, Passive
 from lab.experiments.steer.refine import Solution
 from lab.experiments.steer.rollouts import start_correction
 from lab.experiments.steer.starts import draw_starts
@@ -34,14 +34,14 @@ class Kept:
 class Rejection:
     """Trials so far. The passive crowd is the first of them. They stop at `wanted` kept, or `most` tried."""
 
-    def __init__(self, solution: Solution, crowds: Crowds, seed: int, wanted: int, most: int) -> None:
-        self._problem, self._lam, self._seed = solution.problem, solution.lam, seed
+    def __init__(self, solution: Solution, passive: Passive, wanted: int, most: int) -> None:
+        self._problem, self._lam, self._seed = solution.problem, solution.lam, passive.seed
         self._wanted, self._most = wanted, most if len(solution.weights) else 0
         self._survivors: list[Array] = []
         self.kept = self.tried = 0
-        particles = np.arange(min(crowds.passive.shape[2], self._most))
-        passed = crowds.prices.costs[particles] < self._allowances(particles)
-        self._admit(particles[passed], crowds.passive[:, :, particles[passed]], len(particles))
+        particles = np.arange(min(passive.count, self._most))
+        passed = passive.prices.costs[particles] < self._allowances(particles)
+        self._admit(particles[passed], passive.paths.take(particles[passed], axis=2), len(particles))
 
     @property
     def finished(self) -> bool:

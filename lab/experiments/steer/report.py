@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lab.experiments.steer.answer import Answer, exact_ess
-from lab.experiments.steer.crowds import Crowds, run_crowds
+from lab.experiments.steer.crowds import Passive, run_crowds
 from lab.experiments.steer.density import steered_density
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.refine import Solution, refine
@@ -26,7 +26,6 @@ class Report:
     def __init__(
         self, scene: Scene, crowd: int | None = None, announce: Callable[[str], None] = lambda _: None
     ) -> None:
-        self._seed = scene.seed
         announce("loading the solver")
         load_grid_kernels()
         announce("solving")
@@ -36,12 +35,13 @@ class Report:
         announce("finding the exact ESS")
         self.ess_fraction = exact_ess(self.answer, keep_going)
         announce("running the crowds")
-        self.crowds = run_crowds(solution, scene.seed, crowd, keep_going) if crowd else None
+        self.passive = Passive(solution.problem, solution.lam, scene.seed, crowd) if crowd else None
+        self.crowds = run_crowds(solution, self.passive, keep_going) if self.passive else None
 
     def readouts(self) -> dict[str, Any]:
         """Numbers by name. One that is infinite or undefined is None."""
         answer, solution = self.answer, self.answer.solution
-        readouts = {
+        readouts: dict[str, Any] = {
             "value": solution.value if answer.has_a_way else None,
             "value_error": solution.error if answer.has_a_way else None,
             "control": answer.control and list(answer.control),
@@ -49,16 +49,16 @@ class Report:
             "log10_acceptance": answer.log_acceptance / math.log(10) if answer.has_a_way else None,
             "ess_fraction": self.ess_fraction,
         }
-        if self.crowds:
-            ledger = self.crowds.ledger
+        if self.crowds and self.passive:
+            steered, passive = self.crowds.bill, self.passive.bill
             readouts |= {
-                "crowd_cost": ledger.steered and ledger.steered.mean,
-                "crowd_cost_error": ledger.steered and ledger.steered.error,
-                "crowd_state_cost": ledger.state_cost,
-                "crowd_effort": ledger.effort,
-                "crowd_lost": ledger.steered_lost,
-                "passive_cost": ledger.passive and ledger.passive.mean,
-                "passive_lost": ledger.passive_lost,
+                "crowd_cost": steered.paid and steered.paid.mean,
+                "crowd_cost_error": steered.paid and steered.paid.error,
+                "crowd_state_cost": steered.state_cost,
+                "crowd_effort": steered.paid and steered.effort,
+                "crowd_lost": steered.lost,
+                "passive_cost": passive.paid and passive.paid.mean,
+                "passive_lost": passive.lost,
             }
         cells = [solution.mesh.nx, solution.mesh.ny][: solution.problem.frame.dimensions]
         return readouts | {"cells": cells, "solve_seconds": solution.seconds, "notice": answer.notice or None}
@@ -78,16 +78,16 @@ class Report:
         for name, field in (("value", -solution.lam * logs), ("density", mass / np.float64(cell))):
             field = np.stack([slice_at(slices.times, field, time) for time in times]).swapaxes(1, 2)
             arrays[name] = field if frame.planar else field[:, :, 0]
-        return arrays | (self._paths(solution, self.crowds) if self.crowds else {})
+        return arrays | (self._paths(solution, self.passive) if self.passive else {})
 
-    def _paths(self, solution: Solution, crowds: Crowds) -> dict[str, Array]:
-        count, frame = crowds.passive.shape[2], solution.problem.frame
-        kept = Rejection(solution, crowds, self._seed, count, count).survivors(solution)
+    def _paths(self, solution: Solution, passive: Passive) -> dict[str, Array]:
+        count, frame, steered = passive.count, solution.problem.frame, self.crowds.steered if self.crowds else None
+        kept = Rejection(solution, passive, count, count).survivors(solution)
         # Systematic resampling, which leaves equally weighted survivors as they are.
         picks = np.searchsorted(np.cumsum(kept.weights), (np.arange(kept.count) + 0.5) / max(kept.count, 1))
         every = {
-            "steered": np.full_like(crowds.passive, np.nan) if crowds.steered is None else crowds.steered,
-            "passive": ended(crowds.passive, crowds.prices.last_tick if len(solution.weights) else np.full(count, -1)),
+            "steered": np.full_like(passive.paths, np.nan) if steered is None else steered,
+            "passive": ended(passive.paths, passive.last_tick if len(solution.weights) else np.full(count, -1)),
             "kept": kept.paths[:, :, np.minimum(picks, kept.count - 1)],
         }
         axes = range(frame.dimensions)

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.crowds import Crowds, passive_paths, price_passive
+from lab.experiments.steer.crowds import Passive
 from lab.experiments.steer.refine import Solution
 from solvers.elementary import normalised_weights
 from solvers.grid.interpolate import log_at
 from solvers.jit import Array
 from solvers.paths.clock import TICKS
 
-MOST_DRAWN = 1000
+MOST_DRAWN = 300
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,11 @@ class Rollouts:
     def ess(self) -> float:
         return effective_size(self.weights)
 
-    def ess_at(self, lam: float) -> float:
-        return effective_size(normalised_weights(-self.costs / lam))
+    def ess_at(self, lambdas: Array) -> Array:
+        """What the ESS of these same rollouts would be at other λ, if any has weight."""
+        excess = (self.costs - self.costs.min()).astype(np.float32)
+        weights = np.exp(np.maximum(np.outer((-1 / lambdas).astype(np.float32), excess), np.float32(-40)))
+        return weights.sum(axis=1) ** 2 / np.einsum("lr,lr->l", weights, weights)
 
 
 def effective_size(weights: Array) -> float:
@@ -57,17 +60,16 @@ def start_correction(solution: Solution, starts: Array) -> Array:
     return np.where(np.isfinite(logs), -logs, -np.inf)
 
 
-def weigh_rollouts(solution: Solution, crowds: Crowds, seed: int, count: int) -> Rollouts:
+def weigh_rollouts(solution: Solution, passive: Passive, count: int) -> Rollouts:
     """The rollouts are the first `count` passive paths, so up to the crowd's size they cost nothing more."""
     problem, lam = solution.problem, solution.lam
-    paths, prices = crowds.passive, crowds.prices
-    if count > paths.shape[2]:
-        paths = passive_paths(problem, seed, count)
-        prices = price_passive(problem, lam, seed, paths)
-    paths, nats = paths[:, :, :count], prices.costs[:count]
+    if count > passive.count:
+        passive = Passive(problem, lam, passive.seed, count)
+    paths, prices = passive.paths, passive.prices
+    nats = prices.costs[:count]
     weights = normalised_weights(-nats)
-    for_mean = normalised_weights(start_correction(solution, paths[0]) - nats)
-    mean = np.einsum("tap,p->ta", paths, for_mean.astype(np.float32)) if for_mean.any() else None
+    for_mean = normalised_weights(start_correction(solution, paths[0, :, :count]) - nats)
+    mean = np.einsum("tap,p->ta", paths[:, :, :count], for_mean.astype(np.float32)) if for_mean.any() else None
     drawn = np.argsort(nats, kind="stable")[:MOST_DRAWN]
-    shown = ended(paths[:, :, drawn], prices.last_tick[drawn])
+    shown = ended(paths.take(drawn, axis=2), prices.last_tick[drawn])
     return Rollouts(lam, solution.value, nats * lam + problem.least_cost, weights, shown, weights[drawn], mean)

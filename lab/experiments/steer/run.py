@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lab.experiments import Parts
 from lab.experiments.steer.answer import Answer, exact_ess
-from lab.experiments.steer.crowds import Crowds, run_crowds
+from lab.experiments.steer.crowds import Bill, Crowds, Passive, run_crowds
 from lab.experiments.steer.curve import Curve, against_lambda
 from lab.experiments.steer.density import Density, steered_density
 from lab.experiments.steer.problem import Problem
@@ -26,6 +26,7 @@ class Result:
 
     answer: Answer | None = None
     crowds: Crowds | None = None
+    passive_bill: Bill | None = None
     density: Density | None = None
     rollouts: Rollouts | None = None
     kept: Kept | None = None
@@ -34,23 +35,24 @@ class Result:
 
 
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
-    problem, seed, sampling = Problem.of(scene), scene.seed, scene.sampling
+    problem, sampling = Problem.of(scene), scene.sampling
     solutions = refine(problem, scene.cost.lambda_, checkpoint)
     first = steering = next(solutions)
     answer = Answer.of(first)
     yield {"answer": answer}
-    crowds = run_crowds(first, seed, sampling.crowd, checkpoint)
-    yield {"crowds": crowds}
+    passive = Passive(problem, first.lam, scene.seed, sampling.crowd)
+    yield {"crowds": run_crowds(first, passive, checkpoint)}
 
     def panels(answer: Answer) -> Parts:
         return {
+            "passive_bill": passive.bill,
             "density": steered_density(answer.solution, checkpoint) if answer.has_a_way else None,
-            "rollouts": weigh_rollouts(answer.solution, crowds, seed, sampling.rollouts),
+            "rollouts": weigh_rollouts(answer.solution, passive, sampling.rollouts),
             "kept": rejection.survivors(answer.solution),
             "ess_fraction": exact_ess(answer, checkpoint),
         }
 
-    rejection = Rejection(first, crowds, seed, sampling.kept, sampling.trials if answer.has_a_way else 0)
+    rejection = Rejection(first, passive, sampling.kept, sampling.trials if answer.has_a_way else 0)
     yield panels(answer)
     rejection.try_more(TRIALS_PER_REPORT, checkpoint)
     yield {"kept": rejection.survivors(first)}
@@ -61,8 +63,8 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     for solution in solutions:
         answer = Answer.of(solution)
         if solution.final or abs(solution.value - steering.value) > STALE_CROWD * (solution.value - problem.least_cost):
-            steering, crowds = solution, run_crowds(solution, seed, sampling.crowd, checkpoint, crowds.prices)
-            yield {"answer": answer, "crowds": crowds}
+            steering = solution
+            yield {"answer": answer, "crowds": run_crowds(solution, passive, checkpoint)}
         else:
             yield {"answer": answer}
     if steering is not first:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import run_crowds
+from lab.experiments.steer.crowds import Passive, run_crowds
 from lab.experiments.steer.density import steered_density
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.refine import Solution, refine
@@ -35,7 +35,9 @@ def _solve(preset: object) -> Solution:
 
 
 def load_grid_kernels() -> None:
-    steered_density(_solve(_LINE), keep_going)
+    solution = _solve(_LINE)
+    steered_density(solution, keep_going)
+    solution.slices.extrapolated(solution.slices)
     _solve(_PLANE)
 
 
@@ -49,4 +51,6 @@ def load_path_kernels() -> None:
 def load_all_kernels() -> None:
     load_grid_kernels()
     solution = _solve(_LINE)
-    Rejection(solution, run_crowds(solution, 0, 4, keep_going), 0, 4, 4)
+    passive = Passive(solution.problem, 1.0, 0, 4)
+    run_crowds(solution, passive, keep_going)
+    Rejection(solution, passive, 4, 4)
