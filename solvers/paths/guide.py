@@ -42,6 +42,10 @@ def blend_slices(guide: Guide, time: float, out: Array) -> float:
     before, after, flat = guide.logs[later - 1].reshape(-1), guide.logs[later].reshape(-1), out.reshape(-1)
     for k in range(len(flat)):
         flat[k] = _between(before[k], after[k], share)
+    if later == len(guide.times) - 1 and share < 1:
+        # Toward a steep Φ, log ψ falls as 1/(time left), and only reaches −Φ at the very end.
+        for k in range(len(flat)):
+            flat[k] = max(flat[k], before[k] / (np.float32(1) - share))
     return float(guide.tops[later - 1] + share * (guide.tops[later] - guide.tops[later - 1]))
 
 

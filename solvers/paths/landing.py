@@ -7,6 +7,7 @@ from solvers.jit import Array, helper, inline
 from solvers.paths import noise
 from solvers.paths import state as at
 from solvers.paths.clock import TICKS, TIMES
+from solvers.paths.guide import opacity
 from solvers.paths.world import Dynamics, Ground, bilinear, fold, nearest, rate_at, survival, terminal_at
 from solvers.walls import epoch_at, is_free
 
@@ -16,6 +17,7 @@ DESPERATE_TRIES = 1000
 """While no step has been safe, tries go on at every scale."""
 QUADRATIC_WITHIN = 0.2
 OVERPAID = 15
+OPAQUE = 3
 
 
 @inline
@@ -63,6 +65,21 @@ def _survival_through(
 
 
 @inline
+def _clear_of_edges(
+    ground: Ground, world: Dynamics, tick: int, x: float, y: float, to_x: float, to_y: float, variance: float
+) -> float:
+    """The chance that the bridge between two points does not stray into an opaque edge of cost beside them."""
+    reach, chance = 2 * np.sqrt(variance), 1.0
+    for way in range(4 if world.height > 0 else 2):
+        span, odds = reach if way & 1 else -reach, 2 * reach**2 / variance
+        for time, at_x, at_y in ((TIMES[tick], x, y), (TIMES[tick + 1], to_x, to_y)):
+            depth, clear = opacity(ground, world, time, at_x, at_y, span * (way < 2), span * (way >= 2))
+            odds *= clear if depth > OPAQUE else 1.0
+        chance *= 1 - np.exp(-odds)
+    return chance
+
+
+@inline
 def _land_by_choice(
     ground: Ground,
     world: Dynamics,
@@ -95,6 +112,8 @@ def _land_by_choice(
         to_x, to_y = fold(x + drift[0] * dt + step_x, world.width), fold(y + drift[1] * dt + step_y, world.height)
         tries += 1
         chance = _survival_through(ground, tick, x, y, to_x, to_y, variance) if len(ground.walls.faces) else 1.0
+        if chance > 0 and ground.hard_edges and tick < TICKS - 1:
+            chance *= _clear_of_edges(ground, world, tick, x, y, to_x, to_y, variance)
         if chance > 0:
             if tick == TICKS - 1:
                 worth = -terminal_at(ground, world, to_x, to_y)
@@ -108,7 +127,10 @@ def _land_by_choice(
                 if noise.uniform(world.seed, particle, tick, noise.CHOICE + tries) < np.exp(weight - total):
                     chosen_x, chosen_y, chosen_worth = to_x, to_y, worth
         if tries % BATCH == 0 and total - np.log(tries) > max(expected - 2, -1e300):
-            break
+            # A grid is least sure of ψ just outside a sharp target, so a dear end is tried against wider steps.
+            settled = tick < TICKS - 1 or chosen_worth > -OVERPAID or tries >= MOST_TRIES // 2
+            if settled:
+                break
     return chosen_x, chosen_y, chosen_worth - total + np.log(tries)
 
 
@@ -147,6 +169,7 @@ def land(
             to_x, to_y, effort = _land_on_quadratic(ground, world, x + drift[0] * dt, y + drift[1] * dt, spread, *kick)
             # Φ may look quadratic, even flat, while ψ knows of somewhere far better just out of its reach.
             overpaid = effort + terminal_at(ground, world, to_x, to_y) + expected > OVERPAID
+            overpaid |= effort < 1e-6 and terminal_at(ground, world, to_x, to_y) > OVERPAID
             if overpaid or own[at.CLEARANCE] < np.sqrt((to_x - x) ** 2 + (to_y - y) ** 2) + spread:
                 effort = np.nan
         if np.isnan(effort):

@@ -45,7 +45,7 @@ class Ground(NamedTuple):
 @inline
 def fold(position: float, side: float) -> float:
     """Reflect a position into [0, side]."""
-    return float(abs(position - 2 * side * np.floor(position * (0.5 / side if side > 0 else 0.0) + 0.5)))
+    return float(abs(position - 2 * side * np.floor(position * (0.5 / side) + 0.5))) if side > 0 else 0.0
 
 
 @inline

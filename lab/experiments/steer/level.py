@@ -93,7 +93,7 @@ class Level:
 def _log_terminal(problem: Problem, lam: float, mesh: Mesh) -> Array:
     terminal, reach = problem.terminal, reach_on(mesh, problem.walls, len(problem.walls.times) - 2)
     per_side = (512 if terminal.field.jumps else 192) if mesh.planar else 65_536 if terminal.field.jumps else 4096
-    pieces = max(math.ceil(per_side / max(mesh.shape)), 2 if terminal.field.jumps else 1)
+    pieces = max(math.ceil(per_side / max(mesh.shape)), 3 if terminal.field.jumps else 1)
     fine = mesh.divided(pieces, pieces)
     logs = project(terminal.sample(fine.xs, fine.ys) * (-1 / lam), reach)
 

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+import numpy as np
+
 from lab.errors import InputError
 from lab.experiments.steer.doorways import grid_of, keeps_doorways_open
 from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.starts import quadrature
+from lab.scene.tables import cost_table
 from solvers.grid.march import Schedule, Slices
 from solvers.jit import Array, Checkpoint, keep_going
 from solvers.mesh import Mesh
@@ -21,6 +24,8 @@ LADDER = {1: [int(256 * 2 ** (rung / 2)) for rung in range(15)], 2: [64, 96, 128
 SKETCH_CELLS = 48
 """With no walls to resolve, a plane is first solved on this grid, which takes a few milliseconds."""
 GRIDS_BEFORE_GIVING_UP = 3
+FINEST_FOR_PAINT = 2048
+LOST = 0.2
 TOLERANCE = {1: 5e-4, 2: 2e-3}
 """The error at which refinement stops, as a share of V − S₀, which no constant added to the cost changes."""
 EDGE_TOLERANCE = {1: 1e-3, 2: 7.5e-3}
@@ -71,7 +76,8 @@ def refine(problem: Problem, lam: float, checkpoint: Checkpoint = keep_going) ->
 
 
 def _climb(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Solution]:
-    tolerance = (EDGE_TOLERANCE if problem.has_edges else TOLERANCE)[problem.frame.dimensions]
+    first_order = problem.has_edges or problem.terminal.field.jumps
+    tolerance = (EDGE_TOLERANCE if first_order else TOLERANCE)[problem.frame.dimensions]
     meshes = _meshes(problem)
     if not len(quadrature(problem.origin, problem.walls, 1.0)[1]):
         yield replace(_sketch(Level(problem, lam, meshes[0], checkpoint)), error=0.0, final=True)
@@ -100,9 +106,9 @@ def _climb(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Sol
             yield replace(solution, error=0.0, final=True)
             return
         values.append(solution.value)
-        error, stake = _error(values, problem.has_edges or problem.terminal.field.jumps), _stake(level, solution.value)
+        error, stake = _error(values, first_order, problem.least_cost), _stake(level, solution.value)
         error = None if error is None else error + attempt.time_error
-        close = len(values) > 2 and error is not None and error <= tolerance * stake
+        close = len(values) > 2 and error is not None and error <= tolerance * stake and _resolves_paint(level)
         costly = finer is not None and len(values) > 1 and _is_too_costly(level, attempt.schedule, finer)
         final = finer is None or (problem.cells is None and (close or costly))
         yield replace(solution, error=error, final=final)
@@ -134,6 +140,16 @@ def _meshes(problem: Problem) -> list[Mesh]:
     if not keeps_doorways_open(problem, chosen[-1]):
         raise InputError(f"world.cells: {problem.cells} cells close a doorway; raise it, or leave it out")
     return [mesh for mesh in ladder[:1] if mesh.size < chosen[0].size] + chosen
+
+
+def _resolves_paint(level: Level) -> bool:
+    """V needs no more than it has, but to steer through dear paint the cells should be as fine as the depth to which ψ
+    enters it. On a line that is cheap."""
+    problem, mesh = level.problem, level.mesh
+    if mesh.planar or mesh.nx >= FINEST_FOR_PAINT:
+        return True
+    rate = float(np.ptp(cost_table(problem.running))) * problem.frame.horizon / level.lam
+    return not problem.running.jumps or rate * mesh.spacings[0] ** 2 < problem.motion.noise
 
 
 def _stake(level: Level, value: float) -> float:
@@ -201,7 +217,7 @@ def _solution(level: Level, attempt: _Attempt) -> Solution:
     return Solution(level.problem, level.lam, level.mesh, *answer, error=None, final=False, seconds=0.0)
 
 
-def _error(values: list[float], first_order: bool) -> float | None:
+def _error(values: list[float], first_order: bool, least: float) -> float | None:
     """From the last three grids, which span a factor of two, so that one chance agreement does not end refinement.
 
     At second order the error is a third of their difference, and at first order all of it; both get a margin of a half.
@@ -211,4 +227,7 @@ def _error(values: list[float], first_order: bool) -> float | None:
     last_step = abs(values[-1] - values[-2])
     if len(values) == 2:
         return last_step * (3 if first_order else 1)
-    return max(last_step, abs(values[-1] - values[-3]) * (1.5 if first_order else 0.5))
+    whole_span = abs(values[-1] - values[-3])
+    # A coarsest grid that was simply lost says nothing of the finest.
+    lost = whole_span > LOST * abs(values[-1] - least) and 4 * last_step < whole_span
+    return 2 * last_step if lost else max(last_step, whole_span * (1.5 if first_order else 0.5))
