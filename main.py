@@ -157,6 +157,7 @@ def _progress() -> Iterator[Callable[[str], None]]:
     """Say what is going on, on a terminal's standard error."""
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0
     with tqdm(bar_format="{desc} [{elapsed}]", disable=None, leave=False) as bar:
         yield bar.set_description_str
 

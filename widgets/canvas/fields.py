@@ -16,7 +16,7 @@ from widgets.canvas.stage import Stage
 from widgets.drawing import colour_table, image_of, pen, polyline
 from widgets.theme import faded
 
-CONTOUR_LEVELS = np.linspace(0.1, 0.94, 13)
+CONTOUR_LEVELS = np.linspace(0.1, 0.94, 15)
 CONTOUR_CELLS = 110
 ARROW_SPACING = 30
 MOST_PIXELS = 4_000_000

@@ -76,7 +76,7 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
         return
     write(painter, area.left(), area.top() + 5, plot.y.label, theme.muted, 10)
     label_width = write(painter, box.right(), box.bottom() + 9, plot.x.label, theme.text, 11, anchor=1)
-    for share, label in plot.x.marks(int(box.width() / 42)):
+    for share, label in plot.x.marks(max(int(box.width() / 42), 3)):
         x, half = box.left() + share * box.width(), text_width(label, 10) / 2
         painter.fillRect(QRectF(x - 0.5, box.bottom(), 1, 3), theme.line)
         if area.left() - 6 <= x - half and x + half + 4 < box.right() - label_width:

@@ -15,7 +15,7 @@ SIZES = (0.004, 0.025, 0.2)
 """The least, usual and greatest radius, as shares of the world's longer side."""
 STRENGTHS = (0.03, 300)
 """The least and the greatest multiple of a brush's usual strength."""
-ROOM_FOR_NAMES = 760
+ROOM_FOR_NAMES = 820
 
 
 class Toolbox(QWidget):
@@ -67,7 +67,7 @@ class Toolbox(QWidget):
             slider.setFixedWidth(72)
         row.addStretch()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setMinimumWidth(490)
+        self.setMinimumWidth(560)
         session.opened.connect(self._forget_stake)
         session.result_changed.connect(self._learn_stake)
         self._refresh()
@@ -83,13 +83,18 @@ class Toolbox(QWidget):
         return float(f"{usual / per_time * self._multiples[self.brush]:.2g}")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_brushes()
+
+    def _name_brushes(self) -> None:
+        """Where there is no room for every name, the brush in hand keeps its own."""
         styles = Qt.ToolButtonStyle
-        for each in self._buttons[:-1]:
-            roomy = self.width() > ROOM_FOR_NAMES
-            each.setToolButtonStyle(styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly)
+        for each in self._buttons:
+            named = self.width() > ROOM_FOR_NAMES or each.defaultAction().isChecked()
+            each.setToolButtonStyle(styles.ToolButtonTextBesideIcon if named else styles.ToolButtonIconOnly)
 
     def _take(self, brush: Brush | None) -> None:
         self.brush = brush
+        self._name_brushes()
         self._refresh()
 
     def _resize(self, radius: float) -> None:

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-import numpy as np
-
 from lab.errors import InputError
 from lab.experiments.steer.doorways import grid_of, keeps_doorways_open
 from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level

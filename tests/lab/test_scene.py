@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+import presets
+from lab.errors import InputError
+from lab.files.preset_file import read_preset, write_preset
+from lab.scene.fields import Field
+from lab.scene.formula import Formula
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("-x^2", -4),
+        ("2^3^2", 512),
+        ("(x>1) - (x<3) + (1<x<2)", 0),
+        ("not x or max(1, x, 0) == 2", 1),
+        ("x² − 2×π", 4 - 2 * np.pi),
+    ],
+)
+def test_formulas_read_as_mathematics(text, value):
+    assert Formula(text)({"x": np.float64(2)}) == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"cost.lamda": 1}, "cost.lamda: there is no such key; did you mean lambda"),
+        ({"cost.lambda": 0}, "cost.lambda: should be greater than 0"),
+        ({"cost.running": "x.tofile('a')"}, "cost.running: a formula cannot hold"),
+        ({"cost.running": "__import__(1)"}, "there is no function __import__"),
+        ({"cost.running": "9**9**9"}, "cost.running: the formula is beyond"),
+        ({"cost.terminal": "sqrt(x)"}, "has no value at x = -3"),
+        ({"cost.walls": "y > 0"}, "add world.y"),
+        ({"start.at": [9]}, "start.at: x = 9 is outside"),
+        ({"format": 2}, "newer psilab"),
+    ],
+)
+def test_a_fault_names_its_key_and_cause(line, changes, words):
+    with pytest.raises(InputError, match=words):
+        line(changes)
+
+
+def test_strokes_add_once_and_erase_the_formula_too(line):
+    paint = [
+        {"on": "cost.running", "value": 3, "radius": 0.5, "path": "-2 0, 2 1, -2 0"},
+        {"on": "cost.running", "erase": True, "radius": 0.7, "path": "1 1"},
+    ]
+    scene = line({"world.y": [-4, 4], "start.at": [0, 0], "cost.running": "1", "paint": paint})
+    shares = (np.arange(201) + 0.5) / 201
+    points = (8 * shares - 4) + 1j * (8 * shares[:, None] - 4)
+    along = np.clip(((points + 2) / (4 + 1j)).real, 0, 1)
+    expected = (1 + 3 * (np.abs(points + 2 - along * (4 + 1j)) < 0.5)) * (np.abs(points - 1 - 1j) > 0.7)
+    assert np.array_equal(Field.of(scene, "cost.running").sample(shares, shares)[0], expected)
+
+
+@pytest.mark.parametrize("name", presets.names())
+def test_a_preset_survives_saving_even_with_a_byte_order_mark_and_crlf(name, tmp_path):
+    scene, path = read_preset(presets.path_of(name), {"title": 'é <b>"x"\n'}), tmp_path / "a.toml"
+    write_preset(scene, path)
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert read_preset(path) == scene
