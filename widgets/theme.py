@@ -126,7 +126,7 @@ def style_sheet(theme: Theme) -> str:
     QLineEdit, QComboBox {{
         background: {theme.card}; border: 1px solid {theme.line}; border-radius: 6px; padding: 2px 5px;
     }}
-    QLineEdit[faulty="true"] {{ border-color: {theme.penalty}; }}
+    QComboBox::drop-down {{ border: none; width: 0; }}
     QSlider {{ min-height: 20px; }}
     QSlider::groove:horizontal {{ height: 4px; background: {theme.line}; border-radius: 2px; }}
     QSlider::handle:horizontal {{ background: {theme.text}; width: 14px; margin: -5px 0; border-radius: 7px; }}

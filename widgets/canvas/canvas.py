@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
+    QRegion,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
@@ -86,7 +87,8 @@ class Canvas(QWidget):
             QTimer.singleShot(0, self, self._session.send_edits)
         moment, layout, scale = self._moment(), self.arrangement, self.devicePixelRatioF()
         theme, plot = moment.theme, layout.viewport.plot
-        self._last_drawn = layout, self._session.ready, self._session.fault
+        if event.region() == QRegion(self.rect()):
+            self._last_drawn = layout, self._session.ready, self._session.fault
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.card))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -12,6 +12,8 @@ from widgets.drawing import Style, image_of, pen, polyline, rgb
 from widgets.theme import faded
 
 DOT_RADIUS = 1.6
+DOT_HEIGHT = 540
+"""In a plot taller than this, the dots grow with it."""
 TRAILED = 500
 TRAIL_TICKS = 9
 FADE_TICKS = 25
@@ -110,7 +112,9 @@ def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldne
     now[:, gone] = paths[last_tick[gone], :, gone].T
     amounts[gone] *= np.maximum(1 - (tick + share - last_tick[gone]) / FADE_TICKS, 0)
     place = stage.viewport.placement(scale)
-    ink_dots(now[0], now[1], amounts, place, DOT_RADIUS * scale, sheet)
+    ink_dots(
+        now[0], now[1], amounts, place, DOT_RADIUS * scale * max(stage.viewport.box[3] / DOT_HEIGHT, 1) ** 0.6, sheet
+    )
 
     # Each point of a trail is the mean of the path since then, which shows the heading and not the jitter.
     steps = np.maximum(tick - np.arange(TRAIL_TICKS), 0)
@@ -118,7 +122,7 @@ def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldne
         np.minimum(steps + (tick >= np.arange(TRAIL_TICKS)), tick + 1), :, :TRAILED
     ] * np.float32(share)
     trails = (np.cumsum(recent, axis=0) / np.arange(1, TRAIL_TICKS + 1, dtype=np.float32)[:, None, None])[::2]
-    fading = np.linspace(0.55, 0, len(trails), dtype=np.float32)
+    fading = np.linspace(0.4, 0, len(trails), dtype=np.float32)
     alive = amounts[:TRAILED] * (last_tick[:TRAILED] > tick)
     ink_paths(
         np.ascontiguousarray(trails[:, 0]), np.ascontiguousarray(trails[:, 1]), alive, fading, place, scale, sheet

@@ -16,7 +16,7 @@ from widgets.shell.session import Session
 from widgets.theme import font
 from widgets.views.steer import EQUATIONS
 
-LINE_HEIGHT = 28
+LINE_HEIGHT = 32
 
 
 @functools.cache

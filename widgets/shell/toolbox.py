@@ -52,7 +52,7 @@ class Toolbox(QWidget):
         self._size.picked.connect(self._resize)
         self._strength.picked.connect(self._strengthen)
         self._figure = label(role="figure")
-        self._figure.setFixedWidth(40)
+        self._figure.setMinimumWidth(24)
         self._for_size, self._for_strength = (
             [label("size"), self._size],
             [label("strength"), self._strength, self._figure],
@@ -64,10 +64,13 @@ class Toolbox(QWidget):
             row.addSpacing(3 if widget in (self._size, self._strength, self._figure) else 8)
             row.addWidget(widget)
         for slider in (self._size, self._strength):
-            slider.setFixedWidth(72)
+            slider.setMinimumWidth(40)
+            slider.setMaximumWidth(72)
         row.addStretch()
+        for each in self._buttons:
+            each.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setMinimumWidth(560)
+        self.setMinimumWidth(555)
         session.opened.connect(self._forget_stake)
         session.result_changed.connect(self._learn_stake)
         self._refresh()
