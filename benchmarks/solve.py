@@ -14,9 +14,10 @@ import devito
 import numpy as np
 from scipy.interpolate import RectBivariateSpline
 
+from lab.experiments.steer.crowds import Passive, run_crowds
 from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level
 from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
+from lab.experiments.steer.refine import Solution, refine
 from lab.scene import fields
 from lab.scene.edits import build
 from solvers.jit import keep_going
@@ -41,13 +42,15 @@ def fastest(run: Callable[[], object], repeats: int) -> float:
     return min(seconds)
 
 
-def psilab(cells: int) -> tuple[float, int]:
-    """V, and the number of slices kept."""
+def psilab(cells: int) -> Solution:
     fields.forget_samples()
     problem = Problem.of(build(BUMP))
     level = Level(problem, LAMBDA, problem.mesh(cells), keep_going)
-    slices = level.solve(level.implicit(FEWEST_IMPLICIT_STEPS))
-    return float(-LAMBDA * level.log_psi_at_start(slices)[0]), len(slices.times)
+    schedule = level.implicit(FEWEST_IMPLICIT_STEPS)
+    slices = level.solve(schedule)
+    log_psi = level.log_psi_at_start(slices)
+    value = float(-LAMBDA * log_psi[0])
+    return Solution(problem, LAMBDA, level.mesh, schedule, slices, log_psi, level.weights, value, None, True, 0.0)
 
 
 def devito_solver(cells: int, slices: int, language: str) -> Callable[[], float]:
@@ -85,7 +88,9 @@ def devito_solver(cells: int, slices: int, language: str) -> Callable[[], float]
 
 def measure(cells: int) -> dict[str, object]:
     devito.configuration["log-level"] = "ERROR"
-    value, slices = psilab(cells)
+    solution = psilab(cells)
+    value, slices = solution.value, len(solution.slices.times)
+    crowd = run_crowds(solution, Passive(solution.problem, LAMBDA, 0, 100_000), keep_going).bill.paid.mean
     seconds = fastest(lambda: psilab(cells), 10)
     peers = {language: devito_solver(cells, slices, language) for language in ("C", "openmp")}
     peer_seconds, language = min((fastest(solve, 5), language) for language, solve in peers.items())
@@ -94,6 +99,7 @@ def measure(cells: int) -> dict[str, object]:
         "seconds": seconds,
         "error": abs(value / TRUE_VALUE - 1),
         "slices": slices,
+        "error_of_crowd_steered_by_them": abs(crowd / TRUE_VALUE - 1),
         "peer": f"Devito ({language})",
         "peer_seconds": peer_seconds,
         "peer_error": abs(peers[language]() / TRUE_VALUE - 1),

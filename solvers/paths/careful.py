@@ -10,8 +10,8 @@ from solvers.paths import noise
 from solvers.paths import state as at
 from solvers.paths.brisk import STIFF
 from solvers.paths.clock import TIMES
-from solvers.paths.guide import Guide, opacity, sight_margin, slope, slope_near_obstacles
-from solvers.paths.world import Dynamics, Ground, clearance_at, drift_at, fold, rate_at, survival
+from solvers.paths.guide import Guide, Pair, opacity, sight_margin, slope, slope_near_obstacles
+from solvers.paths.world import Dynamics, Ground, clearance_at, drift_at, fold, nearest, rate_at, survival
 from solvers.walls import epoch_at
 
 DEEPEST = 12
@@ -20,14 +20,18 @@ REDRAWS = 12
 
 @inline
 def _is_blocked(
-    world: Dynamics, ground: Ground, time: float, dt: float, x: float, y: float, to_x: float, to_y: float, drawn: bool
+    world: Dynamics, ground: Ground, logs: Array, time: float, dt: float, start: Pair, end: Pair, drawn: bool
 ) -> bool:
+    """Whether a step meets a wall, or a hard edge that ψ does not draw it through."""
+    (x, y), (to_x, to_y) = start, end
     if len(ground.walls.faces) and survival(ground.walls, epoch_at(ground.walls, time), x, y, to_x, to_y, 0.0) == 0:
         return True
     if not ground.hard_edges or drawn:
         return False
     rise = rate_at(ground, world, time, to_x, to_y) - rate_at(ground, world, time, x, y)
-    return bool(rise * dt > 1 or opacity(ground, world, time, x, y, to_x - x, to_y - y)[0] > 2.5)
+    depth = opacity(ground, world, time, x, y, to_x - x, to_y - y)[0]
+    gain = nearest(logs, world, to_x, to_y) - nearest(logs, world, x, y)
+    return bool((rise * dt > 1 or depth > 2.5) and not max(0.6 * depth, 1.0) < gain < np.inf)
 
 
 @helper
@@ -69,7 +73,7 @@ def cross_carefully(
             divisible = node < 1 << DEEPEST and max(spread**2, (glide_x**2 + glide_y**2) / 4) > finest**2
             if not (near and divisible):
                 for attempt in range(1, REDRAWS + 1 if near else 0):
-                    if not _is_blocked(world, ground, time, dt, x, y, to_x, to_y, own[at.DRAWN] > 0):
+                    if not _is_blocked(world, ground, slices[1], time, dt, (x, y), (to_x, to_y), own[at.DRAWN] > 0):
                         break
                     # Drawing again conditions the step on being safe. That costs −log P(safe), which is the mean
                     # of 1 + 1/2 + … over the failures. The last resort is to stand still.

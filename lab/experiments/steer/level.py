@@ -23,9 +23,10 @@ from solvers.paths.clock import TICKS, TIMES
 SLICE_BYTES = 24 * 2**20
 FEWEST_SLICES = 24
 FEWEST_EXPLICIT_STEPS = 100
-FEWEST_IMPLICIT_STEPS = 16
+FEWEST_IMPLICIT_STEPS = 12
 GRADING = {1 - 1 / 8: 2, 1 - 1 / 32: 8, 1 - 1 / 128: 32}
 """From each of these times on, implicit steps are shorter by this factor, as far as a steep Φ calls for it."""
+STEEP = 5
 ZOOM = 48
 
 
@@ -50,7 +51,7 @@ class Level:
 
         grading, factor, pace = {0.0: 1}, 1, self._terminal_pace()
         for begin, finer in GRADING.items():
-            if pace > FEWEST_IMPLICIT_STEPS * factor / 3:
+            if pace > STEEP * factor:
                 grading[begin] = factor = finer
 
         def per_unit(time: float) -> float:

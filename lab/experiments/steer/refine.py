@@ -157,7 +157,7 @@ def _stake(level: Level, value: float) -> float:
 
 def _steps_for_depth(depth: float) -> int:
     """Each implicit step has exponential tails, so a trip that costs many times λ needs more steps than that."""
-    return FEWEST_IMPLICIT_STEPS * math.ceil(min(depth, 1e9) / 10)
+    return FEWEST_IMPLICIT_STEPS * math.ceil(min(depth, 1e9) / 7.5)
 
 
 def _is_too_costly(level: Level, schedule: Schedule, finer: Mesh) -> bool:
