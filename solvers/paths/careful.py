@@ -16,6 +16,8 @@ from solvers.walls import epoch_at
 
 DEEPEST = 12
 REDRAWS = 12
+STEEPEST = 5.0
+"""The most that log ψ is trusted to change over a cell in open ground."""
 
 
 @inline
@@ -87,6 +89,13 @@ def cross_carefully(
                 slope_x, slope_y, drawn = 0.0, 0.0, False
                 if len(guide.times):
                     slope_x, slope_y = slope(slices, passed + share, guide.mesh, to_x, to_y)
+                    # Only the front that an explicit step leaves past a sharp Φ is steeper than this.
+                    steepest = STEEPEST * guide.mesh.nx / guide.mesh.width
+                    if np.isfinite(slope_x + slope_y):
+                        slope_x, slope_y = (
+                            min(max(slope_x, -steepest), steepest),
+                            min(max(slope_y, -steepest), steepest),
+                        )
                     if clearance < margin or not np.isfinite(slope_x + slope_y):
                         slope_x, slope_y, drawn = slope_near_obstacles(
                             slices, passed + share, guide.mesh, ground, world, time + dt, to_x, to_y
