@@ -157,9 +157,9 @@ def _draw_profile(stage: Stage, colour: str, paths: Array, last_tick: Array, sty
     widths = np.convolve(counts, [0.25, 0.5, 0.25], "same") * (PROFILE_WIDTH * PROFILE_BINS / paths.shape[2])
     widths = 110 * np.tanh(widths / 110)
     now, ys = stage.viewport.to_canvas(time, (np.arange(PROFILE_BINS) + 0.5) / PROFILE_BINS)
-    # Near the horizon there is no room ahead, so the histogram slides back over the past.
+    # Near the horizon there is no room ahead, so the histogram swings back over the past.
     room = stage.viewport.plot.right() - now
-    outline = polyline(now + np.pad(widths, 1) * np.clip(room / 60 - 1, -1, 1), np.pad(ys, 1, mode="edge"))
+    outline = polyline(now + np.pad(widths, 1) * np.clip((room - 45) / 6, -1, 1), np.pad(ys, 1, mode="edge"))
     if style == "fill":
         stage.painter.fillPath(outline, faded(tint, 0.5))
     stage.painter.strokePath(outline, pen(tint, 1.4))

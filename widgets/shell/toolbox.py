@@ -15,7 +15,7 @@ SIZES = (0.004, 0.025, 0.2)
 """The least, usual and greatest radius, as shares of the world's longer side."""
 STRENGTHS = (0.03, 300)
 """The least and the greatest multiple of a brush's usual strength."""
-ROOM_FOR_NAMES = 820
+ROOM_FOR_NAMES = 775
 
 
 class Toolbox(QWidget):
