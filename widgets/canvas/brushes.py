@@ -26,7 +26,7 @@ class Brush:
 
 BRUSHES = {
     "penalty": Brush("Penalty", "P", "Paint a cost for lingering", "penalty", ("cost.running",), 8),
-    "reward": Brush("Reward", "R", "Paint a reward for lingering", "reward", ("cost.running",), -2),
+    "reward": Brush("Reward", "R", "Paint a reward for lingering", "reward", ("cost.running",), -1),
     "wall": Brush("Wall", "W", "Paint a wall, which no particle crosses", "wall", ("cost.walls",)),
     "terminal": Brush("Terminal", "T", "Paint a cost for ending here", "terminal", ("cost.terminal",), 2),
     "eraser": Brush("Eraser", "E", "Clear costs and walls", "text", ("cost.running", "cost.walls", "cost.terminal")),
