@@ -55,6 +55,7 @@ def cross_carefully(
     """
     planar, gain, margin = world.height > 0, 2 * world.noise, sight_margin(guide.mesh)
     finest = max(guide.resolution, np.sqrt(gain * length) / 12)
+    hasty = guide.resolution > 0.75 * guide.mesh.width / guide.mesh.nx
     for p in which:
         own = block[p:]
         x, y = 1.0 * own[at.X], 1.0 * own[at.Y]
@@ -98,7 +99,7 @@ def cross_carefully(
                         )
                     if clearance < margin or not np.isfinite(slope_x + slope_y):
                         slope_x, slope_y, drawn = slope_near_obstacles(
-                            slices, passed + share, guide.mesh, ground, world, time + dt, to_x, to_y
+                            slices, passed + share, guide.mesh, ground, world, time + dt, to_x, to_y, hasty
                         )
                 control_x, control_y = gain * slope_x, gain * slope_y
                 bend_x, bend_y = (drift_x + control_x) * dt - glide_x, (drift_y + control_y) * dt - glide_y

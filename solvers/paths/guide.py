@@ -104,6 +104,7 @@ def _stretch(
     across: float,
     ends: Pair,
     gain: float,
+    edges: bool,
 ) -> tuple[float, float, bool]:
     """The free stretch around a point on a line, and whether ψ draws it through a hard edge.
 
@@ -112,7 +113,7 @@ def _stretch(
     low, high = gap(ground.walls, epoch, axis, at, across)
     drawn = False
     x, y = (across, at) if axis else (at, across)
-    for way in range(2 if ground.hard_edges else 0):
+    for way in range(2 if edges else 0):
         span = ends[way] - at + (ends[way] - ends[1 - way]) * BEYOND
         depth, clear = opacity(ground, world, time, x, y, 0.0 if axis else span, span if axis else 0.0)
         if depth > 1 and (gain if way else -gain) > 0.6 * depth:
@@ -140,9 +141,20 @@ def _rise(at: float, ends: Pair, spacing: float, gain: float, low: float, high: 
 
 @inline
 def slope_near_obstacles(
-    slices: Array, share: float, mesh: Mesh, ground: Ground, world: Dynamics, time: float, x: float, y: float
+    slices: Array,
+    share: float,
+    mesh: Mesh,
+    ground: Ground,
+    world: Dynamics,
+    time: float,
+    x: float,
+    y: float,
+    hasty: bool,
 ) -> tuple[float, float, bool]:
-    """The gradient between two slices, using only centres in sight; and whether ψ draws the point through an edge."""
+    """The gradient between two slices, using only centres in sight; and whether ψ draws the point through an edge.
+
+    A `hasty` look skips the search for hard edges where the cost is the same all around, and may miss a thin one.
+    """
     i0, i1, across = between_centres(x, per_unit(mesh.nx, mesh.width), mesh.nx)
     j0, j1, up = between_centres(y, per_unit(mesh.ny, mesh.height), mesh.ny)
     dx, dy = mesh.width / mesh.nx, mesh.height / mesh.ny
@@ -153,7 +165,11 @@ def slope_near_obstacles(
     upper_left = _between(slices[0, j1, i0], slices[1, j1, i0], share)
     upper_right = _between(slices[0, j1, i1], slices[1, j1, i1], share)
     gains = (lower_right - lower_left, upper_right - upper_left), (upper_left - lower_left, upper_right - lower_right)
-    epoch, drawn = epoch_at(ground.walls, time), False
+    epoch, drawn, edges = epoch_at(ground.walls, time), False, ground.hard_edges
+    if edges and hasty:
+        here, edges = rate_at(ground, world, time, x, y), False
+        for side_x, side_y in ((-dx, -dy), (-dx, dy), (dx, -dy), (dx, dy)):
+            edges |= rate_at(ground, world, time, x + side_x, y + side_y) != here
     sight_x = sight_y = (-np.inf, np.inf)
     total_x = total_y = weight_x = weight_y = 0.0
     # The line through the point (−1) shows how far it can see. The lines through centres in sight give the slope.
@@ -166,7 +182,7 @@ def slope_near_obstacles(
             if spanned and not sideways[0] < place < sideways[1]:
                 continue
             if spanned and (line < 0 or mesh.height > 0):
-                low, high, pulled = _stretch(ground, world, time, epoch, axis, at[axis], place, ends[axis], gain)
+                low, high, pulled = _stretch(ground, world, time, epoch, axis, at[axis], place, ends[axis], gain, edges)
                 drawn |= pulled
             if line < 0:
                 sight_x, sight_y = (sight_x, (low, high)) if axis else ((low, high), sight_y)
