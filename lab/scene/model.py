@@ -8,6 +8,7 @@ from pydantic import Field, field_serializer, field_validator, model_validator
 from lab.errors import suggestion
 from lab.scene.formula import Formula
 from lab.scene.types import (
+    LARGEST,
     ONE_OR_MORE,
     Count,
     FormulaText,
@@ -211,6 +212,8 @@ class Scene(Table):
         for name, ends, at in zip("xy", (world.x, world.y), self.start.at, strict=False):
             if ends and not ends[0] <= at <= ends[1]:
                 yield f"start.at: {name} = {at:g} is outside world.{name}; move it between {ends[0]:g} and {ends[1]:g}"
+        if self.cost.lambda_ < 1 / LARGEST:
+            yield f"cost.lambda: should be at least {1 / LARGEST:g}; give the costs in smaller units"
         if world.cells and world.cells > MOST_CELLS[world.dimensions]:
             yield f"world.cells: the limit is {MOST_CELLS[world.dimensions]:,} in this many dimensions"
         width, height = world.x[1] - world.x[0], world.y[1] - world.y[0] if world.y else None

@@ -106,7 +106,9 @@ class Stepper:
     def _march(self, first: Array, schedule: Schedule, dtype: type, forward: bool) -> Slices:
         top, count = float(first.max()), len(schedule.kept)
         slices = Slices(schedule.times, np.empty((count, *first.shape), dtype), np.full(count, top))
-        relative = slices.logs[0 if forward else -1] = first - top if top > -np.inf else first
+        relative = first - top if top > -np.inf else first
+        relative = np.where(relative > -np.inf, np.maximum(relative, wide.LOWEST_LOG), -np.inf)
+        slices.logs[0 if forward else -1] = relative
         # Floats are faster; packed numbers take over if any cell falls out of their range.
         fits = relative.min(where=relative > -np.inf, initial=0) > -FLOAT_RANGE
         if not (fits and self._attempt(np.exp(relative) * HEADROOM, HEADROOM, top, schedule, slices, forward)):

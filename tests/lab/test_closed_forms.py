@@ -118,3 +118,8 @@ def test_no_way_through_is_said_in_words(line, walls, words):
     got = Report(line({"cost.walls": walls}), 10).readouts()
     assert (got["value"], got["crowd_cost"], got["acceptance"]) == (None, None, 0)
     assert words in got["notice"]
+
+
+def test_the_error_owns_up_when_lambda_dwarfs_the_cost(line):
+    got = Report(line({"cost.terminal": "x^2", "cost.lambda": 1e20})).readouts()
+    assert abs(got["value"] - (0.5**2 + 2 * T)) <= got["value_error"]

@@ -33,6 +33,7 @@ def test_formulas_read_as_mathematics(text, value):
         ({"cost.terminal": "sqrt(x)"}, "has no value at x = -3"),
         ({"cost.walls": "y > 0"}, "add world.y"),
         ({"start.at": [9]}, "start.at: x = 9 is outside"),
+        ({"cost.lambda": 1e-300}, "cost.lambda: should be at least 1e-30"),
         ({"format": 2}, "newer psilab"),
     ],
 )

@@ -24,6 +24,8 @@ SKETCH_CELLS = 48
 GRIDS_BEFORE_GIVING_UP = 3
 FINEST_FOR_PAINT = 2048
 LOST = 0.2
+ROUNDING = 1e-11
+"""log ψ is known no better than this, which shows in V when λ dwarfs every cost."""
 TOLERANCE = {1: 5e-4, 2: 2e-3}
 """The error at which refinement stops, as a share of V − S₀, which no constant added to the cost changes."""
 EDGE_TOLERANCE = {1: 1e-3, 2: 7.5e-3}
@@ -109,7 +111,7 @@ def _climb(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Sol
         close = len(values) > 2 and error is not None and error <= tolerance * stake and _resolves_paint(level)
         costly = finer is not None and len(values) > 1 and _is_too_costly(level, attempt.schedule, finer)
         final = finer is None or (problem.cells is None and (close or costly))
-        yield replace(solution, error=error, final=final)
+        yield replace(solution, error=None if error is None else max(error, ROUNDING * lam), final=final)
         if final:
             return
         base_steps = _steps_for_depth(stake / lam)
