@@ -106,8 +106,3 @@ def image_of(pixels: Array, opaque: bool = False) -> QImage:
     """An image that shares the memory of premultiplied ARGB pixels (row, column)."""
     kind = QImage.Format.Format_RGB32 if opaque else QImage.Format.Format_ARGB32_Premultiplied
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind)
-
-
-def pixel_scale(painter: QPainter) -> float:
-    """Pixels of the device in one unit of the painter."""
-    return abs(painter.deviceTransform().m11())

@@ -1,24 +1,13 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy import stats
 
 import presets
-from lab import experiments
 from lab.experiments.steer.report import Report
-from lab.experiments.steer.run import Result
 from lab.files.preset_file import read_preset
-from solvers.jit import keep_going
+from widgets.render import finished_result
 
 WELL = {"world.x": [-2, 2], "world.potential": "(x^2-1)^2", "world.noise": 0.5, "cost.terminal": "(x-1)^2"}
-
-
-def finished(scene):
-    result = Result()
-    for parts in experiments.run(scene, keep_going):
-        result = replace(result, **parts)
-    return result
 
 
 @pytest.mark.parametrize("changes", [{}, {"start.spread": 0.4}, {"cost.walls": "abs(t-0.5) < 0.05 and x < -0.2"}])
@@ -50,7 +39,7 @@ def test_no_particle_crosses_a_wall(line):
 
 @pytest.mark.parametrize("name", presets.names())
 def test_each_shipped_preset_keeps_its_panels_alive(name):
-    result = finished(read_preset(presets.path_of(name), {"sampling.trials": 100_000}))
+    result = finished_result(read_preset(presets.path_of(name), {"sampling.trials": 100_000}))
     paid = result.crowds.bill.paid
     assert paid.mean == pytest.approx(result.answer.solution.value, rel=0.03)
     assert result.passive_bill.paid.mean > 2 * paid.mean
@@ -64,6 +53,8 @@ def test_each_shipped_preset_keeps_its_panels_alive(name):
 
 
 def test_more_survivors_follow_the_first_in_order(line):
-    few, many = (finished(line(WELL | {"sampling.kept": count, "sampling.crowd": 100})).kept for count in (50, 900))
+    few, many = (
+        finished_result(line(WELL | {"sampling.kept": count, "sampling.crowd": 100})).kept for count in (50, 900)
+    )
     assert (few.count, many.count) == (50, 900)
     assert np.array_equal(few.paths, many.paths[:, :, :50])

@@ -136,3 +136,9 @@ def test_closing_in_the_middle_of_a_solve_asks_and_then_stops_it(qtbot, window, 
     assert window.close()
     assert "Save the changes" in told[0][0]
     assert not window.session.result.answer.solution.final
+
+
+def test_more_doubles_the_survivors(qtbot, window):
+    qtbot.mouseClick(window.panels.cards["same-law"].offer, LEFT)
+    settle(qtbot, window)
+    assert window.session.result.kept.count == 200

@@ -46,7 +46,7 @@ class CardWidget(QWidget):
         corner.setSpacing(2)
         self.offer = push_button()
         self.offer.hide()
-        self.offer.clicked.connect(lambda: self.card.offer and session.edit(self.card.offer.changes))
+        self.offer.clicked.connect(self._take_offer)
         self.count = Entry(f"Number of {panel.title.lower()}", f"Type the number of {panel.title.lower()}", 62)
         self.count.entered.connect(self._type_count)
         hide = button(
@@ -62,6 +62,10 @@ class CardWidget(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._session.theme.window))
             draw_card(painter, QRectF(self.rect()), self._panel.title, self.card, self._session.theme)
+
+    def _take_offer(self) -> None:
+        if self.card.offer:
+            self._session.edit(self.card.offer.changes)
 
     def _type_count(self, text: str) -> None:
         self._session.edit(dict([parse_setting(f"{self._panel.count}={text.replace(',', '')}")]))

@@ -78,14 +78,12 @@ class Session(QObject):
         self._solve(afresh=True)
         self.opened.emit()
 
-    def edit(self, changes: Changes, gesture: object = None) -> bool:
+    def edit(self, changes: Changes, gesture: object = None) -> None:
         """Apply changes. If they are refused, say why, and leave the scene as it was."""
         try:
             self.change(lambda: self.document.edit(changes, gesture))
         except InputError as error:
             self.refused.emit(str(error))
-            return False
-        return True
 
     def edit_soon(self, changes: Changes, gesture: object) -> None:
         """For a drag, whose every edit replaces the last: only the latest is made, once a frame."""
