@@ -106,7 +106,32 @@ def render(words: list[str]) -> None:
         render_file(scene, options.out, options.size, options.time, options.theme)
 
 
-COMMANDS: dict[str, Callable[[list[str]], int | None]] = {"presets": list_presets, "solve": solve, "render": render}
+def import_scene(words: list[str]) -> None:
+    parser = _parser("import", "Make a scene from a picture, an array of costs or a robot's map.")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a PNG, JPEG or PGM picture, a .npy or a ROS .yaml")
+    parser.add_argument("-o", "--out", type=Path, required=True, metavar="PRESET.toml", help="the preset to write")
+    options = parser.parse_args(words)
+    if options.out.suffix.lower() != ".toml":
+        raise InputError(f"-o: {options.out} should end in .toml")
+
+    from lab.files.preset_file import write_preset
+    from lab.importing import import_file
+    from lab.scene.text import parse_setting
+
+    with _progress() as announce:
+        announce("finding a way across")
+        scene, notes = import_file(options.file, dict(map(parse_setting, options.set)))
+    write_preset(scene, options.out)
+    for note in notes:
+        print(f"psilab: {options.file}: {note}", file=sys.stderr)
+
+
+COMMANDS: dict[str, Callable[[list[str]], int | None]] = {
+    "presets": list_presets,
+    "solve": solve,
+    "render": render,
+    "import": import_scene,
+}
 
 
 def _parser(command: str, description: str) -> argparse.ArgumentParser:
@@ -122,7 +147,7 @@ def _parser(command: str, description: str) -> argparse.ArgumentParser:
 def _open(preset: str, settings: list[str]) -> "Document":
     from lab.document import Document
     from lab.files.preset_file import locate
-    from lab.scene.edits import parse_setting
+    from lab.scene.text import parse_setting
 
     return Document.open(locate(preset), dict(map(parse_setting, settings)))
 

@@ -3,15 +3,13 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
-
-import tomli_w
 
 import presets
 from lab.errors import InputError, suggestion
 from lab.files.atomic import replacing
 from lab.scene.edits import Changes, build
 from lab.scene.model import FORMAT, Scene
+from lab.scene.text import plain, tables_text
 
 LARGEST_FILE = 64 * 2**20
 
@@ -52,30 +50,4 @@ def write_preset(scene: Scene, path: Path) -> None:
 
 
 def as_text(scene: Scene) -> str:
-    """TOML as a person would write it: a table for each part, and short lists on one line."""
-    data = {"format": FORMAT} | scene.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-    blocks = [_keys({key: value for key, value in data.items() if not isinstance(value, dict | list)})]
-    for name, value in data.items():
-        if isinstance(value, dict) and value:
-            blocks.append(f"[{name}]\n{_keys(value)}")
-        elif isinstance(value, list):
-            blocks += [f"[[{name}]]\n{_keys(item)}" for item in value]
-    return "\n".join(blocks)
-
-
-def _keys(table: dict[str, Any]) -> str:
-    return "".join(f"{_key(key)} = {_inline(value)}\n" for key, value in table.items())
-
-
-def _key(key: str) -> str:
-    return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
-
-
-def _inline(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{_key(key)} = {_inline(item)}' for key, item in value.items())} }}"
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e9:
-        return str(int(value))
-    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
+    return tables_text({"format": FORMAT} | plain(scene))

@@ -1,9 +1,8 @@
 """An edit is data: it sets a dotted key. Widgets, --set, suggestions and undo all change scenes this way."""
 
 import re
-import tomllib
 from collections.abc import Mapping
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -23,6 +22,7 @@ _PLAIN_WORDS = {
     "bool_type": "should be true or false",
     "string_type": "should be text in quotes",
     "tuple_type": "should be a list in square brackets",
+    "dict_type": "should be a table of keys",
     "model_type": "should be a table of keys",
 }
 
@@ -30,7 +30,10 @@ _PLAIN_WORDS = {
 def build(data: Any, changes: Changes | None = None) -> Scene:
     """A scene from a preset's tables, or from another scene, after some changes. Raises InputError with every fault."""
     for key, value in (changes or {}).items():
-        data = _with(data, re.findall(r"[^.\[\]]+", key), value, key)
+        path = _parts(key)
+        if len(path) == 2 and path[0] == "parameters" and isinstance(value, int | float):
+            path.append("value")  # so that the parameter keeps its range
+        data = _with(data, path, value, key)
     try:
         scene = Scene.model_validate(data)
     except ValidationError as error:
@@ -42,25 +45,17 @@ def build(data: Any, changes: Changes | None = None) -> Scene:
 
 
 def read_key(scene: Scene, key: str) -> Any:
-    """The value at a dotted key; None where a table on the way is absent."""
+    """The value at a dotted key; None where there is none."""
     value: Any = scene
-    for part in key.split("."):
+    for part in _parts(key):
         if isinstance(value, BaseModel):
-            value = getattr(value, keys_of(type(value))[part])
-        elif value is not None:
-            value = value[int(part)] if isinstance(value, tuple) else value.get(part)
+            names = keys_of(type(value))
+            value = getattr(value, names[part]) if part in names else None
+        elif isinstance(value, tuple):
+            value = value[int(part)] if part.isdecimal() and int(part) < len(value) else None
+        else:
+            value = value.get(part) if isinstance(value, dict) else None
     return value
-
-
-def parse_setting(text: str) -> tuple[str, Any]:
-    """KEY=VALUE, with a TOML value. A shell takes the quotes off text, so whatever is not TOML counts as text."""
-    key, equals, value = (part.strip() for part in text.partition("="))
-    if not (key and equals):
-        raise InputError(f"cannot read the setting {text!r}; write KEY=VALUE, such as cost.lambda=0.1")
-    try:
-        return key, tomllib.loads(f"value = {value}")["value"] if value else None
-    except (ValueError, RecursionError):
-        return key, float(value) if re.fullmatch(r"[-+]?(\.\d+|\d+\.)(e[-+]?\d+)?", value) else value
 
 
 def keys_of(model: type[BaseModel]) -> dict[str, str]:
@@ -73,6 +68,10 @@ def table_in(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(table_in, get_args(annotation))), None)
+
+
+def _parts(key: str) -> list[str]:
+    return re.findall(r"[^.\[\]]+", key)
 
 
 def _with(node: Any, path: list[str], value: Any, key: str) -> Any:
@@ -89,6 +88,8 @@ def _with(node: Any, path: list[str], value: Any, key: str) -> Any:
         index = int(head)
         item = _with(items[index] if index < len(items) else None, rest, value, key)
         return items[:index] + ([] if item is None else [item]) + items[index + 1 :]
+    if isinstance(node, int | float) and key.startswith("parameters."):
+        node = {"value": node}
     if not isinstance(node, dict | None):
         raise InputError(f"{key}: what comes before .{head} is a value, not a table")
     table = dict(node or {})
@@ -98,17 +99,22 @@ def _with(node: Any, path: list[str], value: Any, key: str) -> Any:
 
 def _describe(fault: ErrorDetails) -> str:
     table: type[BaseModel] | None = Scene
-    key, known = "", []
+    key, known, named = "", [], False
     for part in fault["loc"]:
         if isinstance(part, int):
             key += f"[{part}]"
+        elif named:
+            key, named = f"{key}.{part}", False
         elif table:  # past the last table, the rest names branches of a union
             key, names = f"{key}.{part}".lstrip("."), keys_of(table)
             known = list(names)
-            table = table_in(table.model_fields[names[part]].annotation) if part in names else None
+            holds = table.model_fields[names[part]].annotation if part in names else None
+            table, named = table_in(holds), get_origin(holds) is dict
     if fault["type"] == "extra_forbidden":
         return f"{key}: there is no such key; {suggestion(str(fault['loc'][-1]), known)}"
-    words = _PLAIN_WORDS.get(fault["type"]) or re.sub(r"^(Value error,|Input|Tuple|String) ", "", fault["msg"])
+    words = _PLAIN_WORDS.get(fault["type"]) or re.sub(
+        r"^(Value error,|Input|Tuple|String|Dictionary) ", "", fault["msg"]
+    )
     words = re.sub(r"\d{12,}", lambda digits: f"{float(digits[0]):g}", words).replace(" after validation", "")
     if fault["type"].startswith(("greater", "less", "literal")):
         words += f", not {str(fault['input'])[:40]}"

@@ -1,4 +1,4 @@
-"""One function samples any field for any grid and times. A field is a formula, then strokes."""
+"""One function samples any field for any grid and times. A field is a formula, then a picture, then strokes."""
 
 import threading
 from collections import OrderedDict
@@ -9,59 +9,89 @@ from typing import Any
 
 import numpy as np
 
+from lab.scene import underlay
 from lab.scene.formula import Formula
 from lab.scene.frame import PAINT_ASPECT, Frame
-from lab.scene.model import Scene, Stroke
+from lab.scene.model import TIMELESS, Scene, Stroke, Underlay
 from lab.scene.probe import evaluate
 from solvers.jit import Array
-from solvers.raster.strokes import ADD, ERASE, MOUND, Mark, lay
+from solvers.raster.strokes import ADD, ELLIPSE, ERASE, MOUND, RECTANGLE, STROKE, Mark, lay
 
 CACHE_BYTES = 48 * 2**20
 CHUNK_SAMPLES = 2**18
 MIDWAY = np.array([0.5])
 _ONE = Formula("1")
+_SHAPES = {"stroke": STROKE, "rectangle": RECTANGLE, "ellipse": ELLIPSE}
+_PICTURED = {
+    "cost.walls": (underlay.has_walls, underlay.walls_at),
+    "cost.running": (underlay.has_cost, underlay.cost_at),
+}
 
 
 @dataclass(frozen=True)
 class Field:
-    """A number at each place and time. `axis` picks one component of a drift."""
+    """A number at each place and time. `axis` picks one component of a drift.
+
+    `span` is None, or says that the strokes are just those that stand in that span between the `switches`.
+    """
 
     name: str
     frame: Frame
     formula: Formula | None
     strokes: tuple[Stroke, ...]
     axis: int = 0
+    picture: Underlay | None = None
+    span: int | None = None
 
     @classmethod
     def of(cls, scene: Scene, name: str, axis: int = 0) -> "Field":
         formula = scene.formulas.get(f"{name}[{axis}]" if name == "world.drift" else name)
-        return cls(name, Frame.of(scene.world), formula, tuple(s for s in scene.paint if name in s.on), axis)
+        picture = scene.picture if scene.picture and name in _PICTURED and _PICTURED[name][0](scene.picture) else None
+        return cls(name, Frame.of(scene.world), formula, tuple(s for s in scene.paint if name in s.on), axis, picture)
 
     def __hash__(self) -> int:
         return hash((self.name, self.formula, len(self.strokes), self.strokes[-1:]))
 
     @cached_property
     def is_zero(self) -> bool:
-        return self.formula is None and all(stroke.erase for stroke in self.strokes)
+        return self.formula is None and self.picture is None and all(stroke.erase for stroke in self.strokes)
 
     @property
     def jumps(self) -> bool:
-        return bool(self.formula and self.formula.jumps) or (bool(self.strokes) and not self.is_zero)
+        return bool(self.formula and self.formula.jumps) or (bool(self.strokes or self.picture) and not self.is_zero)
 
     @cached_property
     def varies(self) -> bool:
         """Whether it changes with time."""
-        if self.name == "cost.terminal" or self.is_zero:
+        if self.name in TIMELESS or self.is_zero:
             return False
         painted_in_time = not self.frame.planar and any(s.path.points.shape[1] == 2 for s in self.strokes)
-        return painted_in_time or bool(self.formula and "t" in self.formula.variables)
+        return painted_in_time or self.switches is not None or bool(self.formula and "t" in self.formula.variables)
+
+    @cached_property
+    def switches(self) -> Array | None:
+        """The rising times at which strokes come or go, if any stroke is limited to a span."""
+        ends = [end for stroke in self.strokes if stroke.during for end in stroke.during]
+        if not ends or self.span is not None or self.name in TIMELESS:
+            return None
+        shares = np.unique(ends) / self.frame.horizon
+        return shares[(shares > 0) & (shares < 1)]
+
+    def at(self, time: float) -> "Field":
+        """The field with just the strokes that stand at a time."""
+        if self.switches is None:
+            return self
+        span = int(self.switches.searchsorted(time, "right"))
+        middle = self.frame.horizon * np.concatenate([[0], self.switches, [1]])[span : span + 2].mean()
+        standing = tuple(s for s in self.strokes if not s.during or s.during[0] < middle < s.during[1])
+        return replace(self, strokes=standing, span=span)
 
     def formula_at(self, x: Any, y: Any, time: Any) -> Any:
         """The formula alone, at reduced coordinates that broadcast together."""
         if self.formula is None:
             return np.zeros(())
         frame = self.frame
-        t = frame.horizon * (1.0 if self.name == "cost.terminal" else time)
+        t = frame.horizon * TIMELESS.get(self.name, time)
         return evaluate(self.name, self.formula, {"x": frame.restore(0, x), "y": frame.restore(1, y), "t": t})
 
     def sample(self, xs: Array, ys: Array, times: Array = MIDWAY, dtype: type = np.float64) -> Array:
@@ -73,11 +103,15 @@ class Field:
             return _painted(self, xs, ys, MIDWAY, dtype)
         if not self.frame.planar:
             return _painted(self, xs, ys, times, dtype)
-        values = _unpainted(self, xs, ys, times, dtype)
-        if self.strokes:
+        if self.switches is not None:
+            spans = np.split(times, np.flatnonzero(np.diff(self.switches.searchsorted(times, "right"))) + 1)
+            parts = [(len(span), self.at(span[0]).sample(xs, ys, span, dtype)) for span in spans]
+            return np.concatenate([np.broadcast_to(part, (count, len(ys), len(xs))) for count, part in parts])
+        values = _unpainted(replace(self, picture=None), xs, ys, times, dtype)
+        if self.strokes or self.picture:
             # Paint stands still over a formula that moves, so it is laid once and used at every time.
             erasers = tuple(stroke for stroke in self.strokes if stroke.erase)
-            values *= _painted(replace(self, formula=_ONE, strokes=erasers), xs, ys, MIDWAY, dtype)
+            values *= _painted(replace(self, formula=_ONE, picture=None, strokes=erasers), xs, ys, MIDWAY, dtype)
             values += _painted(replace(self, formula=None), xs, ys, MIDWAY, dtype)
         return values
 
@@ -121,12 +155,14 @@ def _unpainted(field: Field, xs: Array, ys: Array, times: Array, dtype: type) ->
         for j in range(0, len(ys), rows):
             part = field.formula_at(xs, ys[j : j + rows, None], times[k : k + layers, None, None])
             values[k : k + layers, j : j + rows] = part
+    if field.picture:
+        values += _PICTURED[field.name][1](field.picture, field.frame.restore(0, xs), field.frame.restore(1, ys))
     return values
 
 
 def _painted(field: Field, xs: Array, ys: Array, times: Array, dtype: type) -> Array:
     grid = (len(xs), xs[0], xs[-1], ys.tobytes(), times.tobytes())
-    key = (field.name, field.axis, field.frame, field.formula, dtype, grid)
+    key = (field.name, field.axis, field.frame, field.formula, field.picture, field.span, dtype, grid)
     settled = field.strokes[:-1]
     found = _underpaintings.find(key, settled)
     laid, samples = found or (0, _unpainted(field, xs, ys, times, dtype))
@@ -146,19 +182,21 @@ def _with_strokes(field: Field, strokes: tuple[Stroke, ...], under: Array, xs: A
 
 
 def _mark(field: Field, stroke: Stroke) -> Mark:
-    frame, points = field.frame, stroke.path.points
+    frame, points, shape = field.frame, stroke.path.points, _SHAPES[stroke.shape]
+    radius = (stroke.radius or 0.0) / frame.length if shape == STROKE else 0.0
+    x = (points[:, -1] - frame.origin[0]) / frame.length
     if frame.planar:
         reduced = (points - frame.origin) / frame.length
+    elif points.shape[1] == 2 and field.name not in TIMELESS:
+        reduced = np.column_stack([x, points[:, 0] / frame.horizon * PAINT_ASPECT])
+    elif shape == STROKE:
+        reduced = _at_all_times(x.min(), x.max(), radius)
     else:
-        x = (points[:, -1] - frame.origin[0]) / frame.length
-        if points.shape[1] == 2 and field.name != "cost.terminal":
-            reduced = np.column_stack([x, points[:, 0] / frame.horizon * PAINT_ASPECT])
-        else:
-            reduced = _at_all_times(x.min(), x.max(), stroke.radius / frame.length)
+        reduced, shape = np.column_stack([x, [-1e6, 1e6]]), RECTANGLE
     value = stroke.value[field.axis] if isinstance(stroke.value, tuple) else stroke.value
     # A potential with a sharp edge would have no gradient to follow.
     mode = ERASE if stroke.erase else MOUND if field.name == "world.potential" else ADD
-    return Mark(reduced, stroke.radius / frame.length, 1.0 if value is None else value, mode)
+    return Mark(reduced, radius, 1.0 if value is None else value, mode, shape)
 
 
 def _at_all_times(low: float, high: float, radius: float) -> Array:

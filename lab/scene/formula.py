@@ -2,6 +2,8 @@
 
 import ast
 import functools
+import keyword
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -83,6 +85,25 @@ class Formula(str):
         """Its value, which broadcasts against the variables that it uses. Comparisons stay boolean."""
         with np.errstate(all="ignore"):
             return self._evaluate(values)
+
+    def given(self, constants: Mapping[str, float]) -> "Formula":
+        """With those of its variables fixed. The text then says so, since caches tell formulas apart by their text."""
+        used = {name: np.float64(constants[name]) for name in sorted(self.variables & constants.keys())}
+        if not used:
+            return self
+        fixed = str.__new__(Formula, f"{self} given {used}")
+        fixed.variables, fixed.jumps = self.variables.difference(used), self.jumps
+        fixed._evaluate = lambda values: self._evaluate({**values, **used})
+        return fixed
+
+
+def naming_fault(name: str) -> str | None:
+    """Why a formula could not call a parameter by this name."""
+    if name in ("x", "y", "t", *CONSTANTS, *FUNCTIONS) or keyword.iskeyword(name):
+        return f"{name} already means something in a formula; choose another name"
+    if not name.isidentifier() or name != unicodedata.normalize("NFKC", name.translate(_AS_TYPED)):
+        return "a name is made of letters, digits and _, and starts with a letter"
+    return None
 
 
 def _number(value: Any) -> Any:

@@ -1,34 +1,41 @@
 """The settings of a scene. Validation, forms and the reference page all derive from these models."""
 
-from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_serializer, field_validator, model_validator
 
-from lab.errors import suggestion
+from lab.scene.agreement import faults_of
 from lab.scene.formula import Formula
 from lab.scene.types import (
-    LARGEST,
     ONE_OR_MORE,
     Count,
     FormulaText,
     Interval,
+    NotNegative,
     Number,
     PathText,
     Point,
     Positive,
+    RasterText,
+    Settings,
     Switch,
     Table,
 )
 
 FORMAT = 1
 MOST_STROKES = 50_000
-MOST_CELLS = {1: 65_536, 2: 2048}
+MOST_PARAMETERS = 24
+MOST_STEPS = 20_000
+LONGEST_TOUR = 3600
 MOST_PARTICLES = 500_000
 MOST_KEPT = 100_000
 MOST_TRIALS = 1_000_000_000
 
-FieldName = Literal["cost.running", "cost.terminal", "cost.walls", "world.potential", "world.drift"]
+FieldName = Literal["cost.running", "cost.terminal", "cost.walls", "world.potential", "world.drift", "start.region"]
+REGIONS = ("cost.walls", "start.region")
+"""The fields that are only on or off."""
+TIMELESS = {"cost.terminal": 1.0, "start.region": 0.0}
+"""The fields that act at one moment, with its share of the horizon."""
 Shading = Literal["value", "desirability", "density", "cost", "none"]
 LayerName = Literal["cost", "contours", "arrows", "rollouts", "kept", "passive", "steered"]
 PanelName = Literal["same-law", "rollouts", "ledger", "about"]
@@ -57,6 +64,11 @@ class World(Table):
     def dimensions(self) -> int:
         return 1 if self.y is None else 2
 
+    @property
+    def ranges(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """What the canvas shows across and up, when it shows everything."""
+        return (self.x, self.y) if self.y else ((0.0, self.horizon), self.x)
+
 
 class Cost(Table):
     """What a path pays."""
@@ -72,14 +84,19 @@ class Cost(Table):
 class Start(Table):
     """Where the crowd begins."""
 
-    at: Point = Field(title="Start", description="One coordinate for each axis.")
+    at: Point = Field(title="At", description="One coordinate for each axis.")
     spread: Number = Field(default=0, ge=0, title="Spread", description="The standard deviation of a Gaussian start.")
+    region: FormulaText | None = Field(
+        default=None,
+        title="Region",
+        description="Start evenly wherever this is not zero. It, or paint on it, takes the place of point and spread.",
+    )
 
 
 class Target(Table):
     """A place to end near. It adds weight·|x − at|² to Φ."""
 
-    at: Point = Field(title="Target", description="One coordinate for each axis.")
+    at: Point = Field(title="At", description="One coordinate for each axis.")
     weight: Number = Field(default=1, ge=0, title="Weight", description="The price of a miss, per squared distance.")
 
 
@@ -92,25 +109,69 @@ class Stroke(Table):
     value: Number | tuple[Number, Number] | None = Field(
         default=None,
         title="Value",
-        description="Added under the stroke; a pair for a drift in the plane. Walls need none.",
+        description="Added under the stroke; a pair for a drift in the plane. Walls and the start need none.",
     )
     erase: Switch = Field(
         default=False, title="Erase", description="Clear the field under the stroke, formula and all."
     )
-    radius: Positive = Field(title="Radius", description="Half the stroke's width, in the units of x.")
+    shape: Literal["stroke", "rectangle", "ellipse"] = Field(
+        default="stroke", title="Shape", description="A rectangle or an ellipse fills the box between two points."
+    )
+    radius: Positive | None = Field(
+        default=None, title="Radius", description="Half a stroke's width, in the units of x. Other shapes need none."
+    )
+    during: Interval | None = Field(
+        default=None, title="During", description="In the plane, the span of time in which it stands; or else always."
+    )
     path: PathText = Field(title="Path", description='Points "x y, x y, …"; on a line, "t x, t x, …".')
 
     @model_validator(mode="after")
-    def _paints_or_erases(self) -> Self:
+    def _is_complete(self) -> Self:
         if self.erase and self.value is not None:
             raise ValueError("give a value or erase = true, not both")
-        if not self.erase and self.value is None and self.on != ("cost.walls",):
+        if not self.erase and self.value is None and not set(self.on) <= set(REGIONS):
             raise ValueError("give a value, or erase = true")
+        if self.shape == "stroke" and self.radius is None:
+            raise ValueError("give a radius")
+        if self.shape != "stroke" and len(self.path.points) != 2:
+            raise ValueError(f"give the {self.shape} a path of two points, at opposite corners")
+        if self.during and set(self.on) <= set(TIMELESS):
+            raise ValueError(f"{self.on[0]} acts at one moment only, so leave out during")
         return self
 
     @field_serializer("on")
     def _one_field_needs_no_list(self, on: tuple[str, ...]) -> str | list[str]:
         return on[0] if len(on) == 1 else list(on)
+
+
+class Underlay(Table):
+    """An imported picture, array or map. It lies over the formulas and under the paint."""
+
+    x: Interval = Field(title="x range", description="Where its left and right edges lie.")
+    y: Interval = Field(title="y range", description="Where its bottom and top edges lie.")
+    cost: Number = Field(default=0, title="Cost", description="The running cost of a cell at level 1, such as black.")
+    wall_level: Number | None = Field(
+        default=None, title="Wall level", description="Cells at this level or above are walls, as infinite ones are."
+    )
+    unknown: Literal["wall", "free"] = Field(default="wall", title="Unknown", description="What an unknown cell is.")
+    robot_radius: NotNegative = Field(default=0, title="Robot radius", description="Its walls grow by this distance.")
+    inflation: NotNegative = Field(default=0, title="Inflation", description="A running cost at the grown walls…")
+    falloff: Positive = Field(default=1, title="Falloff", description="…which falls by a factor e in this distance.")
+    data: RasterText = Field(title="Raster", description="The levels, compressed. `psilab import` writes this.")
+
+
+class Parameter(Table):
+    """A named constant for formulas, with a slider."""
+
+    value: Number = Field(title="Value", description="What the name stands for. A bare number gives just this.")
+    range: Interval | None = Field(
+        default=None, title="Range", description="The ends of its slider; leave out for zero to twice the value."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_a_bare_number(cls, given: Any) -> Any:
+        return given if isinstance(given, dict | Parameter) else {"value": given}
 
 
 class Sampling(Table):
@@ -152,7 +213,27 @@ class Suggestion(Table):
     """Something to try with one click."""
 
     label: str = Field(max_length=80, title="Label", description="The words on the button.")
-    set: tuple[str, ...] = Field(title="Changes", description="KEY=VALUE for each change, as for --set.")
+    set: Settings = Field(title="Changes", description="KEY=VALUE for each change, as for --set.")
+
+
+class Step(Table):
+    """One step of a tour. With nothing but `seconds`, it holds still."""
+
+    seconds: Number = Field(default=0, ge=0, le=LONGEST_TOUR, title="Seconds", description="How long the step lasts.")
+    caption: str | None = Field(
+        default=None, max_length=300, title="Caption", description='Shown from here until the next; "" clears it.'
+    )
+    set: Settings = Field(default=(), title="Set", description="KEY=VALUE for each change, made as the step begins.")
+    ramp: Settings = Field(
+        default=(), title="Ramp", description="KEY=VALUE for each number to move evenly to; λ moves by even factors."
+    )
+    play: Number = Field(
+        default=0, ge=-100, le=100, title="Play", description="The speed at which time plays; 1 is the window's."
+    )
+    pin: Switch | None = Field(
+        default=None, title="Pin", description="true pins the answer before this step as a ghost; false clears it."
+    )
+    paint: Stroke | None = Field(default=None, title="Paint", description="A stroke, drawn during the step.")
 
 
 class Scene(Table):
@@ -169,14 +250,17 @@ class Scene(Table):
         default="steer", title="Experiment", description="Which experiment runs the scene."
     )
     seed: Count = Field(default=0, ge=0, lt=2**63, title="Seed", description="Selects all the noise.")
-    world: World
-    cost: Cost
-    start: Start
-    target: Target | None = None
-    sampling: Sampling = Sampling()
-    view: View = View()
-    suggestions: tuple[Suggestion, ...] = Field(default=(), alias="try", max_length=12)
-    paint: tuple[Stroke, ...] = Field(default=(), max_length=MOST_STROKES)
+    parameters: dict[str, Parameter] = Field(default={}, max_length=MOST_PARAMETERS, title="Parameters")
+    world: World = Field(title="World")
+    cost: Cost = Field(title="Cost")
+    start: Start = Field(title="Start")
+    target: Target | None = Field(default=None, title="Target")
+    sampling: Sampling = Field(default=Sampling(), title="Sampling")
+    view: View = Field(default=View(), title="View")
+    suggestions: tuple[Suggestion, ...] = Field(default=(), alias="try", max_length=12, title="Things to try")
+    paint: tuple[Stroke, ...] = Field(default=(), max_length=MOST_STROKES, title="Paint")
+    tour: tuple[Step, ...] = Field(default=(), max_length=MOST_STEPS, title="Tour")
+    picture: Underlay | None = Field(default=None, title="Picture")
 
     @field_validator("format")
     @classmethod
@@ -189,50 +273,15 @@ class Scene(Table):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        faults = [*self._faults_of_place(), *self._faults_of_formulas(), *self._faults_of_paint()]
-        if faults:
+        if faults := faults_of(self):
             raise ValueError("\n".join(faults))
         return self
 
     @property
     def formulas(self) -> dict[str, Formula]:
-        """Every formula that is set, by its key."""
+        """Every formula that is set, by its key, with the parameters given their values."""
         every = {f"cost.{name}": getattr(self.cost, name) for name in ("running", "terminal", "walls")}
-        every["world.potential"] = self.world.potential
+        every |= {"world.potential": self.world.potential, "start.region": self.start.region}
         every |= {f"world.drift[{axis}]": formula for axis, formula in enumerate(self.world.drift or ())}
-        return {key: formula for key, formula in every.items() if formula is not None}
-
-    def _faults_of_place(self) -> Iterator[str]:
-        world = self.world
-        lists: dict[str, Any] = {"start.at": self.start.at, "target.at": self.target and self.target.at}
-        for key, items in (lists | {"world.drift": world.drift}).items():
-            if items is not None and len(items) != world.dimensions:
-                axes = "two axes, so give [x, y]" if world.y else "one axis, so give [x], or add world.y"
-                yield f"{key}: the world has {axes}"
-        for name, ends, at in zip("xy", (world.x, world.y), self.start.at, strict=False):
-            if ends and not ends[0] <= at <= ends[1]:
-                yield f"start.at: {name} = {at:g} is outside world.{name}; move it between {ends[0]:g} and {ends[1]:g}"
-        if self.cost.lambda_ < 1 / LARGEST:
-            yield f"cost.lambda: should be at least {1 / LARGEST:g}; give the costs in smaller units"
-        if world.cells and world.cells > MOST_CELLS[world.dimensions]:
-            yield f"world.cells: the limit is {MOST_CELLS[world.dimensions]:,} in this many dimensions"
-        width, height = world.x[1] - world.x[0], world.y[1] - world.y[0] if world.y else None
-        if height and not 1e-3 <= width / height <= 1e3:
-            yield "world.y: one side of the world is over 1,000 times the other; leave out y for a line"
-        elif not 1e-12 <= world.noise * world.horizon / max(width, height or 0) ** 2 <= 1e6:
-            yield "world.noise: noise × horizon should be between 1e-12 and 1e6 times the world's longer side squared"
-
-    def _faults_of_formulas(self) -> Iterator[str]:
-        known = ["x", "y", "t"] if self.world.y else ["x", "t"]
-        for key, formula in self.formulas.items():
-            for name in sorted(formula.variables.difference(known)):
-                mend = "add world.y for a second axis" if name == "y" else suggestion(name, known)
-                yield f"{key}: there is no variable {name}; {mend}"
-
-    def _faults_of_paint(self) -> Iterator[str]:
-        planar = self.world.y is not None
-        for number, stroke in enumerate(self.paint):
-            if planar and stroke.path.points.shape[1] != 2:
-                yield f'paint[{number}].path: each point needs two coordinates, as in "0 0.5, 0.1 0.6"'
-            if isinstance(stroke.value, tuple) != (planar and "world.drift" in stroke.on and not stroke.erase):
-                yield f"paint[{number}].value: give a pair for a drift in the plane, and one number otherwise"
+        constants = {name: parameter.value for name, parameter in self.parameters.items()}
+        return {key: formula.given(constants) for key, formula in every.items() if formula is not None}

@@ -8,7 +8,7 @@ import numpy as np
 
 from lab.errors import InputError
 from lab.scene.formula import Formula
-from lab.scene.model import Scene, World
+from lab.scene.model import TIMELESS, Scene, World
 from lab.scene.types import LARGEST
 
 
@@ -35,8 +35,9 @@ def evaluate(key: str, formula: Formula, variables: Mapping[str, Any]) -> Any:
 
 @functools.lru_cache(maxsize=64)
 def _probe(key: str, formula: Formula, world: World) -> None:
-    shares = (np.arange(64) + 0.5) / 64
+    # With the outermost samples of the finest grid, since a root or a log most often fails at an edge.
+    shares = np.concatenate([[1 / 4096], (np.arange(64) + 0.5) / 64, [1 - 1 / 4096]])
     (left, right), (bottom, top) = world.x, world.y or (0, 0)
     x, y = left + (right - left) * shares, bottom + (top - bottom) * shares[:, None]
-    t = world.horizon * (np.ones(1) if key == "cost.terminal" else shares[4::8])[:, None, None]
+    t = world.horizon * (np.array([TIMELESS[key]]) if key in TIMELESS else shares[5::8])[:, None, None]
     evaluate(key, formula, {"x": x, "y": y, "t": t})

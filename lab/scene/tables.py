@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +16,8 @@ from solvers.walls import Inside, Walls, no_walls, trace
 _COST = {(1, False): (1, 16_384), (1, True): (512, 2048), (2, False): (1, 1024), (2, True): (100, 192)}
 _DRIFT = {(1, False): (1, 4096), (1, True): (400, 1024), (2, False): (1, 256), (2, True): (200, 96)}
 _WALLS = {(1, False): (1, 65_536), (1, True): (256, 4096), (2, False): (1, 2048), (2, True): (200, 512)}
+
+_REGION = {(1, False): (1, 16_384), (2, False): (1, 1024)}
 
 
 def _resolution(choices: dict[tuple[int, bool], tuple[int, int]], frame: Frame, varies: bool) -> tuple[int, Mesh]:
@@ -35,6 +36,16 @@ def cost_table(field: Field) -> Array:
         return np.zeros((1, 1, 1), np.float32)
     layers, mesh = _resolution(_COST, field.frame, field.varies)
     return field.sample(mesh.xs, mesh.ys, _even_times(layers), np.float32)
+
+
+@functools.lru_cache(maxsize=2)
+def region_cells(field: Field) -> tuple[Mesh, Array]:
+    """A fine grid, and the centres (2, n) of its cells that lie in a region."""
+    mesh = _resolution(_REGION, field.frame, False)[1]
+    if field.is_zero:
+        return mesh, np.empty((2, 0))
+    rows, columns = np.divmod(np.flatnonzero(field.sample(mesh.xs, mesh.ys, dtype=np.bool_)), mesh.nx)
+    return mesh, np.array([mesh.xs[columns], mesh.ys[rows]])
 
 
 def flow_along(axis: int, potential: Field, drift: Field, ends: Array, across: Array, times: Array) -> Array:
@@ -88,8 +99,8 @@ def _epochs_of_walls(field: Field, mesh: Mesh, times: Array) -> Iterator[tuple[A
 def _exact_shape(field: Field) -> Inside | None:
     if field.formula is None:
         return None
-    bare, frame = replace(field, strokes=()), field.frame
+    frame = field.frame
     return lambda x, y: np.broadcast_to(
-        bare.formula_at(np.clip(x, 1e-9, frame.width - 1e-9), np.clip(y, 1e-9, abs(frame.height - 1e-9)), 0.5) != 0,
+        field.formula_at(np.clip(x, 1e-9, frame.width - 1e-9), np.clip(y, 1e-9, abs(frame.height - 1e-9)), 0.5) != 0,
         x.shape,
     )

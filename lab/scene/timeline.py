@@ -15,15 +15,29 @@ _WALL_PROBES = {1: (4000, 1024), 2: (1000, 128)}
 
 
 def breaks(field: Field, most: int) -> Array:
-    """Rising times from 0 to 1 that bound at most `most` epochs. Leaps get a break each, and the rest share evenly."""
-    if not field.varies:
-        return np.array([0.0, 1.0])
-    change = _change(replace(field, strokes=()) if field.frame.planar else field)
+    """Rising times from 0 to 1 that bound the epochs: one wherever paint comes or goes, and up to `most` more.
+
+    Of those, leaps get a break each, and the rest share evenly.
+    """
+    moving = replace(field, strokes=(), picture=None) if field.frame.planar else field
+    return np.unique(
+        np.concatenate(
+            [
+                [0.0, 1.0],
+                [] if field.switches is None else field.switches,
+                _moves(moving, most) if moving.varies else [],
+            ]
+        )
+    )
+
+
+def _moves(field: Field, most: int) -> Array:
+    change = _change(field)
     moments = np.flatnonzero(change)
     if len(moments) >= most:
         due = np.cumsum(change[moments] / change.sum() + 1 / len(moments)) / 2
         moments = np.unique(moments[np.searchsorted(due, np.arange(1, most) / most)])
-    return np.concatenate([[0.0], (moments + 1) / (len(change) + 1), [1.0]])
+    return (moments + 1) / (len(change) + 1)
 
 
 def middles(ends: Array) -> Array:

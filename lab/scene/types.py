@@ -14,7 +14,10 @@ from pydantic import (
     Strict,
 )
 
+from lab.errors import InputError
 from lab.scene.formula import Formula
+from lab.scene.raster import Raster
+from lab.scene.text import parse_setting
 
 LARGEST = 1e30
 MOST_POINTS = 100_000
@@ -55,6 +58,18 @@ def _to_path(value: Any) -> Path:
     return value if isinstance(value, Path) else Path(value if isinstance(value, str) else "")
 
 
+def _to_raster(value: Any) -> Raster:
+    return value if isinstance(value, Raster) else Raster(value if isinstance(value, str) else "")
+
+
+def _readable(setting: str) -> str:
+    try:
+        parse_setting(setting)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return setting
+
+
 def _listed(value: Any) -> Any:
     """One item may stand for a list of one."""
     return value if isinstance(value, list | tuple) else [value]
@@ -76,4 +91,7 @@ Switch = Annotated[bool, Strict()]
 Interval = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 Point = Annotated[tuple[Number, ...], ONE_OR_MORE]
 FormulaText = Annotated[Formula, PlainValidator(_to_formula), PlainSerializer(str)]
+NotNegative = Annotated[float, Strict(), Field(ge=0, le=LARGEST)]
+Settings = Annotated[tuple[Annotated[str, AfterValidator(_readable)], ...], ONE_OR_MORE]
+RasterText = Annotated[Raster, PlainValidator(_to_raster), PlainSerializer(str)]
 PathText = Annotated[Path, PlainValidator(_to_path), PlainSerializer(str)]

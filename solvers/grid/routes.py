@@ -1,5 +1,7 @@
 """Shortest ways round the walls, to tell whether a grid has closed a doorway."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from solvers.grid.interpolate import deposit
@@ -10,7 +12,6 @@ from solvers.walls import Walls
 
 DETOUR_FACTOR = 1.05
 DETOUR_CELLS = 6
-STRAY_CELLS = 3
 
 
 def distances_from(mesh: Mesh, walls: Walls, epoch: int, start: Array) -> Array:
@@ -25,8 +26,15 @@ def distances_from(mesh: Mesh, walls: Walls, epoch: int, start: Array) -> Array:
     return hops * np.float32(mesh.spacings[0])
 
 
-def closes_a_doorway(mesh: Mesh, walls: Walls, epoch: int, start: Array, fine_distances: Array) -> bool:
-    """Whether more than a few stray centres are much farther from the start than they are on a fine grid."""
+class Losses(NamedTuple):
+    """(ny, nx) the cells that a grid has put much farther from the start than a fine one does, or out of reach.
+    `detoured` is the share of the cells within reach that are farther."""
+
+    cells: Array
+    detoured: float
+
+
+def losses_on(mesh: Mesh, walls: Walls, epoch: int, start: Array, fine_distances: Array) -> Losses:
     coarse = distances_from(mesh, walls, epoch, start)
     fine_ny, fine_nx = fine_distances.shape
     rows, columns = (
@@ -36,7 +44,8 @@ def closes_a_doorway(mesh: Mesh, walls: Walls, epoch: int, start: Array, fine_di
     around = [np.ix_(np.maximum(rows - j, 0), np.maximum(columns - i, 0)) for j in (0, 1) for i in (0, 1)]
     fine = np.max([fine_distances[cells] for cells in around], axis=0)
     lost = (coarse > DETOUR_FACTOR * fine + DETOUR_CELLS * mesh.spacings[0]) & ~reach_on(mesh, walls, epoch).dead
-    return int(lost.sum()) > STRAY_CELLS
+    reached = np.isfinite(coarse)
+    return Losses(lost, float((lost & reached).sum() / max(reached.sum(), 1)))
 
 
 @kernel

@@ -8,8 +8,8 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from lab.errors import InputError
-from lab.scene.edits import parse_setting
 from lab.scene.model import Suggestion
+from lab.scene.text import parse_setting
 from widgets.panels.column import switch_panel
 from widgets.shell.controls import action, button, label, push_button
 from widgets.shell.session import Session

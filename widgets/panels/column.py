@@ -6,7 +6,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from lab.scene.edits import parse_setting, read_key
+from lab.scene.edits import read_key
+from lab.scene.text import parse_setting
 from widgets.panels.card import Card, Panel, draw_card
 from widgets.shell.controls import Entry, action, button, push_button
 from widgets.shell.playback import Playback

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from lab.scene.edits import parse_setting
+from lab.scene.text import parse_setting
 from widgets.numerals import number
 from widgets.shell.controls import Entry, LogSlider, action, button, label
 from widgets.shell.session import Session

@@ -28,7 +28,7 @@ def same_law(moment: Moment) -> Card:
         return Card(note="No path survives, at any λ.")
     if not (answer and crowds and kept and crowds.steered is not None):
         return Card()
-    reweighted = ", reweighted by 1/ψ(x₀)" if answer.solution.problem.origin.spread else ""
+    reweighted = "" if answer.solution.problem.origin.is_point else ", reweighted by 1/ψ(x₀)"
     decades = answer.log_acceptance / math.log(10)
     rows = [
         Row(f"Kept{reweighted}", f"{kept.count:,} of {kept.tried:,}"),

@@ -68,7 +68,7 @@ class Passive:
 
     def __init__(self, problem: Problem, lam: float, seed: int, count: int) -> None:
         self.problem, self.lam, self.seed = problem, lam, seed
-        walls = problem.wall_field if problem.origin.spread else None
+        walls = None if problem.origin.is_point else problem.wall_field
         self.paths = _passive_paths(problem.motion, problem.origin, walls, seed, count)
         self.count = count
 

@@ -8,7 +8,7 @@ import numpy as np
 from lab.scene.fields import Field
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
-from lab.scene.tables import cost_table, drift_table, wall_faces
+from lab.scene.tables import cost_table, drift_table, region_cells, wall_faces
 from solvers.jit import Array
 from solvers.mesh import Mesh
 from solvers.paths.clearance import find_clearance
@@ -50,10 +50,19 @@ class Terminal:
 
 @dataclass(frozen=True)
 class Origin:
-    """The law of the start, in reduced coordinates."""
+    """The law of the start, in reduced coordinates: even over the `region` if there is one, and else Gaussian."""
 
     at: tuple[float, float]
     spread: float
+    region: Field
+
+    @property
+    def is_region(self) -> bool:
+        return region_cells(self.region)[1].size > 0
+
+    @property
+    def is_point(self) -> bool:
+        return not (self.spread or self.is_region)
 
 
 @dataclass(frozen=True)
@@ -73,7 +82,9 @@ class Problem:
         motion = Motion(world.noise * frame.horizon / frame.length**2, Field.of(scene, "world.potential"), drifts)
         target, weight = (scene.target.at, scene.target.weight) if scene.target else (frame.origin, 0.0)
         terminal = Terminal(Field.of(scene, "cost.terminal"), frame.reduce(target), weight * frame.length**2)
-        origin = Origin(frame.reduce(scene.start.at), scene.start.spread / frame.length)
+        origin = Origin(
+            frame.reduce(scene.start.at), scene.start.spread / frame.length, Field.of(scene, "start.region")
+        )
         running, walls = Field.of(scene, "cost.running"), Field.of(scene, "cost.walls")
         return cls(frame, motion, running, terminal, walls, origin, world.cells)
 

@@ -24,6 +24,8 @@ SKETCH_CELLS = 48
 GRIDS_BEFORE_GIVING_UP = 3
 FINEST_FOR_PAINT = 2048
 LOST = 0.2
+NEGLIGIBLE = 10
+"""Paths that cost this many λ more than V add nothing to ψ."""
 ROUNDING = 1e-11
 """log ψ is known no better than this, which shows in V when λ dwarfs every cost."""
 TOLERANCE = {1: 5e-4, 2: 2e-3}
@@ -85,19 +87,28 @@ def _climb(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Sol
     sketched = problem.frame.planar and not problem.walls.present
     if sketched:
         yield _sketch(Level(problem, lam, grid_of(problem.wall_field, SKETCH_CELLS), checkpoint))
+
+    def closes_a_doorway(mesh: Mesh, value: float) -> bool:
+        closes = not keeps_doorways_open(problem, mesh, value + NEGLIGIBLE * lam)
+        if closes and mesh == meshes[-1]:
+            raise InputError(f"world.cells: {problem.cells} cells close a doorway; raise it, or leave it out")
+        return closes
+
     values: list[float] = []
     base_steps, shut = FEWEST_IMPLICIT_STEPS, 0
     for mesh, finer in zip(meshes, [*meshes[1:], None], strict=True):
-        if finer and not keeps_doorways_open(problem, mesh):
+        if closes_a_doorway(mesh, -math.inf):
             continue
         level = Level(problem, lam, mesh, checkpoint)
         explicit = level.explicit()
         if not (values or sketched) and mesh.size * explicit.steps > FIRST_WORK:
             sketch = _sketch(level)
-            if sketched := sketch.value < math.inf:
+            if sketched := sketch.value < math.inf and not closes_a_doorway(mesh, sketch.value):
                 yield sketch
         attempt = _solve(level, explicit, base_steps, tolerance)
         solution = _solution(level, attempt)
+        if closes_a_doorway(mesh, solution.value):
+            continue
         if solution.value == math.inf:
             # A gap that stands only briefly may need a finer grid, so a few are tried before giving up.
             shut += 1
@@ -137,8 +148,6 @@ def _meshes(problem: Problem) -> list[Mesh]:
     if problem.cells is None:
         return ladder
     chosen = [problem.mesh(round(problem.cells * share)) for share in (0.5, 0.7, 1)]
-    if not keeps_doorways_open(problem, chosen[-1]):
-        raise InputError(f"world.cells: {problem.cells} cells close a doorway; raise it, or leave it out")
     return [mesh for mesh in ladder[:1] if mesh.size < chosen[0].size] + chosen
 
 

@@ -53,7 +53,7 @@ def ended(paths: Array, last_tick: Array) -> Array:
 
 def start_correction(solution: Solution, starts: Array) -> Array:
     """log 1/ψ(x₀, 0), up to a constant. Conditioning favours cheap starts, and this weight undoes that."""
-    if not solution.problem.origin.spread:
+    if solution.problem.origin.is_point:
         return np.zeros(starts.shape[1])
     points = np.ascontiguousarray(starts, np.float64)
     logs = log_at(solution.mesh, solution.problem.walls, 0.0, solution.slices.logs[0], points)

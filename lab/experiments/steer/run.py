@@ -1,7 +1,9 @@
 """The order in which `steer` finds things out."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from lab.experiments import Parts
 from lab.experiments.steer.answer import Answer, exact_ess
@@ -74,3 +76,29 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     while not rejection.finished:
         rejection.try_more(TRIALS_PER_REPORT, checkpoint)
         yield {"kept": rejection.survivors(answer.solution)}
+
+
+def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Result:
+    """The answer and the `wanted` parts as `run` leaves them, with none of the drafts on the way."""
+    problem, sampling = Problem.of(scene), scene.sampling
+    solutions = refine(problem, scene.cost.lambda_, checkpoint)
+    first = next(solutions)
+    answer = Answer.of(deque(solutions, maxlen=1).pop() if not first.final else first)
+    solution, way = answer.solution, answer.has_a_way
+    passive = Passive(problem, solution.lam, scene.seed, sampling.crowd)
+
+    def kept() -> Kept:
+        rejection = Rejection(solution, passive, sampling.kept, sampling.trials if way else 0)
+        rejection.try_more(sampling.trials, checkpoint)
+        return rejection.survivors(solution)
+
+    makers: dict[str, Callable[[], Any]] = {
+        "crowds": lambda: run_crowds(solution, passive, checkpoint),
+        "passive_bill": lambda: passive.bill,
+        "density": lambda: steered_density(solution, checkpoint) if way else None,
+        "rollouts": lambda: weigh_rollouts(solution, passive, sampling.rollouts),
+        "kept": kept,
+        "ess_fraction": lambda: exact_ess(answer, checkpoint),
+        "curve": lambda: against_lambda(first, checkpoint) if way else None,
+    }
+    return Result(answer, **{name: make() for name, make in makers.items() if name in wanted})

@@ -1,43 +1,87 @@
 """The law of the start, as points to integrate over and as particles. The edges fold it, and walls cut it away."""
 
+import functools
+
 import numpy as np
 
-from lab.experiments.steer.problem import Origin
+from lab.experiments.steer.problem import Origin, Problem
+from lab.scene.fields import Field
+from lab.scene.tables import region_cells
 from solvers.grid.interpolate import free_points
 from solvers.jit import Array
 from solvers.paths import noise
 from solvers.walls import Walls
 
 REACH = 6.0
+COARSEST_PATCH = 1 / 64
 MOST_ATTEMPTS = 1000
 
 
 def quadrature(origin: Origin, walls: Walls, spacing: float) -> tuple[Array, Array]:
     """Points (2, n) no farther apart than `spacing`, and weights that sum to 1. There are none inside a wall."""
-    axes = [_nodes(at, origin.spread, side, spacing) for at, side in zip(origin.at, _sides(walls), strict=True)]
-    points = np.array(np.meshgrid(axes[0][0], axes[1][0])).reshape(2, -1)
-    weights = np.outer(axes[1][1], axes[0][1]).ravel()
+    if origin.is_region:
+        points, weights = _patches(origin.region, min(spacing, COARSEST_PATCH))
+    else:
+        axes = [_nodes(at, origin.spread, side, spacing) for at, side in zip(origin.at, _sides(walls), strict=True)]
+        points = np.array(np.meshgrid(axes[0][0], axes[1][0])).reshape(2, -1)
+        weights = np.outer(axes[1][1], axes[0][1]).ravel()
     free = free_points(walls, 0.0, points)
     if weights[free].sum() < 0.01 * weights.sum():
         free[:] = False
     return np.ascontiguousarray(points[:, free]), weights[free] / weights[free].sum()
 
 
+def anchor(problem: Problem) -> tuple[float, float]:
+    """One point that stands for the start: of a region, the free one nearest to its middle."""
+    if problem.origin.is_region:
+        points, weights = quadrature(problem.origin, problem.walls, 1.0)
+        if len(weights):
+            x, y = points[:, np.hypot(*(points - (points @ weights)[:, None])).argmin()]
+            return float(x), float(y)
+    return problem.origin.at
+
+
 def draw_starts(origin: Origin, walls: Walls, seed: int, particles: Array) -> Array:
     """(2, particle). A draw that lands in a wall is made again."""
     starts = np.repeat(np.array(origin.at)[:, None], len(particles), axis=1)
-    waiting = np.arange(len(particles) if origin.spread else 0)
+    waiting = np.arange(0 if origin.is_point else len(particles))
+    draw = _draw_evenly if origin.is_region else _draw_normally
     for attempt in range(MOST_ATTEMPTS):
         if not len(waiting):
             break
-        drawn = np.empty((2, len(waiting)))
-        noise.fill_normals(seed, particles[waiting], 0, noise.START + attempt * noise.ATTEMPT, drawn[0], drawn[1])
-        for axis, side in enumerate(_sides(walls)):
-            drawn[axis] = _fold(origin.at[axis] + origin.spread * drawn[axis], side)
+        drawn = draw(origin, seed, particles[waiting], noise.START + attempt * noise.ATTEMPT)
         free = free_points(walls, 0.0, drawn)
         starts[:, waiting[free]] = drawn[:, free]
         waiting = waiting[~free]
     return starts
+
+
+def _draw_normally(origin: Origin, seed: int, particles: Array, stream: int) -> Array:
+    drawn, frame = np.empty((2, len(particles))), origin.region.frame
+    noise.fill_normals(seed, particles, 0, stream, drawn[0], drawn[1])
+    for axis, side in enumerate((frame.width, frame.height)):
+        drawn[axis] = _fold(origin.at[axis] + origin.spread * drawn[axis], side)
+    return drawn
+
+
+def _draw_evenly(origin: Origin, seed: int, particles: Array, stream: int) -> Array:
+    mesh, centres = region_cells(origin.region)
+    shares = np.empty((3, len(particles)))
+    for part, row in enumerate(shares):
+        noise.fill_uniform(seed, particles, stream + part, row)
+    cell = np.array([[mesh.width / mesh.nx], [mesh.height / mesh.ny]])
+    return centres.take((shares[0] * centres.shape[1]).astype(np.intp), axis=1) + (shares[1:] - 0.5) * cell
+
+
+@functools.lru_cache(maxsize=8)
+def _patches(region: Field, spacing: float) -> tuple[Array, Array]:
+    """The centroid and the area of the region's part in each square of half this spacing."""
+    centres = region_cells(region)[1]
+    column, row = (centres * (2 / spacing)).astype(np.intp)
+    patch = (row - row.min()) * (column.max() + 1) + column
+    counts = np.bincount(patch)
+    held = counts > 0
+    return np.array([np.bincount(patch, along)[held] / counts[held] for along in centres]), counts[held] / len(patch)
 
 
 def _sides(walls: Walls) -> tuple[float, float]:

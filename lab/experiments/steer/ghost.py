@@ -1,0 +1,43 @@
+"""A pinned answer, to hold later ones against."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from lab.experiments.steer.run import Result
+from lab.scene.frame import Frame
+from solvers.jit import Array
+from solvers.paths.clock import TIMES
+
+
+@dataclass(frozen=True, eq=False)
+class Ghost:
+    """`paths` are the steered crowd's, in the reduced coordinates of `frame`. The fields themselves are let go."""
+
+    frame: Frame
+    value: float
+    error: float | None
+    paths: Array | None
+
+    @classmethod
+    def of(cls, result: Result) -> "Ghost | None":
+        if not (result.answer and result.crowds):
+            return None
+        solution = result.answer.solution
+        return cls(solution.problem.frame, solution.value, solution.error, result.crowds.steered)
+
+    def paths_in(self, frame: Frame) -> Array | None:
+        """The same places at the same times, in a world that has since been given other edges or another horizon."""
+        if self.paths is None or frame.planar != self.frame.planar:
+            return None
+        return self.paths if frame == self.frame else _moved(self, frame)
+
+
+@functools.lru_cache(maxsize=1)
+def _moved(ghost: Ghost, frame: Frame) -> Array:
+    assert ghost.paths is not None
+    old = ghost.frame
+    ticks = np.rint(np.interp(TIMES * frame.horizon / old.horizon, TIMES, np.arange(len(TIMES)))).astype(int)
+    shift = (np.array(old.origin) - frame.origin)[:, None] / frame.length
+    return ghost.paths[ticks] * np.float32(old.length / frame.length) + shift.astype(np.float32)

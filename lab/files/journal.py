@@ -1,0 +1,71 @@
+"""Unsaved work on disk, so that it outlives a kill: a scene on the first line, and then one edit a line."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from lab.document import Document
+from lab.errors import InputError
+from lab.files.atomic import replacing
+from lab.scene.difference import difference
+from lab.scene.edits import build
+from lab.scene.model import FORMAT, Scene
+from lab.scene.text import plain
+
+MOST_EDITS = 200
+"""After this many the file is begun again, so that recovering it stays quick."""
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._written: tuple[Scene, Path | None] | None = None
+        self._edits = 0
+
+    def follow(self, document: Document) -> None:
+        """Bring the file up to date, or remove it if nothing is unsaved. Raises InputError if it cannot be written."""
+        if not document.modified:
+            self.remove()
+            return
+        written, self._written = self._written, None
+        if written is None or written[1] != document.source or self._edits >= MOST_EDITS:
+            source = document.source and str(document.source)
+            with replacing(self.path) as draft:
+                draft.write_text(_line({"source": source, "scene": {"format": FORMAT} | plain(document.scene)}))
+            self._edits = 0
+        elif changes := difference(written[0], document.scene):
+            try:
+                with self.path.open("a") as file:
+                    file.write(_line(changes))
+            except OSError as error:
+                raise InputError(f"{self.path}: cannot write it: {error.strerror}") from None
+            self._edits += 1
+        self._written = document.scene, document.source
+
+    def remove(self) -> None:
+        self._written = None
+        with suppress(OSError):
+            self.path.unlink()
+
+
+def recover(path: Path) -> Document | None:
+    """The work in a journal, as an unsaved edit of the file that it came from. A last line cut short is left out."""
+    try:
+        opening, *edits = path.read_bytes().splitlines()
+        first = json.loads(opening)
+        scene, source = build(first["scene"]), first["source"]
+    except (OSError, ValueError, KeyError, InputError):
+        return None
+    with suppress(ValueError, InputError):
+        for edit in edits:
+            scene = build(scene, json.loads(edit))
+    with suppress(InputError):
+        if source:
+            document = Document.open(Path(source))
+            document.become(scene)
+            return document
+    return Document.unsaved(scene)
+
+
+def _line(content: object) -> str:
+    return json.dumps(content) + "\n"

@@ -1,0 +1,40 @@
+"""Scenes from pictures, arrays of costs and robot maps."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from lab.errors import InputError
+from lab.importing.readers import Reading, read_array, read_picture
+from lab.importing.ros import read_map
+from lab.importing.staging import stage
+from lab.scene.edits import Changes
+from lab.scene.model import Scene
+from solvers.jit import Checkpoint, keep_going
+
+READERS = {
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".pgm"), read_picture),
+    ".npy": read_array,
+    **dict.fromkeys((".yaml", ".yml"), read_map),
+}
+
+
+class Imported(NamedTuple):
+    """`notes` say what was assumed or left out."""
+
+    scene: Scene
+    notes: list[str]
+
+
+def import_file(path: Path, changes: Changes | None = None, checkpoint: Checkpoint = keep_going) -> Imported:
+    """`changes` are made first, so that whatever is chosen suits them. Every fault that is raised names the file."""
+    try:
+        if path.suffix.lower() not in READERS:
+            raise InputError(f"cannot import that kind of file; give one that ends in {', '.join(READERS)}")
+        reading: Reading = READERS[path.suffix.lower()](path)
+        scene, notes = stage(reading, path.stem[:200].encode(errors="replace").decode(), changes or {}, checkpoint)
+        return Imported(scene, [*reading.notes, *notes])
+    except OSError as error:
+        fault = f"cannot read it: {error.strerror or error}"
+    except InputError as error:
+        fault = str(error)
+    raise InputError("\n".join(f"{path}: {line}" for line in fault.splitlines()))

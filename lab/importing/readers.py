@@ -1,0 +1,104 @@
+"""Pictures and arrays, read as levels on a rectangle of the plane."""
+
+import math
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from lab.errors import InputError
+from lab.scene.raster import LONGEST_SIDE, Raster
+from lab.scene.types import LARGEST
+from solvers.jit import Array
+
+MOST_CELLS = 64_000_000
+LONGEST_SHADED = 1024
+"""A picture of costs is kept no finer than particles read it."""
+PICTURE_LENGTH = 10
+TWO_TONE = 0.9
+"""A picture with this share of its pixels near black or white is a drawing of walls."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`picture` is the preset's table. `in_metres` marks a robot's map, and `priced` says that levels are costs."""
+
+    picture: dict[str, Any]
+    notes: list[str] = field(default_factory=list)
+    in_metres: bool = False
+    priced: bool = False
+
+
+def read_picture(path: Path) -> Reading:
+    """Dark is costly, or wall. What is transparent counts as white paper."""
+    shade, opacity = read_image(path, upright=True)
+    darkness = (1 - shade) * (1 if opacity is None else opacity)
+    drawn = np.mean(np.abs(darkness - 0.5) > 0.3) > TWO_TONE and darkness.max() > 0.5
+    cell = PICTURE_LENGTH / max(darkness.shape)
+    picture, notes = placed(darkness, (0, 0), cell, LONGEST_SIDE if drawn else LONGEST_SHADED, keep_thin=drawn)
+    if drawn:
+        return Reading(
+            picture | {"wall_level": 0.5}, [*notes, "Dark is wall. Empty picture.wall_level to make it cost."]
+        )
+    return Reading(picture, [*notes, "Dark is costly. Set picture.wall_level, such as to 0.5, to make it wall."])
+
+
+def read_array(path: Path) -> Reading:
+    """Costs as an image would show them: row 0 is the top. A cell is one unit wide."""
+    try:
+        costs = np.lib.format.open_memmap(path, "r")
+    except (ValueError, EOFError, OverflowError, SyntaxError):
+        raise InputError("it is not a whole array of numbers; write it with numpy.save") from None
+    if costs.ndim != 2 or not costs.size or costs.dtype.kind not in "buif":
+        raise InputError(f"it holds {costs.dtype} in the shape {costs.shape}; give real numbers in two dimensions")
+    _check_size(*costs.shape)
+    if ((np.abs(costs, dtype=np.float64) > LARGEST) & (costs != np.inf)).any():
+        raise InputError(f"it holds a cost beyond ±{LARGEST:g}; use inf for a wall")
+    picture, notes = placed(np.array(costs[::-1], np.float32), (0, 0), 1.0, LONGEST_SIDE, keep_thin=True)
+    return Reading(picture | {"cost": 1.0}, notes, priced=True)
+
+
+def read_image(path: Path, upright: bool) -> tuple[Array, Array | None]:
+    """The mean of the colours, and the opacity if there is any: from 0 to 1, with rows from the bottom up."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of a large picture, which the next line judges
+            opened = Image.open(path, formats=("PNG", "JPEG", "PPM", "BMP"))
+        with opened:
+            _check_size(*opened.size)
+            image = ImageOps.exif_transpose(opened) if upright else opened
+            if image.mode.startswith(("I", "F")):  # converting would clip 16 bits to 8
+                return np.asarray(image, np.float32)[::-1] / (1 if image.mode == "F" else 65_535), None
+            pixels = np.asarray(image.convert("RGBA"))[::-1]
+            opacity = pixels[:, :, 3] / np.float32(255) if image.has_transparency_data else None
+            return pixels[:, :, :3].sum(axis=2, dtype=np.uint16) / np.float32(3 * 255), opacity
+    except Image.DecompressionBombError:
+        raise InputError(f"it has more than the limit of {MOST_CELLS:,} cells") from None
+    except (UnidentifiedImageError, ValueError, SyntaxError):
+        raise InputError("it is not a whole PNG, JPEG or PGM picture") from None
+
+
+def placed(
+    levels: Array, origin: tuple[float, float], cell: float, longest: int, keep_thin: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """The table for levels whose lower left corner is at `origin`. Too many are merged: by their mean, or to
+    `keep_thin` walls by their greatest."""
+    merged, notes = math.ceil(max(levels.shape) / longest), []
+    if merged > 1:
+        notes.append(f"It is over {longest:,} cells long, so each {merged} × {merged} were merged into one.")
+        levels = np.pad(levels, [(0, -side % merged) for side in levels.shape], mode="edge")
+        blocks = levels.reshape(levels.shape[0] // merged, merged, -1, merged)
+        levels = np.fmax.reduce(blocks, axis=(1, 3)) if keep_thin else np.round(blocks.mean(axis=(1, 3)) * 255) / 255
+    x, y = (
+        [float(f"{end:.12g}") for end in (low, low + count * cell * merged)]
+        for low, count in zip(origin, levels.shape[::-1], strict=True)
+    )
+    return {"x": x, "y": y, "data": Raster.of(levels)}, notes
+
+
+def _check_size(*sides: int) -> None:
+    if math.prod(sides) > MOST_CELLS:
+        raise InputError(f"it has {math.prod(sides):,} cells, and the limit is {MOST_CELLS:,}")
