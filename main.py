@@ -3,9 +3,10 @@
 import argparse
 import json
 import re
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +20,8 @@ PRESET_HELP = "a shipped name (see `psilab presets`) or the path of a .toml file
 COMMANDS_HELP = """commands:
   psilab presets          list the shipped presets
   psilab solve PRESET     solve without a screen and print the readouts
-  psilab render PRESET    draw the window's picture to a file
+  psilab render PRESET    write a clip, a picture or numbers
+  psilab import FILE      make a scene from a picture, an array or a robot's map
 
 Each command has a --help of its own."""
 
@@ -27,6 +29,8 @@ Each command has a --help of its own."""
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     command = COMMANDS[words.pop(0)] if words and words[0] in COMMANDS else open_window
+    if command is not open_window:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a draft file is cleared away
     try:
         return command(words) or 0
     except InputError as error:
@@ -40,19 +44,21 @@ def open_window(words: list[str]) -> int:
     parser = _parser("", "A laboratory for control as inference: paint a cost, and the optimal controller appears.")
     parser.epilog = COMMANDS_HELP
     parser.add_argument("presets", nargs="*", metavar="PRESET", help=PRESET_HELP)
+    parser.add_argument("--present", action="store_true", help="start in presentation mode, full screen")
+    parser.add_argument("--size", type=_pixels, metavar="WxH", help="present at exactly this size, such as 1920x1080")
     options = parser.parse_intermixed_args(words)
     documents = [_open(preset, options.set) for preset in options.presets or [presets.OPENING]]
 
     from widgets.shell.application import launch
 
-    return launch(documents)
+    return launch(documents, options.present or bool(options.size), options.size)
 
 
 def list_presets(words: list[str]) -> None:
     _parser("presets", "List the shipped presets.").parse_args(words)
     width = max(map(len, presets.names()))
     for name in presets.names():
-        print(f"{name:{width}}  {presets.title_of(name)}")
+        print(f"{name:{width}}  {presets.heading_of(name)[0]}")
 
 
 def solve(words: list[str]) -> None:
@@ -88,22 +94,46 @@ def solve(words: list[str]) -> None:
 
 
 def render(words: list[str]) -> None:
-    parser = _parser("render", "Draw the window's picture to a file, without a screen.")
-    parser.add_argument("preset", metavar="PRESET", help=PRESET_HELP)
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="FILE.png", help="the file to write")
-    parser.add_argument("--size", type=_size, default=(1920, 1080), metavar="WxH", help="in pixels (1920x1080)")
-    parser.add_argument("--time", type=float, metavar="T", help="the time to show (the preset's view.time)")
-    parser.add_argument("--theme", choices=("dark", "light"), default="dark")
+    parser = _parser("render", "Write a picture, a clip or numbers from a preset, without a screen.")
+    add = parser.add_argument
+    add("preset", metavar="PRESET", help=PRESET_HELP)
+    add("-o", "--out", type=Path, required=True, metavar="FILE", help="a .mp4, .gif, .png, .pdf, .csv or .npz")
+    add("--size", metavar="WxH", help="in pixels (1920x1080; for a GIF, 960x540), or as in 85x60mm or 85mm")
+    add("--points", type=float, metavar="P", help="the size of type, with a size in millimetres (8)")
+    add("--seconds", type=float, metavar="S", help="stretch a clip to this length")
+    add("--time", type=float, metavar="T", help="the time of a picture (view.time), or where a clip starts")
+    add("--panels", type=_names, metavar="A,B", help="from same-law, rollouts and ledger; or none")
+    add("--layers", type=_names, metavar="A,B", help="from cost, contours, arrows, rollouts, kept, passive, steered")
+    add("--no-canvas", dest="canvas", action="store_false", help="draw the panels alone")
+    add("--no-title", dest="title", action="store_false", help="leave out the title and λ")
+    add("--theme", choices=("dark", "light"), help="dark, or for a PDF light")
     options = parser.parse_args(words)
-    scene = _open(options.preset, options.set).scene
+    scene, suffix = _open(options.preset, options.set).scene, options.out.suffix.lower()
     if options.time is not None and not 0 <= options.time <= scene.world.horizon:
         raise InputError(f"--time: give a time from 0 to the horizon, {scene.world.horizon:g}, not {options.time:g}")
 
-    from widgets.render import render_file
+    from tqdm import tqdm
 
-    with _progress() as announce:
-        announce("solving")
-        render_file(scene, options.out, options.size, options.time, options.theme)
+    from widgets.render.export import Export, start_without_a_screen
+    from widgets.render.figure import Figure
+    from widgets.render.size import Size
+    from widgets.theme import THEMES
+
+    size = Size.parse(options.size or ("960x540" if suffix == ".gif" else "1920x1080"), options.points)
+    theme = THEMES[options.theme or ("light" if suffix == ".pdf" else "dark")]
+    chosen = {"view.panels": options.panels, "view.layers": options.layers}
+    view = {key: names for key, names in chosen.items() if names is not None}
+    export = Export(scene, Figure(size, theme, view, options.canvas, options.title), options.time, options.seconds)
+    start_without_a_screen()
+    tqdm.monitor_interval = 0
+    layout = "{percentage:3.0f}% {bar} [{elapsed}<{remaining}]"
+    with (
+        _naming(options.preset),
+        tqdm(total=1.0, bar_format=layout, disable=None, leave=False, miniters=0) as bar,
+        closing(export.write(options.out)) as work,
+    ):
+        for done in work:
+            bar.update(done - bar.n)
 
 
 def import_scene(words: list[str]) -> None:
@@ -152,11 +182,15 @@ def _open(preset: str, settings: list[str]) -> "Document":
     return Document.open(locate(preset), dict(map(parse_setting, settings)))
 
 
-def _size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,9}) ?[xX×] ?(\d{1,9})", text)
-    if not match:
-        raise argparse.ArgumentTypeError(f"write the width and height as in 1920x1080, not {text!r}")
+def _pixels(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{3,4}) ?[xX×] ?(\d{3,4})", text)
+    if not (match and 960 <= int(match[1]) <= 8192 and 540 <= int(match[2]) <= 8192):
+        raise argparse.ArgumentTypeError(f"give a size from 960x540 to 8192x8192, not {text!r}")
     return int(match[1]), int(match[2])
+
+
+def _names(text: str) -> list[str]:
+    return [name for name in re.findall(r"[^,\s]+", text) if name != "none"]
 
 
 def _tabulate(readouts: dict[str, Any]) -> str:

@@ -84,6 +84,10 @@ class Worker:
         else:
             self._hand(0, job)
 
+    def abandon(self, revision: int) -> None:
+        """Cancel every snapshot before this one, whose result has come from elsewhere."""
+        self._newest = self._oldest_wanted = revision
+
     def close(self) -> None:
         """Cancel everything, and wait for the threads to end."""
         with self._changed:

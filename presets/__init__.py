@@ -8,8 +8,11 @@ OPENING = "detour"
 BLANK = FOLDER / "blank.toml"
 
 GROUPS = {
-    "Wanting": ("detour", "slot", "maze"),
+    "Wanting": ("detour", "slot", "spring", "gather", "maze"),
+    "Noise decides": ("cliff", "two-ways", "late-choice"),
+    "A world that moves": ("whirlpool", "moving-gate", "red-light", "chase"),
     "Sampling": ("double-well", "double-slit"),
+    "Tours": ("tour-detour", "tour-cooling", "tour-kept"),
 }
 """In the order of the argument."""
 
@@ -22,5 +25,7 @@ def path_of(name: str) -> Path:
     return FOLDER / f"{name}.toml"
 
 
-def title_of(name: str) -> str:
-    return str(tomllib.loads(path_of(name).read_text(encoding="utf-8"))["title"])
+def heading_of(name: str) -> tuple[str, str]:
+    """A preset's title, and its sentences on what is on show."""
+    preset = tomllib.loads(path_of(name).read_text(encoding="utf-8"))
+    return preset["title"], preset["about"]

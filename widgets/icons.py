@@ -1,5 +1,7 @@
 """Icons as a few strokes of SVG on a 24-unit square, in any colour."""
 
+import functools
+
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
@@ -22,17 +24,32 @@ _SHAPES = {
     "reward": f'<path d="M12 4l8 8-8 8-8-8z" {_SOLID} fill-opacity="0.45"/>',
     "wall": f'<rect x="5.5" y="5.5" width="13" height="13" rx="1" {_SOLID}/>',
     "terminal": '<circle cx="12" cy="12" r="7"/><path d="M6.5 14.5l8-8M9.5 17.5l8-8" stroke-width="1.3"/>',
+    "start": '<circle cx="12" cy="12" r="7" stroke-dasharray="2.4 3.1"/><circle cx="12" cy="12" r="1"/>',
+    "freehand": '<path d="M4 16c3-9 6-10 7-5s4 7 9-3"/>',
+    "line": '<path d="M5 19L19 5"/>',
+    "rectangle": '<rect x="4" y="6.5" width="16" height="11" rx="0.5"/>',
+    "ellipse": '<ellipse cx="12" cy="12" rx="8.5" ry="5.5"/>',
+    "span": '<circle cx="12" cy="12" r="8"/><path d="M12 7.5V12l3 2"/>',
+    "record": f'<circle cx="12" cy="12" r="5.5" {_SOLID}/>',
+    "pin": '<path d="M9 4h6M10 4v6l-3 4h10l-3-4V4M12 14v6"/>',
+    "film": '<rect x="3" y="7" width="12" height="10" rx="2"/><path d="M15 11l6-3v8l-6-3"/>',
+    "export": '<path d="M12 14V5M9 8l3-3 3 3M6 13v5h12v-5"/>',
+    "add": '<path d="M12 6v12M6 12h12"/>',
+    "remove": '<path d="M6 12h12"/>',
+    "up": '<path d="M7 14l5-5 5 5"/>',
+    "down": '<path d="M7 10l5 5 5-5"/>',
     "eraser": '<path d="M4 15l9.5-9.5 6 6L12 19H8zM9 10l6 6M12 19h8"/>',
     "pan": '<path d="M12 3v18M3 12h18M9.5 5.5L12 3l2.5 2.5M9.5 18.5L12 21l2.5-2.5M5.5 9.5L3 12l2.5 2.5'
     'M18.5 9.5L21 12l-2.5 2.5" stroke-width="1.5"/>',
 }
 
 
+@functools.lru_cache(maxsize=128)
 def icon(name: str, colour: str) -> QIcon:
     style = f'color="{colour}" stroke="{colour}" fill="none" stroke-width="1.8" stroke-linecap="round"'
     svg = f'<svg viewBox="0 0 24 24"><g {style} stroke-linejoin="round">{_SHAPES[name]}</g></svg>'
     renderer, result = QSvgRenderer(QByteArray(svg.encode())), QIcon()
-    for side in (18, 27, 36, 54):
+    for side in (18, 27, 36, 54, 72):
         pixmap = QPixmap(side, side)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:

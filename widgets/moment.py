@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from lab.experiments.steer.ghost import Ghost
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.run import Result
 from lab.scene.frame import Frame
-from lab.scene.model import Scene
+from lab.scene.model import Scene, Stroke
 from widgets.theme import Theme
 
 
@@ -18,6 +19,10 @@ class Moment:
     result: Result
     time: float
     theme: Theme
+    ghost: Ghost | None = None
+    caption: str = ""
+    brush: Stroke | None = None
+    """The stroke that a tour is drawing."""
 
     @property
     def frame(self) -> Frame:

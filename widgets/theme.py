@@ -1,10 +1,13 @@
-"""Colours and type. One colour has one meaning: green steered, grey passive, blue exact or inferred, warm cost."""
+"""Colours and type. One colour has one meaning: green steered, grey passive, blue exact or inferred, warm cost,
+and pink for what is pinned."""
 
 import functools
+import re
 from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QFont, QPalette
 
+TYPE = 13
 FAMILIES = ["Inter", "SF Pro Text", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"]
 
 
@@ -23,6 +26,8 @@ class Theme:
     passive_dense: str
     exact: str
     exact_dense: str
+    ghost: str
+    ghost_dense: str
     penalty: str
     reward: str
     terminal: str
@@ -47,6 +52,8 @@ DARK = Theme(
     passive_dense="#d5dae2",
     exact="#5fb0ff",
     exact_dense="#dcedff",
+    ghost="#f58ad0",
+    ghost_dense="#ffd0ee",
     penalty="#ff7a45",
     reward="#c792ff",
     terminal="#ffc857",
@@ -63,12 +70,14 @@ LIGHT = Theme(
     line="#ccd4df",
     text="#17202c",
     muted="#566375",
-    steered="#00965c",
+    steered="#008551",
     steered_dense="#003d25",
-    passive="#858c97",
-    passive_dense="#565c66",
+    passive="#8a919c",
+    passive_dense="#7f8692",
     exact="#1667d1",
     exact_dense="#082f66",
+    ghost="#e06bb8",
+    ghost_dense="#b0307f",
     penalty="#e8590c",
     reward="#8a45d6",
     terminal="#c98a00",
@@ -114,32 +123,49 @@ def palette(theme: Theme) -> QPalette:
     return colours
 
 
-def style_sheet(theme: Theme) -> str:
+def style_sheet(theme: Theme, scale: float = 1.0) -> str:
+    """Every length grows by `scale`, for a presentation."""
+    sheet = _style_sheet(theme) + (f"* {{ font-size: {TYPE}px; }}" if scale != 1 else "")
+    return re.sub(r"(\d+)px(?! solid)", lambda length: f"{int(int(length[1]) * scale)}px", sheet)
+
+
+def _style_sheet(theme: Theme) -> str:
     return f"""
     QToolButton, QPushButton {{ border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; }}
+    QToolButton {{ padding: 4px; icon-size: 18px; }}
     QPushButton {{ background: {theme.raised}; padding: 4px 10px; }}
     QPushButton:default {{ border-color: {theme.muted}; }}
     QToolButton:hover, QPushButton:hover {{ background: {theme.line}; }}
     QToolButton:checked {{ background: {theme.raised}; border-color: {theme.line}; }}
-    QToolButton:focus, QPushButton:focus, QLineEdit:focus, QComboBox:focus {{ border-color: {theme.exact}; }}
+    QToolButton#heading {{ background: none; border-color: transparent; padding: 2px 0; }}
     QToolButton::menu-indicator {{ image: none; }}
-    QLineEdit, QComboBox {{
+    QLineEdit, QComboBox, QPlainTextEdit, QDoubleSpinBox {{
         background: {theme.card}; border: 1px solid {theme.line}; border-radius: 6px; padding: 2px 5px;
     }}
+    QToolButton:focus, QToolButton#heading:focus, QPushButton:focus, QLineEdit:focus, QComboBox:focus,
+    QPlainTextEdit:focus, QDoubleSpinBox:focus {{ border-color: {theme.exact}; }}
+    *[faulty="true"] QLineEdit, *[faulty="true"] QPlainTextEdit {{ border-color: {theme.penalty}; }}
     QComboBox::drop-down {{ border: none; width: 0; }}
+    QCheckBox::indicator {{ width: 10px; height: 10px; border: 2px solid {theme.line}; border-radius: 4px; }}
+    QCheckBox::indicator:checked {{ background: {theme.exact}; border-color: {theme.exact}; }}
+    QCheckBox::indicator:focus, QCheckBox::indicator:hover {{ border-color: {theme.text}; }}
+    QTabBar::tab {{ color: {theme.muted}; padding: 6px 4px; border-bottom: 2px solid {theme.raised}; }}
+    QTabBar::tab:selected {{ color: {theme.text}; border-color: {theme.exact}; }}
+    QTabBar::tab:disabled {{ color: {theme.line}; }}
+    QFrame#offer {{ border: 1px solid {theme.terminal}; border-radius: 8px; }}
     QSlider {{ min-height: 20px; }}
     QSlider::groove:horizontal {{ height: 4px; background: {theme.line}; border-radius: 2px; }}
-    QSlider::handle:horizontal {{ background: {theme.text}; width: 14px; margin: -5px 0; border-radius: 7px; }}
+    QSlider::handle:horizontal {{ background: {theme.text}; width: 14px; margin: -5px 0; border-radius: 6px; }}
     QSlider::handle:horizontal:focus, QSlider::handle:horizontal:hover {{ background: {theme.exact}; }}
     QSlider#scrubber::sub-page:horizontal {{ background: {theme.steered}; border-radius: 2px; }}
     QLabel[role="muted"] {{ color: {theme.muted}; }}
     QLabel[role="fault"] {{ color: {theme.penalty}; }}
     QFrame#card {{ background: {theme.card}; border-radius: 10px; }}
-    QListWidget {{ background: transparent; border: none; outline: none; }}
-    QListWidget::item {{ padding: 4px 6px; border-radius: 6px; }}
-    QListWidget::item:hover {{ background: {theme.card}; }}
-    QListWidget::item:selected {{ background: {theme.raised}; color: {theme.text}; }}
-    QListWidget::item:disabled {{ background: transparent; color: {theme.muted}; }}
+    QListView {{ background: transparent; border: none; outline: none; }}
+    QListView::item {{ padding: 3px 4px; border-radius: 6px; }}
+    QListView::item:hover {{ background: {theme.card}; }}
+    QListView::item:selected {{ background: {theme.raised}; color: {theme.text}; }}
+    QListView::item:disabled {{ background: transparent; color: {theme.muted}; }}
     QScrollBar:vertical {{ background: transparent; width: 8px; }}
     QScrollBar::handle:vertical {{ background: {theme.line}; border-radius: 4px; min-height: 24px; }}
     QScrollBar::add-line, QScrollBar::sub-line, QScrollBar::add-page, QScrollBar::sub-page {{

@@ -71,7 +71,12 @@ def stage(reading: Reading, title: str, changes: Changes, checkpoint: Checkpoint
     for key, at in (("start.at", trip.start), ("target.at", trip.target)):
         chosen[key] = [round(float(frame.restore(axis, at[axis])), places) for axis in range(2)]
     about = "The green crowd finds its way across the imported picture. Drag the start and the target, or paint on it."
-    chosen |= {"cost.lambda": lam, "about": about, "view.time": _rounded(horizon / 2), "view.panels": ["rollouts", "ledger", "about"]}
+    chosen |= {
+        "cost.lambda": lam,
+        "about": about,
+        "view.time": _rounded(horizon / 2),
+        "view.panels": ["rollouts", "ledger", "about"],
+    }
     chosen["sampling.trials"] = 50_000
 
     reach = min(max(trip.room, 0.01), 0.05)

@@ -104,9 +104,11 @@ class Field:
         if not self.frame.planar:
             return _painted(self, xs, ys, times, dtype)
         if self.switches is not None:
-            spans = np.split(times, np.flatnonzero(np.diff(self.switches.searchsorted(times, "right"))) + 1)
-            parts = [(len(span), self.at(span[0]).sample(xs, ys, span, dtype)) for span in spans]
-            return np.concatenate([np.broadcast_to(part, (count, len(ys), len(xs))) for count, part in parts])
+            values: Array = np.empty((len(times), len(ys), len(xs)), dtype)
+            spans = self.switches.searchsorted(times, "right")
+            for within in (spans == span for span in np.unique(spans)):
+                values[within] = self.at(times[within][0]).sample(xs, ys, times[within], dtype)
+            return values
         values = _unpainted(replace(self, picture=None), xs, ys, times, dtype)
         if self.strokes or self.picture:
             # Paint stands still over a formula that moves, so it is laid once and used at every time.

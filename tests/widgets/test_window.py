@@ -126,7 +126,7 @@ def test_bad_input_leaves_the_scene_as_it_was(qtbot, window, tmp_path, told):
     assert "world.x" in told[0][1]
     window.lambda_bar.entry.selectAll()
     qtbot.keyClicks(window.lambda_bar.entry, "-3\r")
-    assert "cost.lambda" in window.refusal.text()
+    assert "cost.lambda" in window.message.text()
     assert window.session.scene == scene
 
 

@@ -1,11 +1,9 @@
 """The canvas as a widget: its picture, and what the mouse and the trackpad do to it."""
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
@@ -15,18 +13,19 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QRegion,
+    QSinglePointEvent,
+    QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from lab import kernels
 from lab.experiments.steer.run import Result
-from lab.scene.frame import PAINT_ASPECT
-from widgets.canvas import furniture, hover
-from widgets.canvas.brushes import Trail, rounded
+from widgets.canvas import drags, furniture, hover
 from widgets.canvas.furniture import Chip
+from widgets.canvas.overlays import draw_brush
 from widgets.canvas.picture import Layout, Picture
-from widgets.drawing import fill_rounded, pen, text_width, write
+from widgets.drawing import fill_rounded, text_width, write
 from widgets.moment import Moment
 from widgets.shell.playback import FRAME_MILLISECONDS, Playback
 from widgets.shell.session import Session
@@ -37,8 +36,6 @@ FADE_SECONDS = 0.2
 GRAB_RADIUS = 13
 INVITATION = "Drag across the crowd’s way to paint a cost"
 
-Drag = Callable[[QMouseEvent], None]
-
 
 class Canvas(QWidget):
     def __init__(self, session: Session, playback: Playback, toolbox: Toolbox) -> None:
@@ -47,7 +44,7 @@ class Canvas(QWidget):
         self._picture = Picture(live=True)
         self._fading: tuple[Result, Picture, float] | None = None
         self._cursor: QPointF | None = None
-        self._drag: Drag | None = None
+        self._drag: drags.Drag | None = None
         self._inviting = True
         self._last_drawn: object = None
         self._compiling = kernels.need_compiling()
@@ -74,7 +71,13 @@ class Canvas(QWidget):
 
     @property
     def arrangement(self) -> Layout:
-        return self._picture.lay_out(self._moment(), QRectF(self.rect()), self.devicePixelRatioF())
+        area = QRectF(QPointF(), self.size().toSizeF() / self._session.scale)
+        return self._picture.lay_out(self._moment(), area, self._scale)
+
+    @property
+    def _scale(self) -> float:
+        """Pixels in one of the painter's units, which a presentation enlarges."""
+        return self.devicePixelRatioF() * self._session.scale
 
     def zoom(self, factor: float, about: QPointF | None = None, shift: QPointF | None = None) -> None:
         viewport = self.arrangement.viewport
@@ -85,13 +88,14 @@ class Canvas(QWidget):
             self._session.take_news()
             # Just after a frame the window leaves the interpreter free, so the answer is back for the next.
             QTimer.singleShot(0, self, self._session.send_edits)
-        moment, layout, scale = self._moment(), self.arrangement, self.devicePixelRatioF()
-        theme, plot = moment.theme, layout.viewport.plot
+        moment, layout, scale = self._moment(), self.arrangement, self._scale
+        session, theme, plot = self._session, moment.theme, layout.viewport.plot
         if event.region() == QRegion(self.rect()):
             self._last_drawn = layout, self._session.ready, self._session.fault
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.card))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(self._session.scale, self._session.scale)
             if not self._session.ready or self._session.fault:
                 first_launch = "Compiling the solver for this computer.\nThis takes about fifteen seconds, once."
                 words = self._session.fault or (first_launch if self._compiling else "Starting the solver…")
@@ -99,36 +103,36 @@ class Canvas(QWidget):
                     painter, plot, words, theme.penalty if self._session.fault else theme.text, theme, 0.5
                 )
                 return
-            if not layout.viewport.lively.toAlignedRect().contains(event.rect()):
+            if not self._lively(layout).contains(event.rect()):
                 self._picture.draw_surround(painter, layout, moment, scale)
             self._picture.draw(painter, layout, moment, scale)
             self._draw_fading(painter, layout, moment)
             painter.setClipRect(layout.viewport.lively)
             self._draw_cursor(painter, layout, moment)
-            if self._inviting and not self._session.document.can_undo:
+            if self._inviting and not (session.document.can_undo or session.presenting or session.document.scene.tour):
                 furniture.draw_banner(painter, plot, INVITATION, theme.text, theme, 0.93)
-            write(painter, plot.right() - 10, plot.top() + 15, self._session.activity, theme.muted, anchor=1)
+            write(painter, plot.right() - 10, plot.top() + 15, session.activity, theme.muted, anchor=1)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        point, viewport, brush = event.position(), self.arrangement.viewport, self._toolbox.brush
+        point, viewport, tool = self._place(event), self.arrangement.viewport, self._toolbox.tool
         painting = event.button() == Qt.MouseButton.LeftButton
         if self._drag or not self._session.ready:
             return
         if painting and (chip := self._chip_at(point)):
             self._session.edit(chip.changes)
         elif painting and (key := self._handle_at(point)):
-            self._drag = self._moving(key, point)
+            self._drag = drags.moving(self._session, key, furniture.handles(self._moment(), viewport)[key] - point)
         elif not self._is_on_plot(point):
             return
-        elif painting and brush:
-            self._drag = self._painting(Trail(brush, self._toolbox.value, self._toolbox.radius, viewport, point))
+        elif painting and tool:
+            self._inviting, self._drag = False, drags.painting(self._session, tool, viewport, point)
         else:
-            self._drag = self._panning(point)
+            self._drag = drags.panning(self._session, point)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._cursor = point = event.position()
+        self._cursor = point = self._place(event)
         if self._drag:
-            self._drag(event)
+            self._drag(self.arrangement.viewport, point, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         elif self._chip_at(point):
             self.setCursor(Qt.CursorShape.PointingHandCursor)
         elif self._handle_at(point) or (self._is_on_plot(point) and not self._toolbox.brush):
@@ -152,17 +156,24 @@ class Canvas(QWidget):
         if trackpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self.zoom(1, shift=QPointF(event.pixelDelta()))
         else:
-            self.zoom(1.2 ** (event.angleDelta().y() / 120), event.position())
+            self.zoom(1.2 ** (event.angleDelta().y() / 120), self._place(event))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            self.zoom(1 + event.value(), event.position())
+            self.zoom(1 + event.value(), self._place(event))
             return True
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            chip = self._chip_at(QPointF(event.pos()))
+            chip = self._chip_at(QPointF(event.pos()) / self._session.scale)
             QToolTip.showText(event.globalPos(), chip.help if chip else "", self)
             return True
         return super().event(event)
+
+    def _place(self, event: QSinglePointEvent) -> QPointF:
+        return event.position() / self._session.scale
+
+    def _lively(self, layout: Layout) -> QRect:
+        scale = self._session.scale
+        return QTransform.fromScale(scale, scale).mapRect(layout.viewport.lively).toAlignedRect()
 
     def _moment(self) -> Moment:
         return self._session.moment(self._playback.time)
@@ -179,7 +190,7 @@ class Canvas(QWidget):
         self._frame_due.stop()
         layout = self.arrangement
         if (layout, self._session.ready, self._session.fault) == self._last_drawn:
-            self.update(layout.viewport.lively.toAlignedRect())
+            self.update(self._lively(layout))
         else:
             self.update()
 
@@ -199,26 +210,17 @@ class Canvas(QWidget):
         if remaining <= 0 or self._drag:
             self._fading = None
             return
-        picture.draw_translucent(painter, layout, replace(moment, result=former), self.devicePixelRatioF(), remaining)
+        picture.draw_translucent(painter, layout, replace(moment, result=former), self._scale, remaining)
         QTimer.singleShot(FRAME_MILLISECONDS, self, self._refresh)
 
     def _draw_cursor(self, painter: QPainter, layout: Layout, moment: Moment) -> None:
         point, viewport, brush, theme = self._cursor, layout.viewport, self._toolbox.brush, moment.theme
         if point is None or not self._is_on_plot(point):
             return
-        if brush and not self._handle_at(point):
-            across, up = (self._toolbox.radius * zoom for zoom in viewport.zoom)
-            across /= 1 if moment.frame.planar else PAINT_ASPECT
-            to_strip = brush.fields == ("cost.terminal",) or (
-                len(brush.fields) > 1 and point.x() >= viewport.strip.left()
-            )
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            for outline in (pen(faded(theme.field[0], 0.6), 3), pen(getattr(theme, brush.colour), 1.3)):
-                painter.setPen(outline)
-                if to_strip and not moment.frame.planar:
-                    painter.drawRect(QRectF(viewport.strip.left(), point.y() - up, viewport.strip.width(), 2 * up))
-                else:
-                    painter.drawEllipse(point, across, up)
+        if brush and self._toolbox.is_round and not self._handle_at(point):
+            erasing_there = len(brush.fields) > 1 and point.x() >= viewport.strip.left()
+            on_strip = not moment.frame.planar and (brush.fields == ("cost.terminal",) or erasing_there)
+            draw_brush(painter, viewport, point, self._toolbox.radius, on_strip, getattr(theme, brush.colour), theme)
         if not self._drag:
             words, plot = hover.readout(moment, *viewport.from_canvas(point)), viewport.plot
             box = QRectF(plot.left() + 6, plot.bottom() - 26, text_width(words, 12) + 16, 20)
@@ -237,39 +239,5 @@ class Canvas(QWidget):
 
     def _handle_at(self, point: QPointF) -> str | None:
         handles = furniture.handles(self._moment(), self.arrangement.viewport)
-        key = min(handles, key=lambda key: QLineF(handles[key], point).length())
-        return key if QLineF(handles[key], point).length() < GRAB_RADIUS else None
-
-    def _painting(self, trail: Trail) -> Drag:
-        session, key = self._session, f"paint.{len(self._session.scene.paint)}"
-        self._inviting = False
-        if "cost" not in session.scene.view.layers:
-            session.edit({"view.layers": [*session.scene.view.layers, "cost"]})
-        session.edit({key: trail.stroke}, trail)
-
-        def carry_on(event: QMouseEvent) -> None:
-            straight = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            if trail.extend(self.arrangement.viewport, event.position(), straight):
-                session.edit_soon({key: trail.stroke}, trail)
-
-        return carry_on
-
-    def _moving(self, key: str, grabbed: QPointF) -> Drag:
-        offset = furniture.handles(self._moment(), self.arrangement.viewport)[key] - grabbed
-
-        def carry_on(event: QMouseEvent) -> None:
-            viewport, world = self.arrangement.viewport, self._session.scene.world
-            place = viewport.in_units(*viewport.from_canvas(event.position() + offset))
-            at = [rounded(part, (high - low) / 1000) for part, (low, high) in zip(place, viewport.ranges, strict=True)]
-            lows, highs = np.transpose([world.x, world.y] if world.y else [world.x])
-            self._session.edit_soon({key: np.clip(at[-world.dimensions :], lows, highs).tolist()}, carry_on)
-
-        return carry_on
-
-    def _panning(self, last: QPointF) -> Drag:
-        def carry_on(event: QMouseEvent) -> None:
-            nonlocal last
-            self.zoom(1, shift=event.position() - last)
-            last = event.position()
-
-        return carry_on
+        distances = {key: QLineF(place, point).length() for key, place in handles.items()}
+        return min((key for key in handles if distances[key] < GRAB_RADIUS), key=distances.__getitem__, default=None)

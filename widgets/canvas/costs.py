@@ -6,40 +6,55 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from lab.scene.fields import Field
+from lab.scene.underlay import typical_cost
 from solvers.jit import Array
 from solvers.raster.paint import shade_paint
 from widgets.canvas.stage import Stage
 from widgets.drawing import image_of, pen, rgb, write
+from widgets.moment import Moment
 
 MOST_PIXELS = 4_000_000
 MOVING_PIXELS = 300_000
 STRIPE_PERIOD = 7
+REGION_WIDTH = 0.015
+"""On a line, the start's region is a bar that takes this share of the horizon."""
+
+
+def painted_fields(moment: Moment) -> list[Field]:
+    """From the bottom up."""
+    problem, terminal = moment.problem, moment.problem.terminal.field
+    if not (terminal.formula and terminal.formula.jumps):
+        terminal = replace(terminal, formula=None)  # a smooth Φ would hatch the whole plane
+    return [terminal] * moment.frame.planar + [problem.running, problem.wall_field, problem.origin.region]
 
 
 def draw_costs(stage: Stage) -> None:
-    moment, viewport, problem = stage.moment, stage.viewport, stage.moment.problem
-    terminal = problem.terminal.field
-    if not (terminal.formula and terminal.formula.jumps):
-        terminal = replace(terminal, formula=None)  # a smooth Φ would hatch the whole plane
-    fields = [problem.running, problem.wall_field]
-    if moment.frame.planar:
-        fields.insert(0, terminal)
-    fields = [field for field in fields if not field.is_zero]
-    if not fields:
+    moment, viewport, fields = stage.moment, stage.viewport, painted_fields(stage.moment)
+    standing = [field.at(moment.time) for field in fields]
+    # The window outlines paint that stands at another time, or a stroke outside its span would seem to do nothing.
+    waiting = [_waiting(field, now) for field, now in zip(fields, standing, strict=True) if stage.hurried]
+    coats = [(field, on) for on, some in ((False, waiting), (True, standing)) for field in some if not field.is_zero]
+    if not coats:
         return
-    moving = moment.frame.planar and any(field.varies for field in fields)
+    moving = moment.frame.planar and any(field.varies for field, _ in coats)
     scale = stage.scale_within(MOVING_PIXELS if moving else MOST_PIXELS)
-    key = (tuple(fields), viewport, scale, moment.theme, moment.time * moving)
-    pixels = stage.memory.recall("costs", None, key, lambda: _shade(stage, fields, scale))
+    key = (tuple(coats), viewport, scale, moment.theme, moment.time * moving)
+    pixels = stage.memory.recall("costs", None, key, lambda: _shade(stage, coats, scale))
     stage.painter.drawImage(viewport.plot, image_of(pixels))
 
 
-def _shade(stage: Stage, fields: list[Field], scale: float) -> Array:
+def _waiting(field: Field, now: Field) -> Field:
+    standing = set(map(id, now.strokes)) if now is not field else None
+    strokes = tuple(stroke for stroke in field.strokes if id(stroke) not in standing) if standing is not None else ()
+    return replace(field, formula=None, picture=None, strokes=strokes, span=-1)
+
+
+def _shade(stage: Stage, coats: list[tuple[Field, bool]], scale: float) -> Array:
     moment, theme = stage.moment, stage.moment.theme
     across, up = stage.viewport.pixel_centres(scale)
     pixels = np.zeros((len(up), len(across)), np.int32)
     diagonal = np.arange(len(up) + len(across) + 4, dtype=np.float32)
-    for field in fields:
+    for field, stands in coats:
         if moment.frame.planar:
             samples = field.sample(across, up, np.array([moment.time]), np.float32)[0]
         else:
@@ -47,22 +62,30 @@ def _shade(stage: Stage, fields: list[Field], scale: float) -> Array:
         stripes = np.ones_like(diagonal)
         if field.name == "cost.walls":
             half, colours, fill = 1e-30, rgb(theme.wall, theme.wall), 0.72
+        elif field.name == "start.region":
+            half, colours, fill = 1e-30, rgb(theme.text, theme.text), 0.12
+            if not moment.frame.planar:
+                samples *= across < REGION_WIDTH
         elif field.name == "cost.terminal":
             half, colours, fill = _typical(field), rgb(theme.terminal, theme.reward), 0.75
             stripes = np.clip(np.cos(diagonal * np.float32(2 * np.pi / (STRIPE_PERIOD * scale))) * 1.4, 0.12, 1)
         else:
             half, colours, fill = _typical(field), rgb(theme.penalty, theme.reward), 0.7
+        if not stands:
+            colours, fill = 0.45 * colours + 0.55 * rgb(theme.field[0], theme.field[0]), 0.0
         shade_paint(samples, half, colours, fill, stripes, np.empty((3, len(across) + 2), np.float32), pixels)
     return pixels
 
 
 def _typical(field: Field) -> float:
-    """The cost that is drawn half opaque. It is the formula's or the first stroke's, so painting leaves it alone."""
+    """The cost that is drawn half opaque. It is that of what lies lowest, so painting leaves it alone."""
     if field.formula:
         places, frame = (np.arange(48) + 0.5) / 48, field.frame
         values = field.formula_at(places * frame.width, places[:, None] * frame.height, places[2::4, None, None])
         if largest := float(np.abs(np.float64(values)).max()):
             return largest / 1.5
+    if field.picture:
+        return typical_cost(field.picture) * 1.3
     return next(
         (abs(stroke.value) for stroke in field.strokes if isinstance(stroke.value, float) and stroke.value), 1.0
     )

@@ -1,7 +1,7 @@
 """Drawing paths. In the plane a crowd is dots with short trails; on a line, past paths and a present histogram."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF
 
 from lab.experiments.steer.rollouts import ended
 from solvers.jit import Array
@@ -13,7 +13,7 @@ from widgets.theme import faded
 
 DOT_RADIUS = 1.6
 DOT_HEIGHT = 540
-"""In a plot taller than this, the dots grow with it."""
+"""In a plot of any other height, the dots grow or shrink with it."""
 TRAILED = 500
 TRAIL_TICKS = 9
 FADE_TICKS = 25
@@ -32,7 +32,9 @@ def positions_at(paths: Array, time: float) -> Array:
 
 
 def draw_steered(stage: Stage) -> None:
-    crowds = stage.moment.result.crowds
+    crowds, ghost = stage.moment.result.crowds, stage.moment.ghost
+    if ghost and (paths := ghost.paths_in(stage.moment.frame)) is not None:
+        _draw_crowd(stage, "ghost", paths, None, 0.5, "dashed")
     if crowds and crowds.steered is not None:
         _draw_crowd(stage, "steered", crowds.steered, None, 0.8, "fill")
 
@@ -67,7 +69,10 @@ def draw_rollouts(stage: Stage) -> None:
 
 def _draw_mean(stage: Stage, times: Array, mean: Array, colour: str, width: float, dashed: bool) -> None:
     a, b = mean.T if stage.moment.frame.planar else (times, mean[:, 0])
-    stage.painter.strokePath(polyline(*stage.viewport.to_canvas(a, b)), pen(colour, width, dashed))
+    xs, ys = stage.viewport.to_canvas(a, b)
+    near = stage.viewport.plot.adjusted(-20, -20, 20, 20)  # a PDF would keep what is merely clipped
+    xs[(xs < near.left()) | (xs > near.right()) | (ys < near.top()) | (ys > near.bottom())] = np.nan
+    stage.painter.strokePath(polyline(xs, ys), pen(colour, width, dashed))
 
 
 def _sheet(stage: Stage) -> Array:
@@ -106,15 +111,14 @@ def _draw_crowd(
 def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float) -> None:
     (tick, share), scale, sheet = tick_at(stage.moment.time), stage.scale_within(MOST_PIXELS), _sheet(stage)
     now, count = positions_at(paths, stage.moment.time), paths.shape[2]
-    amounts = np.full(count, boldness * min((10_000 / count) ** 0.45, 4), np.float32)
+    size = stage.viewport.box[3] / DOT_HEIGHT
+    amounts = np.full(count, boldness * min((10_000 / count) ** 0.45, 4) * min(size, 1) ** 0.5, np.float32)
     # A path that met a wall stays where it was last seen, and fades.
     gone = np.flatnonzero(last_tick <= tick)
     now[:, gone] = paths[last_tick[gone], :, gone].T
     amounts[gone] *= np.maximum(1 - (tick + share - last_tick[gone]) / FADE_TICKS, 0)
     place = stage.viewport.placement(scale)
-    ink_dots(
-        now[0], now[1], amounts, place, DOT_RADIUS * scale * max(stage.viewport.box[3] / DOT_HEIGHT, 1) ** 0.6, sheet
-    )
+    ink_dots(now[0], now[1], amounts, place, max(DOT_RADIUS * scale * size**0.6, 1.0), sheet)
 
     # Each point of a trail is the mean of the path since then, which shows the heading and not the jitter.
     steps = np.maximum(tick - np.arange(TRAIL_TICKS), 0)
@@ -139,13 +143,10 @@ def _draw_history(stage: Stage, colour: str, paths: Array, last_tick: Array, bol
         return _whole_paths(stage, ended(paths[:, :, :PATHS_ON_A_LINE], last_tick), amounts, colour, stride=2)
 
     pixels = stage.memory.recall(f"{colour} history", paths, (stage.looks, last_tick.tobytes()), ink)
-    painter.save()
-    now = stage.viewport.to_canvas(stage.moment.time, 0)[0]
-    painter.setClipRect(
-        QRectF(plot.topLeft(), QPointF(max(now, plot.left()), plot.bottom())), Qt.ClipOperation.IntersectClip
-    )
-    painter.drawImage(plot, image_of(pixels))
-    painter.restore()
+    past = min((stage.viewport.to_canvas(stage.moment.time, 0)[0] - plot.left()) / plot.width(), 1)
+    if (columns := round(past * pixels.shape[1])) > 0:
+        shown = QRectF(plot.left(), plot.top(), plot.width() * columns / pixels.shape[1], plot.height())
+        painter.drawImage(shown, image_of(pixels), QRectF(0, 0, columns, len(pixels)))
 
 
 def _draw_profile(stage: Stage, colour: str, paths: Array, last_tick: Array, style: Style) -> None:
@@ -162,4 +163,4 @@ def _draw_profile(stage: Stage, colour: str, paths: Array, last_tick: Array, sty
     outline = polyline(now + np.pad(widths, 1) * np.clip((room - 45) / 6, -1, 1), np.pad(ys, 1, mode="edge"))
     if style == "fill":
         stage.painter.fillPath(outline, faded(tint, 0.5))
-    stage.painter.strokePath(outline, pen(tint, 1.4))
+    stage.painter.strokePath(outline, pen(tint, 1.4, dashed=style == "dashed"))

@@ -54,6 +54,10 @@ def draw_contours(stage: Stage) -> None:
         stride = max(1, max(shade.levels.shape) // (CONTOUR_CELLS if moment.frame.planar else 160))
         xs, ys = (axis[stride // 2 :: stride] for axis in _centres(stage, shade.levels))
         levels = np.ma.masked_equal(shade.levels[stride // 2 :: stride, stride // 2 :: stride], 0)
+        # A PDF would keep the lines that are merely clipped.
+        plot, cell = viewport.plot, max(xs[1] - xs[0], ys[0] - ys[1])
+        levels[:, np.abs(xs - plot.center().x()) > plot.width() / 2 + cell] = np.ma.masked
+        levels[np.abs(ys - plot.center().y()) > plot.height() / 2 + cell] = np.ma.masked
         tracer = contourpy.contour_generator(xs, ys, levels, line_type=contourpy.LineType.ChunkCombinedNan)
         gap = np.full((1, 2), np.nan)
         traced: Any = tracer.multi_lines(CONTOUR_LEVELS)

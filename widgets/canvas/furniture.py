@@ -1,5 +1,6 @@
 """What stands around the plot: axes, the colour bar, the legend, and the handles of the start and the target."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from lab.scene.edits import Changes
+from lab.scene.tables import region_cells
 from widgets import numerals
 from widgets.canvas.shading import Shade
 from widgets.canvas.stage import Stage
@@ -75,10 +77,10 @@ def draw_chips(painter: QPainter, chips: list[Chip], boxes: list[QRectF], theme:
 def draw_axes(stage: Stage) -> None:
     painter, viewport, theme = stage.painter, stage.viewport, stage.moment.theme
     plot, (across, up) = viewport.plot, viewport.ranges
-    for place, label in numerals.even_ticks(*across, int(plot.width() / 85)):
+    for place, label in numerals.even_ticks(*across, max(int(plot.width() / 85), 4)):
         x = plot.left() + (place - across[0]) / (across[1] - across[0]) * plot.width()
         write(painter, x, plot.bottom() + 12, label, theme.muted, 11, anchor=0.5)
-    for place, label in numerals.even_ticks(*up, int(plot.height() / 65)):
+    for place, label in numerals.even_ticks(*up, max(int(plot.height() / 65), 4)):
         y = plot.bottom() - (place - up[0]) / (up[1] - up[0]) * plot.height()
         write(painter, max(plot.left() - 7, text_width(label, 11) + 2), y, label, theme.muted, 11, anchor=1)
     names = ("x", "y") if viewport.frame.planar else ("time t", "x")
@@ -102,7 +104,7 @@ def draw_colour_bar(stage: Stage, shade: Shade) -> None:
 
 def handles(moment: Moment, viewport: Viewport) -> dict[str, QPointF]:
     """Where each thing that can be dragged lies, by its key."""
-    points = {"start.at": moment.problem.origin.at}
+    points = {} if moment.problem.origin.is_region else {"start.at": moment.problem.origin.at}
     if moment.scene.target:
         points["target.at"] = moment.problem.terminal.target
     if moment.frame.planar:
@@ -127,38 +129,45 @@ def draw_handles(stage: Stage) -> None:
             for radius in (8.5, 2.5) if target else (6.5,):
                 painter.drawEllipse(point, radius, radius)
         if viewport.frame.planar:
-            name, y = key.removesuffix(".at"), point.y() + (20 if point.y() + 32 < within.bottom() else -20)
-            half = text_width(name, 11) / 2 + 5
-            x = float(np.clip(point.x(), within.left() + half, within.right() - half))
-            fill_rounded(painter, QRectF(x - half, y - 8, 2 * half, 16), faded(theme.field[0], 0.65), 8)
-            write(painter, x, y, name, colour, 11, anchor=0.5)
+            _name(stage, point, key.removesuffix(".at"), colour)
+    if stage.moment.problem.origin.is_region and viewport.frame.planar:
+        centres = region_cells(stage.moment.problem.origin.region)[1]
+        lowest = QPointF(*viewport.to_canvas(*centres[:, centres[1].searchsorted(centres[1, 0], "right") // 2]))
+        if within.contains(lowest):
+            _name(stage, lowest - QPointF(0, 8), "start", theme.text)
     painter.restore()
+
+
+def _name(stage: Stage, point: QPointF, name: str, colour: str) -> None:
+    plot, half = stage.viewport.plot, text_width(name, 11) / 2 + 5
+    x = float(np.clip(point.x(), plot.left() + half, plot.right() - half))
+    y = point.y() + (20 if point.y() + 32 < plot.bottom() else -20)
+    fill_rounded(stage.painter, QRectF(x - half, y - 8, 2 * half, 16), faded(stage.moment.theme.field[0], 0.65), 8)
+    write(stage.painter, x, y, name, colour, 11, anchor=0.5)
 
 
 def draw_present(stage: Stage) -> None:
     """The time on show: a line across the plot, or in the plane a note in its corner."""
     painter, plot, moment = stage.painter, stage.viewport.plot, stage.moment
     if moment.frame.planar:
-        horizon = moment.frame.horizon
-        write(
-            painter,
-            plot.left() + 10,
-            plot.top() + 15,
-            f"t = {numerals.clock(moment.time * horizon, horizon)}",
-            moment.theme.muted,
-        )
+        words = f"t = {numerals.clock(moment.time * moment.frame.horizon, moment.frame.horizon)}"
+        box = QRectF(plot.left() + 5, plot.top() + 5, text_width(re.sub(r"\d", "0", words), 12) + 12, 19)
+        fill_rounded(painter, box, faded(moment.theme.field[0], 0.65), 6)
+        write(painter, box.left() + 6, box.center().y(), words, moment.theme.muted)
     else:
         x = stage.viewport.to_canvas(moment.time, 0)[0]
         painter.setPen(pen(faded(moment.theme.text, 0.45)))
         painter.drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()))
 
 
-def draw_banner(painter: QPainter, plot: QRectF, text: str, colour: str, theme: Theme, height: float) -> None:
+def draw_banner(
+    painter: QPainter, plot: QRectF, text: str, colour: str, theme: Theme, height: float, size: int = 14
+) -> None:
     """A few words over the plot, at `height` of the way down it."""
-    width = min(max(text_width(line, 14) for line in text.splitlines()) + 4, plot.width() - 50)
-    box = QRectF(0, 0, width, paragraph_height(text, width, 14))
+    width = min(max(text_width(line, size) for line in text.splitlines()) + 4, plot.width() - 50)
+    box = QRectF(0, 0, width, paragraph_height(text, width, size))
     box.moveCenter(
         QPointF(plot.center().x(), plot.top() + 16 + box.height() / 2 + height * (plot.height() - 32 - box.height()))
     )
     fill_rounded(painter, box.adjusted(-14, -7, 14, 7), faded(QColor(theme.raised).name(), 0.9), 14)
-    write_paragraph(painter, box, text, colour, 14, centred=True)
+    write_paragraph(painter, box, text, colour, size, centred=True)

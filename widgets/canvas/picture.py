@@ -6,10 +6,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from lab.scene.model import View
-from widgets.canvas import furniture
-from widgets.canvas.costs import draw_terminal_strip
+from widgets.canvas import furniture, overlays
+from widgets.canvas.costs import draw_terminal_strip, painted_fields
 from widgets.canvas.fields import dim_the_past, draw_shade
 from widgets.canvas.furniture import Chip
+from widgets.canvas.shading import Shade
 from widgets.canvas.stage import Memory, Stage
 from widgets.canvas.viewport import TOP, Viewport
 from widgets.drawing import pen
@@ -34,6 +35,8 @@ class Picture:
 
     def lay_out(self, moment: Moment, area: QRectF, scale: float) -> Layout:
         view = moment.scene.view
+        if not (self.live or any(not field.is_zero for field in painted_fields(moment))):
+            view = view.model_copy(update={"layers": tuple(name for name in view.layers if name != "cost")})
 
         def arrange() -> Layout:
             chips = [chip for chip in legend(view, moment.theme) if self.live or (chip.on and chip.style)]
@@ -52,17 +55,9 @@ class Picture:
     def draw(self, painter: QPainter, layout: Layout, moment: Moment, scale: float) -> None:
         """The lively part, over a background and its surround."""
         stage = Stage(painter, layout.viewport, moment, self.memory, scale, self.live)
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        view, answer = moment.scene.view, moment.result.answer
-        shade = SHADINGS[view.field].make(moment, self.memory) if view.field in SHADINGS else None
+        answer, shade = moment.result.answer, self.draw_plot(painter, layout.viewport, moment, scale)
         painter.save()
         painter.setClipRect(layout.viewport.plot)
-        draw_shade(stage, shade)
-        if not moment.frame.planar and view.field in ("value", "desirability"):
-            dim_the_past(stage)
-        for name, layer in LAYERS.items():
-            if name in view.layers:
-                layer.draw(stage)
         furniture.draw_present(stage)
         painter.restore()
         painter.setPen(pen(moment.theme.line))
@@ -73,8 +68,26 @@ class Picture:
         if shade:
             furniture.draw_colour_bar(stage, shade)
         furniture.draw_handles(stage)
+        overlays.draw_comparison(stage)
+        overlays.draw_tour(stage)
         if answer and answer.notice:
             furniture.draw_banner(painter, layout.viewport.plot, answer.notice, moment.theme.terminal, moment.theme, 0)
+
+    def draw_plot(self, painter: QPainter, viewport: Viewport, moment: Moment, scale: float) -> Shade | None:
+        """The field and the layers, with nothing written on them. Gives the shade, for its colour bar."""
+        stage, view = Stage(painter, viewport, moment, self.memory, scale, self.live), moment.scene.view
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        shade = SHADINGS[view.field].make(moment, self.memory) if view.field in SHADINGS else None
+        painter.save()
+        painter.setClipRect(viewport.plot)
+        draw_shade(stage, shade)
+        if not moment.frame.planar and view.field in ("value", "desirability"):
+            dim_the_past(stage)
+        for name, layer in LAYERS.items():
+            if name in view.layers:
+                layer.draw(stage)
+        painter.restore()
+        return shade
 
     def draw_translucent(self, painter: QPainter, layout: Layout, moment: Moment, scale: float, opacity: float) -> None:
         """The plot alone, flattened and then laid over whatever is there."""

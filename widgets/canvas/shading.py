@@ -138,3 +138,4 @@ class Shading:
     label: str
     help: str
     make: Callable[[Moment, Memory], Shade | None]
+    reads: tuple[str, ...] = ()

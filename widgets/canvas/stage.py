@@ -61,10 +61,11 @@ class Stage:
 
 @dataclass(frozen=True)
 class Layer:
-    """`colour` names one of the theme's."""
+    """`colour` names one of the theme's, and `reads` the parts of the result that it shows, beyond the answer."""
 
     label: str
     help: str
     colour: str
     style: Style
     draw: Callable[[Stage], None]
+    reads: tuple[str, ...] = ()

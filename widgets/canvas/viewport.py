@@ -48,6 +48,12 @@ class Viewport:
         across, up = np.column_stack([lows, lows + spans]).tolist()
         return cls(frame, (float(left), float(upper), float(used[0]), float(used[1])), (tuple(across), tuple(up)))
 
+    @classmethod
+    def filling(cls, frame: Frame, area: QRectF) -> "Viewport":
+        """The whole world, with no room left for axes."""
+        right = RIGHT + (0 if frame.planar else STRIP + STRIP_GAP)
+        return cls.fitted(frame, area.adjusted(-LEFT, -TOP, right, BOTTOM), None, 1.0)
+
     @property
     def plot(self) -> QRectF:
         return QRectF(*self.box)

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
@@ -34,16 +34,14 @@ class CardWidget(QWidget):
         self.setAccessibleName(panel.title)
         self.setToolTip(panel.help)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumHeight(panel.least_height)
-        self.setSizePolicy(
-            QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding if panel.has_plots else QSizePolicy.Policy.Fixed
-        )
-        if not panel.has_plots:
-            self.setFixedHeight(panel.least_height)
+        stretch = QSizePolicy.Policy.Expanding if panel.has_plots else QSizePolicy.Policy.Fixed
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, stretch)
 
-        corner = QHBoxLayout(self)
-        corner.setContentsMargins(0, 5, 5, 0)
-        corner.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
+        self._corner = QWidget()
+        whole, corner = QHBoxLayout(self), QHBoxLayout(self._corner)
+        whole.setContentsMargins(0, 5, 5, 0)
+        whole.addWidget(self._corner, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
+        corner.setContentsMargins(0, 0, 0, 0)
         corner.setSpacing(2)
         self.offer = push_button()
         self.offer.hide()
@@ -53,16 +51,26 @@ class CardWidget(QWidget):
         hide = button(
             session, action(self, f"Hide {panel.title}", lambda: switch_panel(session, name)), "close", "muted"
         )
-        for widget in (self.offer, self.count, hide):
+        self.export = action(self, f"Export {panel.title}…", lambda: None)
+        for widget in (self.offer, self.count, button(session, self.export, "export", "muted"), hide):
             corner.addWidget(widget)
         self.count.setVisible(panel.count is not None)
 
         session.scene_changed.connect(self._follow_scene)
+        session.theme_changed.connect(self._follow_scale)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._session.theme.window))
-            draw_card(painter, QRectF(self.rect()), self._panel.title, self.card, self._session.theme)
+            scale = self._session.scale
+            painter.scale(scale, scale)
+            area = QRectF(0, 0, self.width() / scale, self.height() / scale)
+            draw_card(painter, area, self._panel.title, self.card, self._session.theme)
+
+    def _follow_scale(self) -> None:
+        height = round(self._panel.least_height * self._session.scale)
+        (self.setMinimumHeight if self._panel.has_plots else self.setFixedHeight)(height)
+        self._corner.setVisible(not self._session.presenting)
 
     def _take_offer(self) -> None:
         if self.card.offer:
@@ -104,6 +112,8 @@ class CardWidget(QWidget):
 
 
 class PanelColumn(QWidget):
+    export_asked = Signal(str)
+
     def __init__(self, session: Session, playback: Playback) -> None:
         super().__init__()
         self._session, self._playback = session, playback
@@ -114,6 +124,7 @@ class PanelColumn(QWidget):
         column.setSpacing(8)
         for name, card in self.cards.items():
             column.addWidget(card, int(PANELS[name].has_plots))
+            card.export.triggered.connect(lambda _, name=name: self.export_asked.emit(name))
         column.addStretch()
         session.scene_changed.connect(self._follow_scene)
         for signal in (session.scene_changed, session.result_changed, session.theme_changed, playback.state_changed):

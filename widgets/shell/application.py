@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from lab.document import Document
 from widgets.shell.display import check_display
 from widgets.shell.window import Window
-from widgets.theme import font
+from widgets.theme import TYPE, font
 
 SWITCH_INTERVAL = 0.0003
 """How long the window may have to wait for the interpreter while a worker has it. Python's default is 5 ms."""
@@ -17,18 +17,20 @@ SWITCH_INTERVAL = 0.0003
 
 def prepare(application: QApplication) -> None:
     application.setStyle("Fusion")
-    application.setFont(font(13))
+    application.setFont(font(TYPE))
     application.setApplicationName("psilab")
     sys.setswitchinterval(SWITCH_INTERVAL)
 
 
-def launch(documents: list[Document]) -> int:
+def launch(documents: list[Document], present: bool, size: tuple[int, int] | None) -> int:
     check_display()
     application = QApplication(sys.argv[:1])
     prepare(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = Window(documents, QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "psilab", "psilab"))
     window.show()
+    if present:
+        window.presentation.enter(size)
     try:
         return application.exec()
     finally:

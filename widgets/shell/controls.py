@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSlider, QStyle, QToolButton, QWidget
 
@@ -13,7 +13,7 @@ from widgets.theme import font
 
 Keys = str | QKeySequence.StandardKey
 STEPS_PER_DECADE = 100
-HANDLE = 14
+EM = 16
 
 
 def action(parent: QObject, text: str, act: Callable[[], object], keys: Sequence[Keys] = (), tip: str = "") -> QAction:
@@ -32,7 +32,6 @@ def button(session: Session, does: QAction, picture: str, colour: str = "text") 
     made = QToolButton()
     made.setDefaultAction(does)
     made.setAccessibleName(does.text().replace("&", ""))
-    made.setIconSize(QSize(18, 18))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     does.setData(picture)
 
@@ -42,6 +41,29 @@ def button(session: Session, does: QAction, picture: str, colour: str = "text") 
     tint()
     session.theme_changed.connect(tint)
     return made
+
+
+def set_picture(session: Session, does: QAction, picture: str, colour: str = "text") -> None:
+    if does.data() != picture:
+        does.setData(picture)
+        does.setIcon(icon(picture, getattr(session.theme, colour)))
+
+
+def fix_size(widget: QWidget, width: float) -> None:
+    """One line of this width at the usual size of type. New text then moves nothing else, and costs no layout."""
+    across, kind = f"{width / EM:.2f}em", widget.metaObject().className()
+    widget.setStyleSheet(
+        f"{kind} {{ min-width: {across}; max-width: {across}; min-height: 1.2em; max-height: 1.2em; }}"
+    )
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet reads."""
+    if (widget.property(name) or None) != (value or None):
+        widget.setProperty(name, value)
+        for each in (widget, *widget.findChildren(QWidget)):
+            each.style().unpolish(each)
+            each.style().polish(each)
 
 
 def push_button(text: str = "") -> QPushButton:
@@ -79,7 +101,8 @@ class Slider(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            place, travel = round(event.position().x()) - HANDLE // 2, self.width() - HANDLE
+            handle = self.fontMetrics().height() * 7 // 8
+            place, travel = round(event.position().x()) - handle // 2, self.width() - handle
             self.setSliderPosition(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), place, travel))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -117,7 +140,7 @@ class Entry(QLineEdit):
     def __init__(self, name: str, tip: str, width: int) -> None:
         super().__init__()
         describe(self, name, tip)
-        self.setFixedWidth(width)
+        fix_size(self, width - 12)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.editingFinished.connect(self._finish)
         self.returnPressed.connect(self.clearFocus, Qt.ConnectionType.QueuedConnection)

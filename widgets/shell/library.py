@@ -1,5 +1,7 @@
 """The documents that are open, and the user's files. Switching between documents keeps each one's edits."""
 
+import re
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
@@ -8,12 +10,14 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 import presets
 from lab.document import Document
 from lab.errors import InputError
+from lab.experiments.steer.run import Result
 from lab.files.preset_file import read_preset
+from lab.work import aside
 from widgets.shell.playback import Playback
+from widgets.shell.progress import see_through
 from widgets.shell.session import Session
 
-MOST_RECENT = 10
-PRESET_FILES = "psilab presets (*.toml)"
+MOST_RECENT, MOST_KNOWN = 10, 200
 Choice = QMessageBox.StandardButton
 
 
@@ -35,22 +39,45 @@ class Library(QObject):
         self._session, self._playback, self._settings, self._window = session, playback, settings, window
         for document in documents:
             self._remember(document)
+        session.forked.connect(lambda: self.show(session.document))
+
+    @property
+    def known(self) -> list[Path]:
+        """The user's presets that have been opened or saved, the latest first."""
+        return [Path(name) for name in self._settings.value("recent", [], list)]  # type: ignore[attr-defined]
 
     @property
     def recent(self) -> list[Path]:
-        return [Path(name) for name in self._settings.value("recent", [], list)]  # type: ignore[attr-defined]
+        return self.known[:MOST_RECENT]
 
     def clear_recent(self) -> None:
         self._settings.remove("recent")
         self.changed.emit()
 
-    def show(self, document: Document) -> None:
+    def forget(self, path: Path) -> None:
+        """Take a file off the list. It stays on disk, and stays open if it is on show or has unsaved edits."""
+        self._settings.setValue("recent", [str(other) for other in self.known if other != path.resolve()])
+        self.documents[:] = [
+            each for each in self.documents if each.path != path or each.modified or each is self._session.document
+        ]
+        self.changed.emit()
+
+    def show(self, document: Document, result: Result | None = None) -> None:
         if document not in self.documents:
             self.documents.append(document)
         if document is not self._session.document:
             self._note_time()
-            self._session.show(document)
+            self._session.show(document, result)
         self._remember(document)
+
+    def adopt(self, document: Document) -> None:
+        """Show recovered work, in place of its file if that is open and untouched."""
+        for place, other in enumerate(self.documents):
+            if document.source and other.source == document.source and other.modified:
+                document.path = document.source = None
+            elif document.source and other.source == document.source:
+                self.documents[place] = document
+        self.show(document)
 
     def new(self) -> None:
         self.show(Document(read_preset(presets.BLANK)))
@@ -70,24 +97,58 @@ class Library(QObject):
             self.documents[self.documents.index(known)] = document
         self.show(document)
 
+    def take_in(self, paths: list[Path]) -> None:
+        """Open presets, and import anything else. A map that comes with its image is imported once."""
+        described = {path.with_suffix("") for path in paths if path.suffix.lower() in (".yaml", ".yml")}
+        for path in paths:
+            if path.suffix.lower() == ".toml":
+                self.open(path)
+            elif path.suffix.lower() in (".yaml", ".yml") or path.with_suffix("") not in described:
+                self.import_file(path)
+
+    def import_file(self, path: Path) -> None:
+        """The scene gets a document of its own, so that Save cannot put it over another's file."""
+        from lab.importing import import_file  # slow to import, and seldom needed
+
+        try:
+            _, imported = see_through(self._window, f"Importing {path.name}…", aside(partial(import_file, path, {})))
+        except InputError as error:
+            tell(self._window, "That file could not be imported. The scene on show is as it was.", str(error))
+            return
+        if imported:
+            self.show(Document.unsaved(imported.scene, before=self._session.document.scene))
+            self._session.noted.emit(" ".join([f"Imported {path.name}.", *imported.notes]))
+
     def ask_to_open(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self._window, "Open a Preset", str(self._folder()), PRESET_FILES)
-        if name:
+        names, _ = QFileDialog.getOpenFileNames(self._window, "Open", str(self._folder()), "psilab presets (*.toml)")
+        for name in names:
             self.open(Path(name))
+
+    def ask_to_import(self) -> None:
+        from lab.importing import READERS
+
+        kinds = f"Pictures, arrays and maps ({' '.join(f'*{suffix}' for suffix in READERS)})"
+        if name := QFileDialog.getOpenFileName(self._window, "Import", str(self._folder()), kinds)[0]:
+            self.import_file(Path(name))
+
+    def ask_for_name(self, parent: QWidget, heading: str, kind: str, suffix: str) -> Path | None:
+        document = self._session.document
+        stem = document.source.stem if document.source else "-".join(re.findall(r"\w+", document.scene.title.lower()))
+        folder = document.path.parent if document.path else self._folder()
+        dialog = QFileDialog(parent, heading, str(folder / f"{stem or 'untitled'}{suffix}"), f"{kind} (*{suffix})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suffix)
+        chosen = dialog.selectedFiles() if dialog.exec() else []
+        dialog.deleteLater()
+        return Path(chosen[0]) if chosen else None
 
     def save(self) -> bool:
         path = self._session.document.path
         return self.save_to(path) if path else self.ask_to_save()
 
     def ask_to_save(self) -> bool:
-        document = self._session.document
-        suggested = document.path or self._folder() / (document.source.name if document.source else "untitled.toml")
-        dialog = QFileDialog(self._window, "Save the Preset", str(suggested), PRESET_FILES)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("toml")
-        chosen = dialog.selectedFiles() if dialog.exec() else []
-        dialog.deleteLater()
-        return bool(chosen) and self.save_to(Path(chosen[0]))
+        path = self.ask_for_name(self._window, "Save the Preset", "psilab presets", ".toml")
+        return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
         self._note_time()
@@ -120,10 +181,12 @@ class Library(QObject):
         return self.recent[0].parent if self.recent else Path.cwd()
 
     def _note_time(self) -> None:
-        self._session.edit({"view.time": float(f"{self._playback.time * self._session.scene.world.horizon:.6g}")})
+        if not self._session.cue:
+            time = self._playback.time * self._session.scene.world.horizon
+            self._session.edit({"view.time": float(f"{time:.6g}")})
 
     def _remember(self, document: Document) -> None:
         if document.path and document.source:
-            names = dict.fromkeys(map(str, [document.source, *self.recent]))
-            self._settings.setValue("recent", list(names)[:MOST_RECENT])
+            names = dict.fromkeys(map(str, [document.source, *self.known]))
+            self._settings.setValue("recent", list(names)[:MOST_KNOWN])
         self.changed.emit()

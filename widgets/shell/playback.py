@@ -1,29 +1,30 @@
 """The clock on show. It belongs to the user: no edit moves it."""
 
 import time
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from lab.clock import advanced, share_at
 from solvers.paths.clock import TICKS, TIMES, tick_at
 
-SWEEP_SECONDS = 7.0
-REST_SECONDS = 0.8
-"""A loop lingers this long at its end, so that the arrival can be seen."""
 FRAME_MILLISECONDS = 16
 
 
 class Playback(QObject):
     moved = Signal()
+    sought = Signal()
+    """The clock was moved by something other than its own running."""
     state_changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.time = 0.0
-        """A share of the horizon."""
+        self.driver: Callable[[float], None] | None = None
+        """A tour takes the seconds as they pass, and moves the clock itself."""
         self.direction = 0
         self.looping, self.speed = True, 1.0
         self._holds: set[str] = set()
-        self._rested = self._last_frame = 0.0
+        self._phase = self._last_frame = 0.0
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._advance)
 
@@ -31,14 +32,24 @@ class Playback(QObject):
     def running(self) -> bool:
         return self._timer.isActive()
 
+    @property
+    def time(self) -> float:
+        """A share of the horizon."""
+        return share_at(self._phase)
+
+    @property
+    def pace(self) -> float:
+        return self.direction * self.speed if self.running else 0.0
+
     def seek(self, share: float) -> None:
-        self.time, self._rested = min(max(share, 0.0), 1.0), 0.0
+        self._phase = share_at(share)
+        self.sought.emit()
         self.moved.emit()
 
     def play(self, direction: int) -> None:
         """1 is forward, −1 backward, and 0 pauses. Playing from the end starts over."""
         self.direction = direction
-        if direction and self.time == (direction > 0):
+        if direction and not self.driver and self.time == (direction > 0):
             self.seek(float(direction < 0))
         self._follow_state()
 
@@ -46,6 +57,10 @@ class Playback(QObject):
         self.play(0)
         tick, share = tick_at(self.time)
         self.seek(float(TIMES[min(max(round(tick + share) + ticks, 0), TICKS)]))
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        self.state_changed.emit()
 
     def set_looping(self, looping: bool) -> None:
         self.looping = looping
@@ -68,12 +83,10 @@ class Playback(QObject):
     def _advance(self) -> None:
         now = time.perf_counter()
         elapsed, self._last_frame = min(now - self._last_frame, 0.1), now
-        if self.time != (self.direction > 0):
-            self.seek(self.time + self.direction * self.speed * elapsed / SWEEP_SECONDS)
-        elif not self.looping:
+        if self.driver:
+            self.driver(self.pace * elapsed)
+            return
+        self._phase = advanced(self._phase, self.pace, elapsed)
+        self.moved.emit()
+        if not self.looping and self.time == (self.direction > 0):
             self.play(0)
-        elif self._rested < REST_SECONDS:
-            self._rested += elapsed
-            self.moved.emit()
-        else:
-            self.seek(float(self.direction < 0))

@@ -8,22 +8,27 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Qt, Signal
 
 from lab import experiments, kernels
-from lab.document import Document, same_but_for_view
+from lab.document import Document, same_answer
 from lab.errors import InputError
 from lab.experiments import Parts
+from lab.experiments.steer.ghost import Ghost
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.run import Result
-from lab.scene.edits import Changes
+from lab.scene.edits import Changes, build
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
+from lab.tour import Cue
 from lab.worker import News, Worker
 from widgets.moment import Moment
 from widgets.theme import DARK, Theme
 
 
 class Session(QObject):
+    leaving = Signal()
     opened = Signal()
     """Another document is on show."""
+    forked = Signal()
+    """The user has taken over from a tour, in a new document."""
     scene_changed = Signal()
     result_changed = Signal()
     refined = Signal(Result)
@@ -31,11 +36,17 @@ class Session(QObject):
     theme_changed = Signal()
     edit_waits = Signal()
     refused = Signal(str)
+    noted = Signal(str)
+    closing = Signal()
     _news_waits = Signal()
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.document, self.theme = document, DARK
+        self.scale, self.presenting, self.closed = 1.0, False, False
+        self.cue: Cue | None = None
+        self._tour_view: dict[str, object] = {}
+        self.ghost: Ghost | None = None
         self.result, self.fault = Result(), ""
         self.problem = Problem.of(document.scene)
         self.ready = False
@@ -53,7 +64,7 @@ class Session(QObject):
 
     @property
     def scene(self) -> Scene:
-        return self.document.scene
+        return self.cue.scene if self.cue else self.document.scene
 
     @property
     def busy(self) -> bool:
@@ -70,18 +81,46 @@ class Session(QObject):
         return "sampling…" if answer.solution.final else "refining…"
 
     def moment(self, time: float) -> Moment:
-        return Moment(self.scene, self.problem, self.result, time, self.theme)
+        caption, brush = (self.cue.caption, self.cue.brush) if self.cue else ("", None)
+        return Moment(self.scene, self.problem, self.result, time, self.theme, self.ghost, caption, brush)
 
-    def show(self, document: Document) -> None:
+    def show(self, document: Document, result: Result | None = None) -> None:
+        """`result` is the document's converged one, if that is known."""
         self.send_edits()
+        self.leaving.emit()
         self.document = document
-        self._solve(afresh=True)
+        self._solve(afresh=True, known=result)
         self.opened.emit()
 
+    def show_cue(self, cue: Cue | None) -> None:
+        """Show a moment of a tour in place of the document's scene, or with None go back to that."""
+        former, self._tour_view = self.cue, self._tour_view if cue else {}
+        self.cue = cue and replace(cue, scene=build(cue.scene, self._tour_view) if self._tour_view else cue.scene)
+        if not (former and self.cue and (former.scene, former.caption) == (self.cue.scene, self.cue.caption)):
+            self._follow()
+
+    def apply(self, changes: Changes, gesture: object = None) -> None:
+        """Make changes, or raise InputError and leave the scene as it was.
+
+        During a tour, a change of view lies over the tour's own. A change of scene takes the tour's over as a new
+        document, since the tour must still start from the preset's.
+        """
+        tables = {key.partition(".")[0] for key in changes}
+        if self.cue and tables == {"view"}:
+            build(self.scene, changes)
+            self._tour_view = self._tour_view | dict(changes)
+            self.show_cue(self.cue)
+            return
+        if self.cue and tables != {"tour"}:
+            build(self.scene, changes)
+            self.document, self.cue, self._tour_view = Document(self.cue.timed_scene), None, {}
+            self.forked.emit()
+        self.change(lambda: self.document.edit(changes, gesture))
+
     def edit(self, changes: Changes, gesture: object = None) -> None:
-        """Apply changes. If they are refused, say why, and leave the scene as it was."""
+        """As `apply`, but if the changes are refused, say why."""
         try:
-            self.change(lambda: self.document.edit(changes, gesture))
+            self.apply(changes, gesture)
         except InputError as error:
             self.refused.emit(str(error))
 
@@ -94,10 +133,15 @@ class Session(QObject):
         """Do something to the document, such as an undo, and follow it."""
         self.send_edits()
         action()
-        if same_but_for_view(self.scene, self._solving):
-            self.scene_changed.emit()
-        else:
-            self._solve(afresh=Frame.of(self.scene.world) != self.problem.frame)
+        self._follow()
+
+    def set_ghost(self, ghost: Ghost | None) -> None:
+        self.ghost = ghost
+        self.result_changed.emit()
+
+    def set_scale(self, scale: float, presenting: bool) -> None:
+        self.scale, self.presenting = scale, presenting
+        self.theme_changed.emit()
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
@@ -115,17 +159,30 @@ class Session(QObject):
             self._receive(self._news.popleft())
 
     def close(self) -> None:
+        self.closed = True
+        self.closing.emit()
         self._worker.close()
 
-    def _solve(self, afresh: bool) -> None:
-        self._solving, self.problem = self.scene, Problem.of(self.scene)
-        self.revision += 1
+    def _follow(self) -> None:
+        if same_answer(self.scene, self._solving):
+            self.scene_changed.emit()
+        else:
+            self._solve(afresh=Frame.of(self.scene.world) != self.problem.frame)
+
+    def _solve(self, afresh: bool, known: Result | None = None) -> None:
+        scene = self._solving = self.scene
+        self.problem = Problem.of(scene)
+        revision = self.revision = self.revision + 1
         if afresh:
-            self._oldest_shown, self.result, self.revisions, self.fault = self.revision, Result(), {}, ""
+            self._oldest_shown, self.result, self.revisions, self.fault = revision, known or Result(), {}, ""
+            if known:
+                self._finished, self.revisions = revision, dict.fromkeys(vars(known), revision)
+                self._worker.abandon(revision)
             self.result_changed.emit()
         self.scene_changed.emit()
-        # Last, because the worker will at once compete for the interpreter.
-        self._worker.submit(self._solving, self.revision, afresh)
+        # Last, because the worker will at once compete for the interpreter. A listener may have moved on since.
+        if not known and revision == self.revision:
+            self._worker.submit(scene, revision, afresh)
 
     def _run(self, scene: Scene, checkpoint: Callable[[], None]) -> Iterator[Parts]:
         if not self.ready:

@@ -5,9 +5,8 @@ import time
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
-from widgets.icons import icon
 from widgets.numerals import clock
-from widgets.shell.controls import Slider, action, button, describe, label
+from widgets.shell.controls import Slider, action, button, describe, fix_size, label, set_picture
 from widgets.shell.playback import Playback
 from widgets.shell.session import Session
 
@@ -49,29 +48,29 @@ class Transport(QWidget):
         self.scrubber.sliderPressed.connect(lambda: playback.hold("scrubbing", True))
         self.scrubber.sliderReleased.connect(lambda: playback.hold("scrubbing", False))
         self._time = label(role="figure")
-        self._time.setFixedSize(66, 22)
+        fix_size(self._time, 66)
         speed = QComboBox()
         speed.addItems(list(SPEEDS))
         speed.setCurrentText("1×")
         speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         describe(speed, "Speed", "How fast time plays")
-        speed.currentTextChanged.connect(lambda text: setattr(playback, "speed", SPEEDS[text]))
+        speed.currentTextChanged.connect(lambda text: playback.set_speed(SPEEDS[text]))
 
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(2)
-        for does, picture in (
-            (previous, "previous"),
-            (self._back, "rewind"),
-            (self._play, "play"),
-            (following, "next"),
-        ):
-            row.addWidget(button(session, does, picture))
+        pictures = {previous: "previous", self._back: "rewind", self._play: "play", following: "next"}
+        buttons = {does: button(session, does, picture) for does, picture in pictures.items()}
+        for each in buttons.values():
+            row.addWidget(each)
         row.addSpacing(8)
         row.addWidget(self.scrubber, 1)
         row.addSpacing(10)
-        for widget in (self._time, button(session, self._loop, "loop"), speed):
+        loop = button(session, self._loop, "loop")
+        for widget in (self._time, loop, speed):
             row.addWidget(widget)
+        self.extras = [buttons[previous], buttons[following], loop, speed]
+        """What a presentation does without."""
         playback.moved.connect(self._show_time)
         playback.state_changed.connect(self._show_state)
         session.scene_changed.connect(self._show_time)
@@ -91,7 +90,6 @@ class Transport(QWidget):
 
     def _show_state(self) -> None:
         self._show_time()
-        self._play.setData("pause" if self._playback.direction else "play")
-        self._play.setIcon(icon(self._play.data(), self._session.theme.text))
+        set_picture(self._session, self._play, "pause" if self._playback.direction else "play")
         self._back.setChecked(self._playback.direction < 0)
         self._loop.setChecked(self._playback.looping)

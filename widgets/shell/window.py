@@ -1,69 +1,85 @@
-"""The window: browser, canvas with its bars, and panels."""
+"""The window: sidebar, canvas with its bars, and panels."""
 
-from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, QSize, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
 from lab.document import Document
 from widgets.canvas.canvas import Canvas
-from widgets.panels.about import About
 from widgets.panels.column import PanelColumn
-from widgets.shell.browser import Browser
-from widgets.shell.controls import action, button, label
-from widgets.shell.lambda_bar import LambdaBar
+from widgets.shell.autosave import Autosave
+from widgets.shell.comparison import Comparison
+from widgets.shell.controls import action, button, label, restyle
+from widgets.shell.deck import Deck
+from widgets.shell.exports import Exports
 from widgets.shell.library import Library
 from widgets.shell.menus import build_menus
 from widgets.shell.playback import Playback
+from widgets.shell.presentation import Presentation
+from widgets.shell.recorder import Recorder
+from widgets.shell.replay import Replay
 from widgets.shell.session import Session
+from widgets.shell.sidebar import SCENES, TOUR, Sidebar
+from widgets.shell.sliders import LambdaBar, ParameterBars
 from widgets.shell.toolbox import Toolbox
+from widgets.shell.tour_bar import TourBar
 from widgets.shell.transport import Transport
 from widgets.theme import DARK, THEMES, palette, style_sheet
 
 GAP = 8
-REFUSAL_SECONDS = 8
+MESSAGE_SECONDS = 10
+Key = QKeySequence.StandardKey
 
 
 class Window(QMainWindow):
+    """Unsaved work is kept beside the `settings`."""
+
     def __init__(self, documents: list[Document], settings: QSettings) -> None:
         super().__init__()
         self._settings = settings
         self.session = session = Session(documents[0], self)
         self.playback = playback = Playback(self)
-        self.library = Library(documents, session, playback, settings, self)
-        self.toolbox = Toolbox(session)
+        self.library = library = Library(documents, session, playback, settings, self)
+        self.comparison = Comparison(session)
+        self.replay = Replay(session, playback, self.comparison)
+        self.recorder = Recorder(session, playback, self.replay, self.comparison)
+        self.autosave = Autosave(session, library, Path(settings.fileName()).parent / "unsaved")
+        self.exports, self.presentation = Exports(self, session, playback, library), Presentation(self, session)
+        self.toolbox = Toolbox(session, playback)
         self.canvas = Canvas(session, playback, self.toolbox)
         self.transport, self.lambda_bar = Transport(session, playback), LambdaBar(session)
-        self.browser, self.about = Browser(session, self.library), About(session)
-        self.panels = PanelColumn(session, playback)
-        self.refusal = label(role="fault")
+        self.parameter_bars = ParameterBars(session)
+        self.tour_bar = TourBar(session, playback, self.replay, self.recorder, self.exports.video)
+        self.sidebar, self.panels = Sidebar(session, library, self.replay), PanelColumn(session, playback)
+        self.deck = Deck(session, library) if len(documents) > 1 else self.sidebar.browser
+        self.message = label(role="fault")
+        self._view_time = session.scene.view.time
 
-        self.undo = action(
-            self, "&Undo", lambda: session.change(session.document.undo), [QKeySequence.StandardKey.Undo]
-        )
-        self.redo = action(
-            self, "&Redo", lambda: session.change(session.document.redo), [QKeySequence.StandardKey.Redo, "Ctrl+Y"]
-        )
-        self.reset = action(
-            self,
-            "Reset &Scene",
-            lambda: session.change(session.document.reset),
-            ["Ctrl+R"],
-            "Restore the scene as it was opened",
-        )
+        self.undo = action(self, "&Undo", lambda: session.change(session.document.undo), [Key.Undo])
+        self.redo = action(self, "&Redo", lambda: session.change(session.document.redo), [Key.Redo, "Ctrl+Y"])
+        tip = "Restore the scene as it was opened"
+        self.reset = action(self, "Reset &Scene", lambda: session.change(session.document.reset), ["Ctrl+R"], tip)
         self.fit = action(self, "Fi&t", lambda: session.edit({"view.window": None}), ["Ctrl+0"], "Show the whole world")
-        self.fold = action(self, "&Browser", self._follow_scene, ["Ctrl+B"], "Show or fold away the browser")
+        self.fold = action(self, "Side&bar", self._arrange, ["Ctrl+B"], "Show or fold away the sidebar")
         self.fold.setCheckable(True)
         self.fold.setChecked(True)
         self._lay_out()
         build_menus(self)
+        self.setAcceptDrops(True)
 
-        self._refusal_timer = QTimer(self, singleShot=True, interval=1000 * REFUSAL_SECONDS)
-        self._refusal_timer.timeout.connect(self.refusal.hide)
-        session.refused.connect(self._refuse)
+        self._message_timer = QTimer(self, singleShot=True, interval=1000 * MESSAGE_SECONDS)
+        self._message_timer.timeout.connect(self.message.hide)
+        session.refused.connect(lambda words: self._say(words, "fault"))
+        session.noted.connect(lambda words: self._say(words, "muted"))
         session.scene_changed.connect(self._follow_scene)
         session.opened.connect(self._start_playing)
         session.result_changed.connect(lambda: playback.hold("no crowd yet", session.result.crowds is None))
         session.theme_changed.connect(self._follow_theme)
+        self.panels.export_asked.connect(lambda panel: self.exports.ask(".png", panel))
+        for signal in (self.sidebar.turned, self.presentation.changed, self.recorder.changed):
+            signal.connect(self._arrange)
         session.set_theme(THEMES.get(str(settings.value("theme")), DARK))
         session.scene_changed.emit()
         self._start_playing()
@@ -72,13 +88,24 @@ class Window(QMainWindow):
             self.restoreGeometry(geometry)
         self.canvas.setFocus()
 
+    def turn_to(self, page: int) -> None:
+        self.presentation.leave()
+        self.fold.setChecked(True)
+        self.sidebar.tabs.setCurrentIndex(page)
+        self._arrange()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.closed:
+            return
+        self.recorder.stop()
         if not self.library.may_close():
             event.ignore()
             return
+        self.presentation.leave()
         self._settings.setValue("geometry", self.saveGeometry())
         self.playback.hold("closed", True)
         self.session.close()
+        self.autosave.finish()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange:
@@ -86,66 +113,102 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._sidebar.setFixedWidth(min(max(round(self.width() * 0.15), 200), 280))
-        self.panels.setFixedWidth(min(max(round(self.width() * 0.215), 284), 440))
+        self._arrange()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _files_in(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = _files_in(event.mimeData())
+        event.acceptProposedAction()
+        # Later, or the program that the files came from would hang until the import was over.
+        QTimer.singleShot(0, self, lambda: self.library.take_in(paths))
 
     def _lay_out(self) -> None:
-        self._sidebar = QWidget()
-        sidebar = QVBoxLayout(self._sidebar)
-        sidebar.setContentsMargins(0, 0, 0, 0)
-        sidebar.addWidget(self.browser, 1)
-        sidebar.addStretch()
-        sidebar.addWidget(self.about)
+        def buttons(*pairs: tuple[QAction, str]) -> list[QWidget]:
+            return [button(self.session, does, picture) for does, picture in pairs]
 
-        tools = QHBoxLayout()
-        tools.setSpacing(2)
-        tools.addWidget(button(self.session, self.fold, "browser", "muted"))
-        tools.addSpacing(8)
-        tools.addWidget(self.toolbox, 1)
-        for does, picture in ((self.undo, "undo"), (self.redo, "redo"), (self.reset, "reset"), (self.fit, "fit")):
-            tools.addWidget(button(self.session, does, picture))
-        self.refusal.setWordWrap(True)
-        self.refusal.hide()
+        fold = button(self.session, self.fold, "browser", "muted")
+        history = buttons((self.undo, "undo"), (self.redo, "redo"), (self.reset, "reset"))
+        viewing = buttons((self.fit, "fit"))
+        record = button(self.session, self.recorder.switch, "record", "penalty")
+        compare = button(self.session, self.comparison.switch, "pin", "ghost")
+        self._extras = [fold, *history, *viewing, record, self.menuBar(), *self.lambda_bar.extras]
+        self._extras += [*self.transport.extras, *self.tour_bar.extras]
+        self.message.setWordWrap(True)
+        self.message.hide()
         stage = QFrame()
         stage.setObjectName("card")
         middle = QVBoxLayout(stage)
         middle.setContentsMargins(GAP, GAP, GAP, GAP)
         middle.setSpacing(2)
-        middle.addLayout(tools)
+        middle.addWidget(self.autosave)
+        middle.addLayout(_row(self.toolbox, fold, self.toolbox, *history))
         middle.addWidget(self.canvas, 1)
-        for widget in (self.refusal, self.transport, self.lambda_bar):
-            middle.addWidget(widget)
+        middle.addWidget(self.message)
+        middle.addWidget(self.tour_bar)
+        middle.addLayout(_row(self.transport, self.transport, record))
+        middle.addLayout(_row(self.lambda_bar, self.lambda_bar, *viewing, compare))
+        middle.addWidget(self.parameter_bars)
 
         self.setCentralWidget(central := QWidget())
-        row = QHBoxLayout(central)
+        central.setLayout(row := _row(stage, self.sidebar, stage, self.panels))
         row.setContentsMargins(GAP, 2, GAP, GAP)
         row.setSpacing(GAP)
-        row.addWidget(self._sidebar)
-        row.addWidget(stage, 1)
-        row.addWidget(self.panels)
+
+    def _arrange(self) -> None:
+        presenting, editing = self.presentation.active, self.sidebar.tabs.currentIndex() != SCENES
+        self.sidebar.setVisible(self.fold.isChecked() and not presenting)
+        self.sidebar.setFixedWidth(
+            min(max(round(self.width() * (0.19 if editing else 0.15)), 260 if editing else 210), 340)
+        )
+        self.sidebar.tabs.setTabEnabled(TOUR, not self.recorder.recording)
+        self.panels.setFixedWidth(
+            round(self.session.scale * min(max(self.width() / self.session.scale * 0.215, 284), 440))
+        )
+        for widget in self._extras:
+            widget.setVisible(not presenting)
 
     def _start_playing(self) -> None:
         scene = self.session.scene
-        self.playback.hold("no crowd yet", True)
+        self.message.hide()
+        self.playback.hold("no crowd yet", self.session.result.crowds is None)
         self.playback.seek(scene.view.time / scene.world.horizon)
         self.playback.play(1)
 
-    def _refuse(self, reason: str) -> None:
-        self.refusal.setText(reason)
-        self.refusal.show()
-        self._refusal_timer.start()
+    def _say(self, words: str, role: str) -> None:
+        restyle(self.message, "role", role)
+        self.message.setText(words)
+        self.message.show()
+        self._message_timer.start()
 
     def _follow_scene(self) -> None:
-        document, view = self.session.document, self.session.scene.view
+        document = self.session.document
+        scene = document.scene
         # Qt reads [*] in a title as the mark of unsaved work, and [*][*] as those characters.
-        self.setWindowTitle(f"{document.scene.title.replace('[*]', '[*][*]')}[*] – psilab")
+        self.setWindowTitle(f"{scene.title.replace('[*]', '[*][*]')}[*] – psilab")
         self.setWindowModified(document.modified)
         self.undo.setEnabled(document.can_undo)
         self.redo.setEnabled(document.can_redo)
-        self.fit.setEnabled(view.window is not None)
-        self._sidebar.setVisible(self.fold.isChecked())
+        self.fit.setEnabled(self.session.scene.view.window is not None)
+        if scene.view.time != self._view_time:
+            self._view_time = scene.view.time
+            self.playback.seek(scene.view.time / scene.world.horizon)
 
     def _follow_theme(self) -> None:
         self._settings.setValue("theme", self.session.theme.name)
         QApplication.setPalette(palette(self.session.theme))
-        self.setStyleSheet(style_sheet(self.session.theme))
+        self.setStyleSheet(style_sheet(self.session.theme, self.session.scale))
+
+
+def _row(stretching: QWidget, *widgets: QWidget) -> QHBoxLayout:
+    row = QHBoxLayout()
+    row.setSpacing(2)
+    for widget in widgets:
+        row.addWidget(widget, int(widget is stretching))
+    return row
+
+
+def _files_in(dragged: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()]

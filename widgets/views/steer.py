@@ -1,5 +1,6 @@
 """The view of `steer`: its fields, its layers from the bottom up, and its panels from the top down."""
 
+from lab.scene.model import View
 from widgets.canvas import costs, crowds, fields, shading
 from widgets.canvas.shading import Shading
 from widgets.canvas.stage import Layer
@@ -14,7 +15,7 @@ EQUATIONS = (
 SHADINGS = {
     "value": Shading("V", "Shade by the value V: the cost still to come under the best control", shading.value),
     "desirability": Shading("ψ", "Shade by the desirability ψ = exp(−V/λ)", shading.desirability),
-    "density": Shading("density", "Shade by the exact density of the steered crowd", shading.density),
+    "density": Shading("density", "Shade by the exact density of the steered crowd", shading.density, ("density",)),
     "cost": Shading("cost", "Shade by what it would cost to stand still", shading.cost),
 }
 
@@ -30,10 +31,13 @@ LAYERS = {
         "passive",
         "dashed",
         crowds.draw_rollouts,
+        ("rollouts", "density"),
     ),
-    "passive": Layer("passive", "The crowd that only drifts", "passive", "dots", crowds.draw_passive),
-    "steered": Layer("steered", "The crowd under the optimal control", "steered", "dots", crowds.draw_steered),
-    "kept": Layer("kept", "Passive paths that survived rejection", "exact", "dots", crowds.draw_kept),
+    "passive": Layer("passive", "The crowd that only drifts", "passive", "dots", crowds.draw_passive, ("crowds",)),
+    "steered": Layer(
+        "steered", "The crowd under the optimal control", "steered", "dots", crowds.draw_steered, ("crowds",)
+    ),
+    "kept": Layer("kept", "Passive paths that survived rejection", "exact", "dots", crowds.draw_kept, ("kept",)),
 }
 
 PANELS = {
@@ -65,3 +69,12 @@ PANELS = {
         has_plots=False,
     ),
 }
+
+
+def parts_shown(view: View, canvas: bool = True) -> set[str]:
+    """The parts of the result that a view needs."""
+    reads = [panel.reads for name, panel in PANELS.items() if name in view.panels]
+    if canvas:
+        reads += [LAYERS[name].reads for name in view.layers]
+        reads += [shading.reads for name, shading in SHADINGS.items() if name == view.field]
+    return {part for parts in reads for part in parts}

@@ -1,5 +1,6 @@
 """The exact ESS and acceptance at every λ, an octave apart, from a coarse grid."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -15,9 +16,6 @@ MOST_OCTAVES = 40
 WORKABLE = 2e-3
 """An acceptance at which rejection finds enough survivors for a histogram in a second or so."""
 
-_known: tuple[Problem | None, dict[int, float]] = (None, {})
-"""The log acceptances found for the latest problem, by octave. Sliding λ finds them all here."""
-
 
 @dataclass(frozen=True)
 class Curve:
@@ -32,12 +30,15 @@ class Curve:
         return float(f"{self.lambdas[works[0]]:.2g}") if len(works) else None
 
 
+@functools.lru_cache(maxsize=1)
+def _known(problem: Problem) -> dict[int, float]:
+    """The log acceptances found so far, by octave. Sliding λ finds them all here."""
+    return {}
+
+
 def against_lambda(solution: Solution, checkpoint: Checkpoint) -> Curve:
     """From where λ no longer matters, down to where no sample could have an ESS above 1."""
-    global _known
-    if _known[0] != solution.problem:
-        _known = solution.problem, {}
-    known = _known[1]
+    known = _known(solution.problem)
 
     def at(octave: int) -> float:
         if octave not in known:

@@ -16,7 +16,7 @@ from lab.experiments.steer.rollouts import ended
 from lab.experiments.steer.warm_up import load_grid_kernels
 from lab.scene.model import Scene
 from solvers.grid.march import slice_at
-from solvers.jit import Array, keep_going
+from solvers.jit import Array, Checkpoint, keep_going
 from solvers.paths.clock import TIMES
 
 
@@ -24,19 +24,23 @@ class Report:
     """The final answer for a scene. `announce` hears of each stage as it begins."""
 
     def __init__(
-        self, scene: Scene, crowd: int | None = None, announce: Callable[[str], None] = lambda _: None
+        self,
+        scene: Scene,
+        crowd: int | None = None,
+        announce: Callable[[str], None] = lambda _: None,
+        checkpoint: Checkpoint = keep_going,
     ) -> None:
         announce("loading the solver")
         load_grid_kernels()
         announce("solving")
-        for solution in refine(Problem.of(scene), scene.cost.lambda_):
+        for solution in refine(Problem.of(scene), scene.cost.lambda_, checkpoint):
             announce(f"refining past {solution.mesh.nx} cells")
         self.answer = Answer.of(solution)
         announce("finding the exact ESS")
-        self.ess_fraction = exact_ess(self.answer, keep_going)
+        self.ess_fraction = exact_ess(self.answer, checkpoint)
         announce("running the crowds")
         self.passive = Passive(solution.problem, solution.lam, scene.seed, crowd) if crowd else None
-        self.crowds = run_crowds(solution, self.passive, keep_going) if self.passive else None
+        self.crowds = run_crowds(solution, self.passive, checkpoint) if self.passive else None
 
     def readouts(self) -> dict[str, Any]:
         """Numbers by name. One that is infinite or undefined is None."""

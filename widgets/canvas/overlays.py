@@ -1,0 +1,84 @@
+"""What lies over the plot for a while: the brush, a tour's caption, and the two values being compared."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from lab.scene.frame import PAINT_ASPECT
+from lab.scene.model import TIMELESS
+from widgets.canvas.brushes import brush_of
+from widgets.canvas.furniture import draw_banner
+from widgets.canvas.stage import Stage
+from widgets.canvas.viewport import Viewport
+from widgets.drawing import draw_swatch, fill_rounded, pen, text_width, write
+from widgets.numerals import with_error
+from widgets.theme import Theme, faded
+
+CAPTION = 18
+ROW = 18
+POINTER = [(0, 0), (0, 17), (4.2, 13.2), (7, 19.5), (9.6, 18.3), (6.9, 12.2), (12.3, 12.2)]
+
+
+def draw_brush(
+    painter: QPainter, viewport: Viewport, point: QPointF, radius: float, on_strip: bool, colour: str, theme: Theme
+) -> None:
+    """The outline of what a brush covers. `radius` is a share of the world's longer side."""
+    across, up = (radius * zoom for zoom in viewport.zoom)
+    across /= 1 if viewport.frame.planar else PAINT_ASPECT
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for outline in (pen(faded(theme.field[0], 0.6), 3), pen(colour, 1.3)):
+        painter.setPen(outline)
+        if on_strip:
+            painter.drawRect(QRectF(viewport.strip.left(), point.y() - up, viewport.strip.width(), 2 * up))
+        else:
+            painter.drawEllipse(point, across, up)
+
+
+def draw_tour(stage: Stage) -> None:
+    """The brush and a pointer at the tip of the stroke that a tour is drawing, and the caption."""
+    painter, viewport, moment, theme = stage.painter, stage.viewport, stage.moment, stage.moment.theme
+    if stroke := moment.brush:
+        frame, tip = moment.frame, stroke.path.points[-1].tolist()
+        if frame.planar:
+            a, b = frame.reduce(tuple(tip))
+        else:
+            a, b = (
+                tip[0] / frame.horizon if len(tip) == 2 else TIMELESS.get(stroke.on[0], 0.5),
+                frame.reduce((tip[-1],))[0],
+            )
+        point, radius = QPointF(*viewport.to_canvas(a, b)), (stroke.radius or 0) / frame.length
+        on_strip = not frame.planar and stroke.on == ("cost.terminal",)
+        painter.save()
+        painter.setClipRect(viewport.lively)
+        draw_brush(painter, viewport, point, radius, on_strip, getattr(theme, brush_of(stroke).colour), theme)
+        painter.setPen(pen(theme.field[0], 1.2))
+        painter.setBrush(faded(theme.text, 1))
+        painter.drawPolygon([point + QPointF(*corner) for corner in POINTER])
+        painter.restore()
+    if moment.caption.strip():
+        size = CAPTION if viewport.plot.width() > 450 else 13
+        draw_banner(painter, viewport.plot, moment.caption, theme.text, theme, 1, size)
+
+
+def draw_comparison(stage: Stage) -> None:
+    painter, plot, moment, theme = stage.painter, stage.viewport.plot, stage.moment, stage.moment.theme
+    ghost, answer = moment.ghost, moment.result.answer
+    if not (ghost and answer):
+        return
+    rows = [
+        ("pinned", _value(ghost.value, ghost.error), theme.ghost),
+        ("now", _value(answer.solution.value, answer.solution.error), theme.steered),
+    ]
+    labels, figures = text_width("pinned", 12) + 36, max(text_width(figure, 12, True) for _, figure, _ in rows)
+    box = QRectF(plot.left() + 5, plot.top() + (28 if moment.frame.planar else 5), labels + figures + 10, 2 * ROW + 8)
+    fill_rounded(painter, box, faded(theme.card, 0.85), 6)
+    for number, (label, figure, colour) in enumerate(rows):
+        y = box.top() + 4 + (number + 0.5) * ROW
+        draw_swatch(painter, box.left() + 7, y, colour, "dots")
+        write(painter, box.left() + 27, y, label, theme.muted)
+        write(painter, box.left() + labels, y, figure, colour, bold=True)
+
+
+def _value(value: float, error: float | None) -> str:
+    return "V = ∞" if value == math.inf else f"V {'≈' if error is None else '='} {with_error(value, error)}"

@@ -1,0 +1,1 @@
+"""Forms for every key of a preset, derived from the settings model."""

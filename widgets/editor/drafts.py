@@ -1,0 +1,95 @@
+"""What has been typed but not accepted. The last good scene runs on, and each fault is shown at its key."""
+
+import re
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from lab.errors import InputError
+from lab.scene.edits import Changes
+from lab.scene.model import Scene
+from widgets.shell.session import Session
+
+
+class Drafts(QObject):
+    """Refused changes wait, and are tried again with each later one, since some keys can only change together."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.waiting: dict[str, Any] = {}
+        self.faults: dict[str, str] = {}
+        self._trial: tuple[Scene, Scene, Changes, object] | None = None
+        session.opened.connect(self.drop)
+        session.result_changed.connect(self._follow_solver)
+
+    @property
+    def scene(self) -> Scene:
+        return self.session.document.scene
+
+    def enter(self, changes: Changes, gesture: object = None) -> bool:
+        """Apply changes, and say whether they were accepted."""
+        fresh = {**changes, **self._companions(changes)}
+        self.waiting = {key: value for key, value in self.waiting.items() if key not in fresh}
+        everything = self.waiting | fresh
+        fault = self._try(everything, gesture)
+        if fault is None:
+            self.waiting, self.faults = {}, {}
+        else:
+            accepted = bool(self.waiting) and self._try(fresh, gesture) is None
+            self.waiting = self.waiting if accepted else everything
+            self.faults = _by_key(fault, next(iter(changes)))
+        self.changed.emit()
+        return not self.waiting.keys() & fresh.keys()
+
+    def drop(self, under: str = "") -> None:
+        """Forget what was typed at a key and within it."""
+        self.waiting = {key: value for key, value in self.waiting.items() if not is_within(key, under)}
+        self.faults = {key: words for key, words in self.faults.items() if self.waiting and not is_within(key, under)}
+        self.changed.emit()
+
+    def _try(self, changes: Changes, gesture: object) -> str | None:
+        good = self._trial[0] if self._trial and self._trial[1] is self.scene else self.scene
+        try:
+            self.session.apply(changes, gesture)
+        except InputError as error:
+            return str(error)
+        self._trial = good, self.scene, changes, gesture
+        return None
+
+    def _follow_solver(self) -> None:
+        """Some faults show only on a fine grid. Then the edit is taken back, and marked like any other."""
+        session = self.session
+        if self._trial and (self._trial[1] is not self.scene or not session.busy):
+            (good, tried, changes, gesture), self._trial = self._trial, None
+            if session.fault and tried is self.scene:
+                self.waiting, self.faults = self.waiting | dict(changes), _by_key(session.fault, next(iter(changes)))
+                session.change(lambda: session.document.become(good, gesture))
+                self.changed.emit()
+
+    def _companions(self, changes: Changes) -> dict[str, Any]:
+        """A world that gains or loses its y axis does so in every point too."""
+        scene, ends = self.scene, changes.get("world.y")
+        if "world.y" not in changes or (ends is None) == (scene.world.y is None):
+            return {}
+        middle = sum(ends) / 2 if isinstance(ends, list) and all(isinstance(end, int | float) for end in ends) else 0
+        lists = {"start.at": scene.start.at, "target.at": scene.target and scene.target.at}
+        points: dict[str, Any] = {key: [at[0], middle][: 1 + (ends is not None)] for key, at in lists.items() if at}
+        if drift := scene.world.drift:
+            points["world.drift"] = [drift[0], "0"][: 1 + (ends is not None)]
+        return points | {"view.window": None}
+
+
+def is_within(key: str, outer: str) -> bool:
+    return f"{key}.".startswith(f"{outer}.".lstrip("."))
+
+
+def _by_key(fault: str, otherwise: str) -> dict[str, str]:
+    faults: dict[str, str] = {}
+    for line in fault.replace(", without quotes", "").replace(" in square brackets", "").splitlines():
+        named = re.match(r"([\w.\[\]]+): (.*)", line)
+        key, words = (re.sub(r"\[(\d+)\]", r".\1", named[1]), named[2]) if named else (otherwise, line)
+        faults.setdefault(key, words)
+    return faults

@@ -1,0 +1,62 @@
+"""What a new table holds before the user has changed it, and the line that stands for an item of a list."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from lab.scene.model import Parameter, Scene, Step, Stroke, Suggestion
+from lab.scene.text import setting_text
+from widgets.canvas.brushes import brush_of
+from widgets.numerals import number
+
+LONGEST_SUMMARY = 80
+
+
+def starter(key: str, scene: Scene) -> dict[str, Any] | None:
+    (left, right), (bottom, top) = scene.world.ranges
+    middle, lam = [float(f"{(left + right) / 2:.4g}"), float(f"{(bottom + top) / 2:.4g}")], scene.cost.lambda_
+    stroke = {
+        "on": "cost.running",
+        "value": float(f"{20 * lam / scene.world.horizon:.2g}"),
+        "radius": float(f"{(top - bottom) / 12:.2g}"),
+        "path": f"{middle[0]:g} {middle[1]:g}",
+    }
+    starters: dict[str, dict[str, Any]] = {
+        "target": {"at": middle[-scene.world.dimensions :]},
+        "parameters": {"value": 1, "range": [0, 2]},
+        "try": {"label": "Cool λ", "set": [setting_text("cost.lambda", float(f"{lam / 10:.3g}"))]},
+        "tour": {"seconds": 2, "play": 1},
+        "paint": stroke,
+    }
+    return stroke if key.endswith(".paint") else starters.get(key.partition(".")[0])
+
+
+def summary(place: str, item: BaseModel) -> str:
+    match item:
+        case Parameter():
+            words = f"{place} = {number(item.value)}"
+        case Suggestion():
+            words = item.label
+        case Stroke():
+            span = f", t from {number(item.during[0])} to {number(item.during[1])}" if item.during else ""
+            words = f"{_painted(item)}{span}"
+        case Step():
+            words = f"{item.seconds:.1f} s   {_deeds(item)}"
+    return " ".join(words[:LONGEST_SUMMARY].split("\n"))
+
+
+def _painted(stroke: Stroke) -> str:
+    brush = brush_of(stroke)
+    return f"{brush.label if stroke.erase or brush.fields == stroke.on else stroke.on[0]} {stroke.shape}"
+
+
+def _deeds(step: Step) -> str:
+    changes = [setting[:LONGEST_SUMMARY] for setting in step.set if not setting.startswith("view.time")]
+    deeds = [
+        *([_painted(step.paint)] if step.paint else []),
+        *(setting.replace("=", " → ", 1) for setting in step.ramp),
+        *([] if step.ramp else changes),
+        *([] if step.pin is None else ["pin" if step.pin else "unpin"]),
+        *([f"“{step.caption}”"] if step.caption else []),
+    ]
+    return ", ".join(deeds) or ("play" if step.play else "hold")

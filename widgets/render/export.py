@@ -1,0 +1,80 @@
+"""Writing any kind of file from a scene. `psilab render` and the Export dialog both come here."""
+
+import os
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication
+
+from lab.errors import InputError
+from lab.experiments.steer.ghost import Ghost
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.report import Report
+from lab.experiments.steer.run import Result, finish
+from lab.files.atomic import replacing
+from lab.scene.edits import build
+from lab.scene.model import Scene
+from lab.tour import Tour
+from lab.work import Work, aside
+from widgets.moment import Moment
+from widgets.render import stills
+from widgets.render.figure import Figure
+
+STILLS = {".png": stills.write_png, ".pdf": stills.write_pdf, ".csv": stills.write_csv}
+CLIPS = (".mp4", ".gif")
+KINDS = (*CLIPS, *STILLS, ".npz")
+
+
+@dataclass(frozen=True)
+class Export:
+    """`time` is that of a still, or where a clip's clock starts. `result` saves a solve, if it is converged."""
+
+    scene: Scene
+    figure: Figure
+    time: float | None = None
+    seconds: float | None = None
+    ghost: Ghost | None = None
+    result: Result | None = None
+
+    @property
+    def tour(self) -> Tour:
+        """The scene's own, or else one sweep of time."""
+        return Tour(self._timed) if self.scene.tour else Tour.sweep(self.scene, self.time or 0.0)
+
+    def moment(self) -> Work[Moment]:
+        scene = self.figure.viewed(self._timed)
+        result = self.result or (yield from aside(partial(finish, scene, self.figure.wants(scene))))
+        share = min(scene.view.time / scene.world.horizon, 1.0)
+        return Moment(scene, Problem.of(scene), result, share, self.figure.theme, self.ghost)
+
+    def write(self, path: Path) -> Work[None]:
+        """The file appears whole, or not at all."""
+        suffix = path.suffix.lower()
+        if suffix not in KINDS:
+            raise InputError(f"{path}: cannot write that kind of file; end its name in {', '.join(KINDS)}")
+        self.figure.sheet(self.figure.viewed(self.scene))  # so that a bad size is refused before the solve
+        with replacing(path) as draft:
+            if suffix in CLIPS:
+                from widgets.render.clip import write_clip  # its encoders are slow to import
+
+                yield from write_clip(draft, self.figure, self.tour, self.seconds, self.ghost)
+            elif suffix in STILLS:
+                STILLS[suffix](draft, self.figure, (yield from self.moment()))
+            else:
+                arrays = yield from aside(lambda checkpoint: Report(self.scene, checkpoint=checkpoint).arrays())
+                with draft.open("wb") as file:
+                    np.savez(file, allow_pickle=False, **arrays)
+
+    @property
+    def _timed(self) -> Scene:
+        return self.scene if self.time is None else build(self.scene, {"view.time": self.time})
+
+
+def start_without_a_screen() -> None:
+    """On Windows the offscreen platform finds no fonts, and the usual one needs no screen."""
+    if os.name != "nt":
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    if not QGuiApplication.instance():
+        QGuiApplication([])

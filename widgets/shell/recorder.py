@@ -1,0 +1,100 @@
+"""Recording what the user does, as a tour of the scene that the recording began with."""
+
+import time
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from lab.errors import InputError
+from lab.scene.edits import build
+from lab.scene.model import LONGEST_TOUR, Scene
+from lab.take import Take
+from widgets.numerals import number
+from widgets.shell.comparison import Comparison
+from widgets.shell.controls import action
+from widgets.shell.playback import Playback
+from widgets.shell.replay import Replay
+from widgets.shell.session import Session
+
+
+class Recorder(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, playback: Playback, replay: Replay, comparison: Comparison) -> None:
+        super().__init__(session)
+        self._session, self._playback, self._replay = session, playback, replay
+        self._take: Take | None = None
+        self._base: Scene = session.scene
+        self._began, self._speed = 0.0, 0.0
+        tip = "Record what you do as a tour, in place of any that the scene has"
+        self.switch = action(self, "&Record", lambda: self.stop() if self._take else self.start(), ["F9"], tip)
+        self.switch.setCheckable(True)
+        self.more = action(
+            self, "Record &More", lambda: self.start(more=True), ["Shift+F9"], "Go on from the tour's end"
+        )
+        self._ticker = QTimer(self, interval=250)
+        self._ticker.timeout.connect(self._tick)
+        session.scene_changed.connect(self._note_scene)
+        session.leaving.connect(self.stop)
+        playback.sought.connect(self._note_clock)
+        playback.state_changed.connect(lambda: self._note_clock() if playback.pace != self._speed else None)
+        comparison.switched.connect(lambda pinned: self._take and self._take.note_pin(self.seconds, pinned))
+
+    @property
+    def recording(self) -> bool:
+        return self._take is not None
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    def start(self, more: bool = False) -> None:
+        session, tour = self._session, self._replay.tour
+        if self._take:
+            return
+        self._replay.leave()
+        self._base = session.scene
+        if more and tour:
+            session.change(lambda: session.document.become(tour.end.scene))
+            self._playback.seek(tour.end.time)
+        else:
+            self._base = build(self._base, {"tour": None})
+        self._began, self._speed = time.monotonic(), self._playback.pace
+        self._take = Take(session.scene, self._clock, self._speed)
+        self._ticker.start()
+        self._tick()
+
+    def stop(self) -> None:
+        """The scene goes back to where the take began, and the take becomes its tour."""
+        session = self._session
+        session.send_edits()
+        take, self._take = self._take, None
+        if not take:
+            return
+        self._ticker.stop()
+        self._tick()
+        try:
+            toured = build(self._base, {"tour": [*self._base.tour, *take.steps(self.seconds, self._clock)]})
+        except InputError as error:
+            session.refused.emit(f"The take is too long for a tour; the scene keeps its edits. {error}")
+            return
+        session.change(lambda: session.document.become(toured))
+        session.noted.emit(f"Recorded {number(self.seconds, 2)} s. The scene is back where the take began.")
+
+    @property
+    def _clock(self) -> float:
+        return float(f"{self._playback.time * self._session.scene.world.horizon:.5g}")
+
+    def _note_scene(self) -> None:
+        if self._take:
+            self._take.note_scene(self.seconds, self._session.scene, self._session.document.gesture)
+
+    def _note_clock(self) -> None:
+        self._speed = self._playback.pace
+        if self._take:
+            self._take.note_clock(self.seconds, self._clock, self._speed)
+
+    def _tick(self) -> None:
+        self.switch.setChecked(self.recording)
+        self.changed.emit()
+        if self._take and self.seconds + sum(step.seconds for step in self._base.tour) > LONGEST_TOUR - 10:
+            self.stop()

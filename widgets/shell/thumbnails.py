@@ -1,0 +1,109 @@
+"""Small pictures of scenes, from real solves. Those of files are kept on disk until the file changes."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
+
+from lab.document import Document
+from lab.experiments.steer.answer import Answer
+from lab.experiments.steer.crowds import Passive, run_crowds
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.refine import refine
+from lab.experiments.steer.run import Result
+from lab.files.preset_file import read_preset
+from lab.scene.edits import build
+from lab.scene.model import Scene
+from lab.tour import Tour
+from solvers.jit import Checkpoint
+from widgets.canvas.picture import Picture
+from widgets.canvas.viewport import Viewport
+from widgets.moment import Moment
+from widgets.shell.backstage import Backstage
+from widgets.shell.session import Session
+from widgets.theme import DARK
+
+SIZE = QSize(66, 46)
+DRAWN = 4
+"""A thumbnail is drawn this many times as large, and then halved."""
+CROWD = 2500
+FOLDER = platformdirs.user_cache_path("psilab") / "thumbnails"
+VIEW = {"view.field": "value", "view.layers": ["cost", "passive", "steered"], "view.window": None}
+
+
+class Thumbnails(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._backstage = Backstage(session, patient=True)
+        self._images: dict[Path | Document, tuple[object, QImage]] = {}
+        self._blank = _framed(None)
+
+    def of(self, entry: Path | Document) -> QImage:
+        """The latest that there is. `changed` says when a fresher one has been drawn."""
+        stamp = _stamp(entry) if isinstance(entry, Path) else entry.scene.model_copy(update={"view": None})
+        held, image = self._images.get(entry, (None, self._blank))
+        if stamp != held:
+            kept = QImage(str(_file(entry))) if isinstance(entry, Path) else QImage()
+            if kept.text("stamp") == stamp:
+                image = kept
+            else:
+                job = partial(_glimpse, entry if isinstance(entry, Path) else entry.scene)
+                self._backstage.start(job, partial(self._keep, entry, stamp), lambda: self._images[entry][0] is stamp)
+            self._images[entry] = stamp, image
+        return image
+
+    def _keep(self, entry: Path | Document, stamp: object, moment: Moment) -> None:
+        image = _framed(moment)
+        self._images[entry] = self._images[entry][0], image
+        if isinstance(entry, Path):
+            image.setText("stamp", str(stamp))
+            with suppress(OSError):
+                FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
+                image.save(str(_file(entry)))
+        self.changed.emit()
+
+
+def _file(path: Path) -> Path:
+    return FOLDER / f"{hashlib.sha256(bytes(path)).hexdigest()[:16]}.png"
+
+
+def _stamp(path: Path) -> str:
+    try:
+        status = path.stat()
+    except OSError:
+        return "missing"
+    return f"{status.st_mtime_ns} {status.st_size}"
+
+
+def _glimpse(source: Path | Scene, checkpoint: Checkpoint) -> Moment:
+    """A coarse answer and a small crowd; for a tour, of the scene that it ends in."""
+    scene = read_preset(source) if isinstance(source, Path) else source
+    time = scene.view.time / scene.world.horizon
+    scene = build(Tour(scene).end.scene, VIEW | {"world.cells": None})
+    problem = Problem.of(scene)
+    solution = next(each for each in refine(problem, scene.cost.lambda_, checkpoint) if each.error is not None)
+    crowds = run_crowds(solution, Passive(problem, solution.lam, scene.seed, CROWD), checkpoint)
+    result = Result(replace(Answer.of(solution), notice=""), crowds)
+    return Moment(scene, problem, result, time if 0.2 < time < 1 else 0.6, DARK)
+
+
+def _framed(moment: Moment | None) -> QImage:
+    flat = QImage(SIZE * DRAWN, QImage.Format.Format_RGB32)
+    flat.fill(QColor(DARK.field[1]))
+    if moment:
+        with QPainter(flat) as painter:
+            Picture().draw_plot(painter, Viewport.filling(moment.frame, QRectF(flat.rect())), moment, 1.0)
+    image, corners = QImage(SIZE * 2, QImage.Format.Format_ARGB32_Premultiplied), QPainterPath()
+    image.fill(Qt.GlobalColor.transparent)
+    corners.addRoundedRect(QRectF(image.rect()), 10, 10)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillPath(corners, flat.scaled(image.size(), mode=Qt.TransformationMode.SmoothTransformation))
+    return image
