@@ -14,6 +14,11 @@ ROWS = {
     "paint-maze": ["benchmarks.window", "maze", "penalty"],
     "solve-256": ["benchmarks.solve", "256"],
     "survivors": ["benchmarks.survivors"],
+    "render": ["benchmarks.render", "detour", "10", "60"],
+    "render-tour-detour": ["benchmarks.render", "tour-detour"],
+    "render-tour-cooling": ["benchmarks.render", "tour-cooling"],
+    "render-tour-kept": ["benchmarks.render", "tour-kept"],
+    "import": ["benchmarks.importing"],
 }
 
 

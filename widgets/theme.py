@@ -172,6 +172,7 @@ def _style_sheet(theme: Theme) -> str:
         height: 0; background: none;
     }}
     QMenuBar {{ background: {theme.window}; }}
+    QMenu {{ background: {theme.card}; border: 1px solid {theme.line}; padding: 3px; }}
     QMenuBar::item:selected, QMenu::item:selected {{ background: {theme.line}; color: {theme.text}; }}
     QToolTip {{ background: {theme.raised}; color: {theme.text}; border: 1px solid {theme.line}; padding: 4px; }}
     """

@@ -48,7 +48,7 @@ def _of_formulas(scene: "Scene") -> Iterator[str]:
     for key, formula in scene.formulas.items():
         for name in sorted(formula.variables.difference(known)):
             others = suggestion(name, [*known, *scene.parameters])
-            mend = "add world.y for a second axis" if name == "y" else f"add it to [parameters], or {others}"
+            mend = "add world.y for a second axis" if name == "y" else f"{others} (or add it to [parameters])"
             yield f"{key}: there is no variable {name}; {mend}"
 
 

@@ -123,3 +123,21 @@ def test_no_way_through_is_said_in_words(line, walls, words):
 def test_the_error_owns_up_when_lambda_dwarfs_the_cost(line):
     got = Report(line({"cost.terminal": "x^2", "cost.lambda": 1e20})).readouts()
     assert abs(got["value"] - (0.5**2 + 2 * T)) <= got["value_error"]
+
+
+def test_a_start_region_averages_the_value_evenly(line):
+    integral = np.polyint(riccati(0.5))
+    mean = (np.diff(np.polyval(integral, [-2, -1.5])) + np.diff(np.polyval(integral, [0, 1]))).item() / 1.5
+    stroke = {"on": "start.region", "radius": 0.5, "path": "0.5"}
+    assert_value(line(SPRING | {"start.region": "-2 < x < -1.5", "paint": [stroke]}), mean, 0.002)
+
+
+def test_paint_that_stands_for_a_while_is_paid_for_just_that_long(line):
+    everywhere = {"on": "cost.running", "value": 3, "shape": "rectangle", "path": "-9 -9, 9 9", "during": [0.21, 0.6]}
+    assert_value(line(PLANE | {"paint": [everywhere]}), 3 * 0.39, 0.001)
+
+
+def test_a_wall_that_stands_until_a_time_is_survived_by_the_reflection_principle(line):
+    wall = {"on": "cost.walls", "shape": "rectangle", "path": "0 -9, 9 9", "during": [0, 0.4]}
+    survival = 2 * norm.cdf(0.5 / np.sqrt(2 * T * 0.4)) - 1
+    assert_value(line(PLANE | {"paint": [wall]}), -0.5 * np.log(survival), 0.01, crowd_within=0.03)

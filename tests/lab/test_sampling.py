@@ -1,11 +1,41 @@
+from dataclasses import replace
+from operator import attrgetter
+
 import numpy as np
 import pytest
 from scipy import stats
 
 import presets
+from lab import experiments
 from lab.experiments.steer.report import Report
+from lab.experiments.steer.run import Result, finish
 from lab.files.preset_file import read_preset
-from widgets.render import finished_result
+from lab.scene.edits import build
+from lab.scene.text import parse_setting
+from lab.tour import Tour
+from solvers.jit import keep_going
+
+
+def finished_result(scene):
+    result = Result()
+    for parts in experiments.run(scene, keep_going):
+        result = replace(result, **parts)
+    return result
+
+
+def test_a_rendered_result_is_the_windows_last(line):
+    scene = line({"cost.terminal": "4*(x < 0)", "start.spread": 0.2, "sampling.crowd": 500})
+    shown, drawn = finished_result(scene), finish(scene, vars(Result()), keep_going)
+    for part in (
+        "crowds.steered",
+        "kept.paths",
+        "kept.weights",
+        "density.mass",
+        "rollouts.costs",
+        "curve.ess_fractions",
+    ):
+        assert np.array_equal(attrgetter(part)(shown), attrgetter(part)(drawn))
+
 
 WELL = {"world.x": [-2, 2], "world.potential": "(x^2-1)^2", "world.noise": 0.5, "cost.terminal": "(x-1)^2"}
 
@@ -38,7 +68,22 @@ def test_no_particle_crosses_a_wall(line):
 
 
 @pytest.mark.parametrize("name", presets.names())
-def test_each_shipped_preset_keeps_its_panels_alive(name):
+def test_in_each_shipped_preset_the_crowd_pays_v_and_every_suggestion_and_step_applies(name):
+    scene = read_preset(presets.path_of(name))
+    result = finish(scene, {"crowds"}, keep_going)
+    assert result.crowds.bill.paid.mean == pytest.approx(result.answer.solution.value, rel=0.03)
+    assert all(build(scene, dict(map(parse_setting, each.set))) != scene for each in scene.suggestions)
+    assert (Tour(scene).seconds > 10) == name.startswith("tour")
+
+
+@pytest.mark.parametrize(("noise", "sign"), [(0.4, -1), (0.03, 1)])
+def test_the_late_choice_flips_with_noise(noise, sign):
+    scene = read_preset(presets.path_of("late-choice"), {"world.noise": noise})
+    assert sign * finish(scene, (), keep_going).answer.control[0] > 0.05
+
+
+@pytest.mark.parametrize("name", ["detour", "slot", "maze", "double-well", "double-slit"])
+def test_each_preset_about_sampling_keeps_its_panels_alive(name):
     result = finished_result(read_preset(presets.path_of(name), {"sampling.trials": 100_000}))
     paid = result.crowds.bill.paid
     assert paid.mean == pytest.approx(result.answer.solution.value, rel=0.03)

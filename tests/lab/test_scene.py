@@ -4,6 +4,7 @@ import pytest
 import presets
 from lab.errors import InputError
 from lab.files.preset_file import read_preset, write_preset
+from lab.scene.edits import build
 from lab.scene.fields import Field
 from lab.scene.formula import Formula
 
@@ -34,6 +35,9 @@ def test_formulas_read_as_mathematics(text, value):
         ({"cost.walls": "y > 0"}, "add world.y"),
         ({"start.at": [9]}, "start.at: x = 9 is outside"),
         ({"cost.lambda": 1e-300}, "cost.lambda: should be at least 1e-30"),
+        ({"parameters.t": 1}, "parameters.t: t already means something"),
+        ({"parameters.a.rnage": [0, 1]}, "parameters.a.rnage: there is no such key; did you mean range"),
+        ({"picture": {"x": [0, 1], "y": [0, 1], "data": "2x2 eJw="}}, "picture.data: the raster is cut short"),
         ({"format": 2}, "newer psilab"),
     ],
 )
@@ -61,3 +65,24 @@ def test_a_preset_survives_saving_even_with_a_byte_order_mark_and_crlf(name, tmp
     write_preset(scene, path)
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert read_preset(path) == scene
+
+
+def test_parameters_stand_in_formulas_and_keep_their_range(line):
+    scene = line({"parameters": {"a": 2, "b": {"value": 1, "range": [0, 5]}}, "cost.running": "a + b*x"})
+    changed = build(scene, {"parameters.b": 3})
+    assert changed.parameters["b"].range == (0, 5)
+    for each, expected in ((scene, 4), (changed, 8)):
+        assert Field.of(each, "cost.running").sample(np.array([0.75]), np.zeros(1)).item() == expected
+
+
+def test_shapes_fill_their_boxes_during_their_spans(line):
+    paint = [
+        {"on": "cost.running", "value": 2, "shape": "ellipse", "path": "3 2, -1 0"},
+        {"on": "cost.running", "value": 5, "shape": "rectangle", "path": "-3 -1, 1.1 1", "during": [0.25, 0.5]},
+    ]
+    scene = line({"world.y": [-4, 4], "start.at": [0, 0], "cost.running": "t", "paint": paint})
+    shares, times = (np.arange(201) + 0.5) / 201, np.array([0.1, 0.3, 0.4, 0.9])
+    x, y, t = 8 * shares - 4, 8 * shares[:, None] - 4, times[:, None, None]
+    box = (x > -3) & (x < 1.1) & (np.abs(y) < 1) & (t > 0.25) & (t < 0.5)
+    expected = t + 2 * (((x - 1) / 2) ** 2 + (y - 1) ** 2 < 1) + 5 * box
+    assert Field.of(scene, "cost.running").sample(shares, shares, times) == pytest.approx(expected)

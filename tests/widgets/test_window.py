@@ -1,54 +1,12 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtCore import QPoint
 
-import presets
-from lab.document import Document
+from lab.experiments.steer.run import finish
+from lab.scene.edits import build
+from solvers.jit import keep_going
+from tests.widgets.driving import LEFT, PATIENCE, drag, pick, point, settle
 from widgets.canvas.furniture import handles
-from widgets.shell import library
-from widgets.shell.window import Window
-
-LEFT, PATIENCE = Qt.MouseButton.LeftButton, 120_000
-
-
-@pytest.fixture
-def told(monkeypatch):
-    """What the user has been told in dialogs. They answer Discard."""
-    messages = []
-    monkeypatch.setattr(library, "tell", lambda _, *words: messages.append(words) or library.Choice.Discard)
-    return messages
-
-
-@pytest.fixture
-def window(qtbot, tmp_path, told):
-    document = Document.open(presets.path_of("detour"), {"sampling.crowd": 1000, "sampling.kept": 100})
-    made = Window([document], QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
-    made.resize(1280, 720)
-    made.show()
-    made.playback.play(0)
-    settle(qtbot, made)
-    yield made
-    made.close()
-    made.deleteLater()
-
-
-def settle(qtbot, window):
-    qtbot.waitUntil(lambda: not window.session.busy, timeout=PATIENCE)
-    return window.session.result.answer.solution.value
-
-
-def point(window, x, y):
-    return QPoint(
-        *map(round, window.canvas.arrangement.viewport.to_canvas(*window.session.problem.frame.reduce((x, y))))
-    )
-
-
-def drag(qtbot, widget, *points):
-    qtbot.mousePress(widget, LEFT, pos=points[0])
-    for place in points[1:]:
-        qtbot.mouseMove(widget, place)
-        qtbot.wait(30)
-    qtbot.mouseRelease(widget, LEFT, pos=points[-1])
 
 
 def test_the_field_and_crowd_follow_during_a_stroke_and_the_clock_stays(qtbot, window):
@@ -142,3 +100,74 @@ def test_more_doubles_the_survivors(qtbot, window):
     qtbot.mouseClick(window.panels.cards["same-law"].offer, LEFT)
     settle(qtbot, window)
     assert window.session.result.kept.count == 200
+
+
+def test_a_shape_is_painted_for_a_span_of_time(qtbot, window):
+    pick(window, "wall", "ellipse")
+    window.toolbox.span.ends[1].setValue(50)
+    drag(qtbot, window.canvas, point(window, 1, 1), point(window, 1.5, 1.2), point(window, 2, 2))
+    stroke = window.session.scene.paint[-1]
+    assert (stroke.on, stroke.shape, stroke.during) == (("cost.walls",), "ellipse", (0, 1.5))
+    assert stroke.path.points == pytest.approx(np.array([[1, 1], [2, 2]]), abs=0.02)
+
+
+def test_a_painted_start_holds_the_crowd_until_it_is_erased(qtbot, window):
+    session, before = window.session, settle(qtbot, window)
+    pick(window, "start", "rectangle")
+    drag(qtbot, window.canvas, point(window, -2, 1), point(window, -1.5, 2))
+    settle(qtbot, window)
+    xs, ys = (session.problem.frame.restore(axis, session.result.crowds.steered[0, axis]) for axis in range(2))
+    assert (xs.min(), xs.max(), ys.min(), ys.max()) == pytest.approx((-2, -1.5, 1, 2), abs=0.03)
+    pick(window, "eraser")
+    drag(qtbot, window.canvas, point(window, -2.2, 0.8), point(window, -1.3, 2.1))
+    assert settle(qtbot, window) == pytest.approx(before)
+
+
+def test_a_ghost_keeps_the_converged_answer_it_was_pinned_on(qtbot, window):
+    session = window.session
+    session.edit({"cost.lambda": 0.3})
+    window.comparison.switch.trigger()  # before anything of that scene is solved
+    session.edit({"cost.lambda": 3})
+    converged = finish(build(session.scene, {"cost.lambda": 0.3}), {"crowds"}, keep_going)
+    qtbot.waitUntil(lambda: session.ghost.value == converged.answer.solution.value, timeout=PATIENCE)
+    assert np.array_equal(session.ghost.paths, converged.crowds.steered)
+    assert settle(qtbot, window) > session.ghost.value + 1
+
+
+def test_a_parameter_slider_is_one_undo_step(qtbot, launch):
+    window = launch("spring")
+    slider, before = window.parameter_bars.bars["stiffness"].slider, settle(qtbot, window)
+    drag(qtbot, slider, *(QPoint(slider.width() * tenths // 10, 8) for tenths in (3, 6, 11)))
+    assert window.session.scene.parameters["stiffness"].value == 6
+    assert settle(qtbot, window) > before + 1
+    window.undo.trigger()
+    assert (settle(qtbot, window), window.undo.isEnabled()) == (before, False)
+
+
+def test_search_finds_a_preset_and_switching_keeps_edits(qtbot, window):
+    browser, first = window.sidebar.browser, window.session.document
+    window.session.edit({"seed": 5})
+    qtbot.keyClicks(browser.search, "UPSTREAM ride\r")
+    assert window.session.scene.title == "Ride the whirlpool"
+    qtbot.keyClicks(browser.search, "\b" * 13 + "detour\r")
+    assert (window.session.document, window.session.scene.seed) == (first, 5)
+
+
+def test_the_next_preset_of_a_talk_is_already_solved(qtbot, launch):
+    window = launch("slot", "spring", "detour")
+    window.presentation.enter((1600, 900))
+    assert (window.size().toTuple(), window.sidebar.isVisible()) == ((1600, 900), False)
+    qtbot.waitUntil(lambda: window.deck.prepared, timeout=PATIENCE)
+    for by, title in ((1, "A quadratic cost"), (-1, "End in the slot"), (-1, "End in the slot")):
+        window.deck.step(by)
+        assert (window.session.scene.title, window.session.busy) == (title, False)
+        assert window.session.result.answer.solution.problem == window.session.problem
+    window.presentation.leave()
+    assert window.sidebar.isVisible()
+
+
+def test_painting_lands_under_the_pointer_in_a_presentation(qtbot, window):
+    window.presentation.enter((1920, 1080))
+    qtbot.wait(50)
+    qtbot.mouseClick(window.canvas, LEFT, pos=point(window, 1, 1) * window.session.scale)
+    assert window.session.scene.paint[-1].path.points == pytest.approx(np.array([[1, 1]]), abs=0.02)

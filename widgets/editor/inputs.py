@@ -6,7 +6,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from lab.scene.formula import Formula
@@ -170,6 +170,13 @@ class PerAxis(Input):
 
 
 class _Menu(QComboBox):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:  # a style sheet could give it an arrow only from a file
+            painter.drawText(
+                self.rect().adjusted(0, 0, -6, 0), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, "▾"
+            )
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # or scrolling the form would change whatever passed under the pointer
 
@@ -179,6 +186,7 @@ class Choice(Input):
         self.menu, self._values = _Menu(), list(choices.values())
         super().__init__(self.menu)
         self.menu.addItems(list(choices))
+        self.menu.setMinimumWidth(74)
         self.menu.activated.connect(self.edited)
 
     def value(self) -> Any:

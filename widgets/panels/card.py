@@ -26,6 +26,9 @@ LEAST_PLOT_HEIGHT = 70
 STACK_FROM = 210
 """With this much height for them, two plots stand one above the other."""
 
+Key = tuple[str, str, Style]
+"""An entry of a card's legend: its label, colour and style."""
+
 
 @dataclass(frozen=True)
 class Row:
@@ -50,7 +53,7 @@ class Card:
 
     rows: Sequence[Row] = ()
     plots: Sequence[Plot] = ()
-    key: Sequence[tuple[str, str, Style]] = ()
+    key: Sequence[Key] = ()
     note: str = ""
     offer: Offer | None = None
 

@@ -48,16 +48,18 @@ class Thumbnails(QObject):
     def of(self, entry: Path | Document) -> QImage:
         """The latest that there is. `changed` says when a fresher one has been drawn."""
         stamp = _stamp(entry) if isinstance(entry, Path) else entry.scene.model_copy(update={"view": None})
-        held, image = self._images.get(entry, (None, self._blank))
+        if entry not in self._images:
+            source = entry.source if isinstance(entry, Document) else None
+            self._images[entry] = None, self._images[source][1] if source in self._images else self._blank
+        held, image = self._images[entry]
         if stamp != held:
             kept = QImage(str(_file(entry))) if isinstance(entry, Path) else QImage()
-            if kept.text("stamp") == stamp:
-                image = kept
-            else:
+            fresh = kept.text("stamp") == stamp
+            self._images[entry] = stamp, kept if fresh else image
+            if not fresh:
                 job = partial(_glimpse, entry if isinstance(entry, Path) else entry.scene)
                 self._backstage.start(job, partial(self._keep, entry, stamp), lambda: self._images[entry][0] is stamp)
-            self._images[entry] = stamp, image
-        return image
+        return self._images[entry][1]
 
     def _keep(self, entry: Path | Document, stamp: object, moment: Moment) -> None:
         image = _framed(moment)

@@ -1,6 +1,7 @@
 """What the panels of `steer` say."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from solvers.jit import Array
 from widgets.canvas.crowds import positions_at
 from widgets.moment import Moment
 from widgets.numerals import number, percent, power_of_ten, with_error
-from widgets.panels.card import Card, Offer, Row
+from widgets.panels.card import Card, Key, Offer, Row
 from widgets.panels.plot import Axis, Mark, Plot, Series
 
 FEWEST_TO_PLOT = 10
@@ -34,15 +35,17 @@ def same_law(moment: Moment) -> Card:
         Row(f"Kept{reweighted}", f"{kept.count:,} of {kept.tried:,}"),
         Row("Exact acceptance", percent(10**decades) if decades > -5 else power_of_ten(decades)),
     ]
-    sampling = moment.scene.sampling
-    if kept.count < FEWEST_TO_PLOT and 10**decades * sampling.trials < 3 * FEWEST_TO_PLOT:
-        return _hopeless(moment, decades, rows)
-
     steered, survivors = positions_at(crowds.steered, moment.time), positions_at(kept.paths, moment.time)
     pairs = [
         (law.histogram(steered[axis], side), law.histogram(survivors[axis], side, kept.weights))
         for axis, side in enumerate(moment.frame.sides)
     ]
+    sampling = moment.scene.sampling
+    key: list[Key] = [("steered", theme.steered, "fill"), ("exact", theme.exact_dense, "dashed")]
+    if kept.count < FEWEST_TO_PLOT and 10**decades * sampling.trials < 3 * FEWEST_TO_PLOT:
+        plots = [_marginal(moment, axis, shares, None, kept) for axis, (shares, _) in enumerate(pairs)]
+        return _hopeless(moment, decades, Card(rows, plots, key))
+    key.insert(1, ("kept", theme.exact, "outline"))
     if size := effective_size(kept.weights):
         chance = law.chance_distance(steered.shape[1], size, len(pairs))
         rows.append(Row("Distance", f"{max(law.distance(*pair) for pair in pairs):.3f}, chance up to {chance:.3f}"))
@@ -53,34 +56,36 @@ def same_law(moment: Moment) -> Card:
     return Card(
         rows,
         [_marginal(moment, axis, *pair, kept) for axis, pair in enumerate(pairs)],
-        [("steered", theme.steered, "fill"), ("kept", theme.exact, "outline"), ("exact", theme.exact_dense, "dashed")],
+        key,
         offer=Offer("More", "Double the number of survivors wanted, and of trials allowed", more),
     )
 
 
-def _hopeless(moment: Moment, decades: float, rows: list[Row]) -> Card:
-    note = f"Almost nothing survives: one survivor would take about {power_of_ten(-decades, 1)} trials."
-    curve = moment.result.curve
+def _hopeless(moment: Moment, decades: float, card: Card) -> Card:
+    curve, rows = (
+        moment.result.curve,
+        [*card.rows, Row("One survivor would take", f"{power_of_ten(-decades, 1)} trials")],
+    )
     workable = curve and curve.workable_lambda
     if workable and workable > moment.scene.cost.lambda_:
         offer = Offer(f"Try λ = {number(workable)}", "Warm λ until rejection works", {"cost.lambda": workable})
-        return Card(rows, note=f"{note} At λ = {number(workable)} rejection works.", offer=offer)
-    return Card(
-        rows, note=f"{note} No λ helps, since the walls end nearly every path." if curve and not workable else note
-    )
+        return replace(card, rows=rows, offer=offer)
+    return replace(card, rows=[*rows, Row("No λ helps: walls end nearly all", "")] if curve and not workable else rows)
 
 
-def _marginal(moment: Moment, axis: int, steered: Array, survivors: Array, kept: Kept) -> Plot:
+def _marginal(moment: Moment, axis: int, steered: Array, survivors: Array | None, kept: Kept) -> Plot:
     frame, theme, exact = moment.frame, moment.theme, moment.result.density
     side = frame.sides[axis] * frame.length
-    bins = (48 if frame.planar else 80) // (1 if kept.count > 400 else 2)
+    bins = (48 if frame.planar else 80) // (1 if kept.count > 400 or survivors is None else 2)
     edges = frame.origin[axis] + np.linspace(0, side, bins + 1)
-    steered, survivors = (shares.reshape(bins, -1).sum(axis=1) * bins / side for shares in (steered, survivors))
-    series = [
-        Series("steered", edges, steered, theme.steered, "fill"),
-        Series("kept", edges, survivors, theme.exact, "outline"),
-    ]
-    top = steered.max()
+
+    def binned(shares: Array) -> Array:
+        return shares.reshape(bins, -1).sum(axis=1) * bins / side
+
+    series = [Series("steered", edges, binned(steered), theme.steered, "fill")]
+    if survivors is not None:
+        series.append(Series("kept", edges, binned(survivors), theme.exact, "outline"))
+    top = series[0].y.max()
     if exact:
         # Binned as the samples are, so that a sharp peak is compared like with like.
         cumulative = np.concatenate([[0], np.cumsum(slice_at(exact.times, exact.marginals[axis], moment.time))])
@@ -101,8 +106,12 @@ def rollouts(moment: Moment) -> Card:
         rows.append(Row("Exact limit", f"{number(result.ess_fraction * count)} of {count:,}", theme.exact))
     if not (sample.value < math.inf and sample.ess):
         return Card(rows, note="Every rollout met a wall, so none has any weight.")
-    key = [("sample", theme.passive, "fill"), ("weighted", theme.text, "outline"), ("exact", theme.exact, "line")]
-    return Card(rows, [_ess_plot(moment, sample), _cost_plot(moment, sample)], key)  # type: ignore[arg-type]
+    key: list[Key] = [
+        ("sample", theme.passive, "fill"),
+        ("weighted", theme.text, "outline"),
+        ("exact", theme.exact, "line"),
+    ]
+    return Card(rows, [_ess_plot(moment, sample), _cost_plot(moment, sample)], key)
 
 
 def _ess_plot(moment: Moment, sample: Rollouts) -> Plot:

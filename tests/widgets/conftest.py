@@ -1,0 +1,44 @@
+import pytest
+from PySide6.QtCore import QSettings
+
+import presets
+from lab.document import Document
+from tests.widgets.driving import settle
+from widgets.shell import export_dialog, library
+from widgets.shell.window import Window
+
+SMALL = {"sampling.crowd": 1000, "sampling.kept": 100, "sampling.trials": 20_000}
+
+
+@pytest.fixture
+def told(monkeypatch):
+    """What the user has been told in dialogs. They answer Discard."""
+    messages = []
+    for module in (library, export_dialog):
+        monkeypatch.setattr(module, "tell", lambda _, *words: messages.append(words) or library.Choice.Discard)
+    return messages
+
+
+@pytest.fixture
+def launch(qtbot, tmp_path, told):
+    """Opens a paused window on some shipped presets."""
+    windows = []
+
+    def open_window(*names):
+        documents = [Document.open(presets.path_of(name), SMALL) for name in names]
+        windows.append(made := Window(documents, QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)))
+        made.resize(1280, 720)
+        made.show()
+        made.playback.play(0)
+        settle(qtbot, made)
+        return made
+
+    yield open_window
+    for made in windows:
+        made.close()
+        made.deleteLater()
+
+
+@pytest.fixture
+def window(launch):
+    return launch("detour")
