@@ -37,6 +37,10 @@ class Theme:
     density: tuple[str, ...]
     cost: tuple[str, ...]
 
+    @property
+    def inks(self) -> list[str]:
+        return [colour for colour in vars(self).values() if isinstance(colour, str) and colour.startswith("#")]
+
 
 DARK = Theme(
     name="dark",

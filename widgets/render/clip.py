@@ -21,7 +21,7 @@ from lab.tour import Cue, Tour
 from lab.work import Helper, Work, awaited
 from solvers.jit import Array
 from widgets.canvas.picture import Picture
-from widgets.drawing import image_of
+from widgets.drawing import image_of, rgb
 from widgets.moment import Moment
 from widgets.render import encoders
 from widgets.render.figure import Figure, Sheet
@@ -51,7 +51,7 @@ def write_clip(path: Path, figure: Figure, tour: Tour, seconds: float | None, gh
             for pixels in drawn:
                 samples += [] if pixels is None else [pixels[::2, ::2].copy()]
                 yield 0.0
-        encoder = encoders.gif(path, sheet.pixels, RATES[suffix], samples)
+        encoder = encoders.gif(path, sheet.pixels, RATES[suffix], samples, rgb(*figure.theme.inks).reshape(-1, 3))
     else:
         encoder = encoders.mp4(path, sheet.pixels, RATES[suffix])
     with encoder as encode, closing(Helper()) as helper, closing(frames(count)) as drawn:

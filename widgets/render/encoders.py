@@ -39,11 +39,11 @@ def mp4(path: Path, size: tuple[int, int], rate: int) -> Iterator[Encode]:
 
 
 @contextmanager
-def gif(path: Path, size: tuple[int, int], rate: int, samples: Sequence[Array]) -> Iterator[Encode]:
-    """One palette, chosen from the `samples`, serves every frame: so nothing flickers, and what is still is free."""
+def gif(path: Path, size: tuple[int, int], rate: int, samples: Sequence[Array], inks: Array) -> Iterator[Encode]:
+    """One palette, of the `inks` (n, 3) and colours from the `samples`, serves every frame. So nothing flickers."""
     from scipy.spatial import KDTree
 
-    palette = _palette(samples)
+    palette = np.concatenate([inks.astype(np.uint8), _palette(samples, COLOURS - len(inks))])
     nearest, places = KDTree(palette), np.full(2**24, COLOURS, np.uint8)
     table = np.pad(palette, [(0, 256 - len(palette)), (1, 0)], constant_values=255)
     with av.open(str(path), "w", "gif", options={"loop": "0"}) as container:
@@ -64,9 +64,9 @@ def _channels(colours: Array) -> Array:
     return np.column_stack([colours >> 16 & 255, colours >> 8 & 255, colours & 255]).astype(np.uint8)
 
 
-def _palette(samples: Sequence[Array]) -> Array:
+def _palette(samples: Sequence[Array], count: int) -> Array:
     """A common colour counts for more than a rare one, but not in proportion, or the background would take all."""
     colours, counts = np.unique(np.concatenate([sample.ravel() for sample in samples]), return_counts=True)
     weighted = _channels(colours).repeat(np.ceil(counts**0.45).astype(int), axis=0)
-    chosen = Image.fromarray(weighted[None]).quantize(COLOURS, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
-    return np.array(chosen.getpalette(), np.uint8).reshape(-1, 3)[:COLOURS]
+    chosen = Image.fromarray(weighted[None]).quantize(count, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+    return np.array(chosen.getpalette(), np.uint8).reshape(-1, 3)[:count]
