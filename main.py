@@ -80,16 +80,16 @@ def solve(words: list[str]) -> None:
 
     import numpy as np
 
-    from lab.experiments.steer.report import Report
+    from lab.experiments import experiment_of
 
     with _progress() as announce:
+        announce("solving")
         with _naming(options.preset):
-            report = Report(scene, options.crowd, announce)
+            readouts, arrays = experiment_of(scene).report(scene, options.crowd, lambda: announce("solving"))
         if options.out:
             announce(f"writing {options.out}")
             with replacing(options.out) as draft, draft.open("wb") as file:
-                np.savez(file, allow_pickle=False, **report.arrays())
-    readouts = report.readouts()
+                np.savez(file, allow_pickle=False, **arrays())
     print(json.dumps(readouts, allow_nan=False) if options.json else _tabulate(readouts))
 
 
@@ -102,15 +102,21 @@ def render(words: list[str]) -> None:
     add("--points", type=float, metavar="P", help="the size of type, with a size in millimetres (8)")
     add("--seconds", type=float, metavar="S", help="stretch a clip to this length")
     add("--time", type=float, metavar="T", help="the time of a picture (view.time), or where a clip starts")
-    add("--panels", type=_names, metavar="A,B", help="from same-law, rollouts and ledger; or none")
-    add("--layers", type=_names, metavar="A,B", help="from cost, contours, arrows, rollouts, kept, passive, steered")
+    add("--at", type=float, metavar="S", help="make a picture of the tour, this many seconds in")
+    add("--panels", type=_names, metavar="A,B", help="as in view.panels, such as same-law,ledger; or none")
+    add("--layers", type=_names, metavar="A,B", help="as in view.layers, such as cost,arrows,steered")
     add("--no-canvas", dest="canvas", action="store_false", help="draw the panels alone")
     add("--no-title", dest="title", action="store_false", help="leave out the title and λ")
     add("--theme", choices=("dark", "light"), help="dark, or for a PDF light")
     options = parser.parse_args(words)
     scene, suffix = _open(options.preset, options.set).scene, options.out.suffix.lower()
-    if options.time is not None and not 0 <= options.time <= scene.world.horizon:
-        raise InputError(f"--time: give a time from 0 to the horizon, {scene.world.horizon:g}, not {options.time:g}")
+    if options.time is not None and not 0 <= options.time <= scene.world.span:
+        end = (
+            f"the horizon, {scene.world.span:g}" if scene.world.horizon else "1, as a share of how long the crowd takes"
+        )
+        raise InputError(f"--time: give a time from 0 to {end}, not {options.time:g}")
+    if options.at is not None and not options.at >= 0:
+        raise InputError(f"--at: give the seconds into the tour, not {options.at:g}")
 
     from tqdm import tqdm
 
@@ -123,7 +129,9 @@ def render(words: list[str]) -> None:
     theme = THEMES[options.theme or ("light" if suffix == ".pdf" else "dark")]
     chosen = {"view.panels": options.panels, "view.layers": options.layers}
     view = {key: names for key, names in chosen.items() if names is not None}
-    export = Export(scene, Figure(size, theme, view, options.canvas, options.title), options.time, options.seconds)
+    export = Export(
+        scene, Figure(size, theme, view, options.canvas, options.title), options.time, options.seconds, at=options.at
+    )
     start_without_a_screen()
     tqdm.monitor_interval = 0
     layout = "{percentage:3.0f}% {bar} [{elapsed}<{remaining}]"
@@ -199,7 +207,7 @@ def _tabulate(readouts: dict[str, Any]) -> str:
             return f"[{', '.join(map(show, value))}]"
         return "none" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
 
-    return "\n".join(f"{key:18}{show(value)}" for key, value in readouts.items() if value or key != "notice")
+    return "\n".join(f"{key:28}{show(value)}" for key, value in readouts.items() if value or key != "notice")
 
 
 @contextmanager
@@ -217,8 +225,13 @@ def _progress() -> Iterator[Callable[[str], None]]:
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0
-    with tqdm(bar_format="{desc} [{elapsed}]", disable=None, leave=False) as bar:
-        yield bar.set_description_str
+    with tqdm(bar_format="{desc} [{elapsed}]", disable=None, leave=False, miniters=0) as bar:
+
+        def announce(words: str) -> None:
+            bar.set_description_str(words, refresh=False)
+            bar.update(0)
+
+        yield announce
 
 
 if __name__ == "__main__":

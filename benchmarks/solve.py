@@ -17,7 +17,8 @@ from scipy.interpolate import RectBivariateSpline
 from lab.experiments.steer.crowds import Passive, run_crowds
 from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level
 from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import Solution, refine
+from lab.experiments.steer.refine import refine
+from lab.experiments.steer.solution import Solution
 from lab.scene import fields
 from lab.scene.edits import build
 from solvers.jit import keep_going

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from lab.scene.difference import difference
-from lab.scene.model import Scene, Step, Stroke
+from lab.scene.marks import Stroke
+from lab.scene.model import Scene, Step
 from lab.scene.text import setting_text
 from lab.tour import BY_FACTORS, TIME
 
 PAUSE = 0.25
 """Changes to one number that are closer together than this are one movement."""
-TOLERANCE = 0.02
-"""A movement becomes straight ramps that stay within this share of its extent."""
+TOLERANCE, BRIEFEST = 0.02, 0.08
+"""A movement becomes straight ramps that stay within this share of its extent, unless they would be briefer than this."""
 
 
 @dataclass
@@ -123,7 +124,7 @@ def _corners(run: list[_Event]) -> list[_Event]:
     while True:
         straight = np.column_stack([np.interp(times, times[kept], column[kept]) for column in values.T])
         misses = np.abs(values - straight).max(axis=1)
-        misses[kept] = 0
+        misses[np.abs(times[:, None] - times[kept]).min(axis=1) <= BRIEFEST] = 0
         if misses.max() <= allowed:
             return [run[k] for k in kept]
         kept = sorted([*kept, int(misses.argmax())])

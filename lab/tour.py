@@ -13,7 +13,8 @@ from lab.clock import REST_SECONDS, SWEEP_SECONDS, advanced, share_at
 from lab.errors import InputError
 from lab.scene.edits import Changes, build, read_key
 from lab.scene.frame import PAINT_ASPECT
-from lab.scene.model import LONGEST_TOUR, Scene, Step, Stroke
+from lab.scene.marks import Stroke
+from lab.scene.model import LONGEST_TOUR, Scene, Step
 from lab.scene.text import parse_setting, plain, setting_text
 
 TIME = "view.time"
@@ -38,7 +39,7 @@ class Cue:
 
     @property
     def timed_scene(self) -> Scene:
-        return build(self.scene, {TIME: self.time * self.scene.world.horizon})
+        return build(self.scene, {TIME: self.time * self.scene.world.span})
 
 
 class Tour:
@@ -51,7 +52,7 @@ class Tour:
         if self.seconds > LONGEST_TOUR:
             raise InputError(f"tour: it lasts {self.seconds:,.0f} seconds, and the limit is {LONGEST_TOUR:,}")
         self._firsts: list[Cue] = []
-        self.end = Cue(build(scene, {"tour": None}), share_at(scene.view.time / scene.world.horizon))
+        self.end = Cue(build(scene, {"tour": None}), share_at(scene.view.time / scene.world.span))
         for number, step in enumerate(self.steps):
             with _naming(number):
                 self._firsts.append(_entered(self.end, step, number))
@@ -60,7 +61,7 @@ class Tour:
     @classmethod
     def sweep(cls, scene: Scene, since: float = 0.0) -> "Tour":
         """Time from `since` to the horizon, with a rest there."""
-        horizon = scene.world.horizon
+        horizon = scene.world.span
         seconds = SWEEP_SECONDS * (1 - since / horizon)
         run = Step(seconds=seconds, set=(setting_text(TIME, since),), ramp=(setting_text(TIME, horizon),))
         return cls(scene, [run, Step(seconds=REST_SECONDS)])
@@ -100,7 +101,7 @@ def _edited(cue: Cue, changes: Changes) -> Cue:
     scene = build(cue.scene, changes)
     if scene.tour:
         raise InputError("a step cannot change the tour")
-    phase = share_at(scene.view.time / scene.world.horizon) if TIME in changes else cue.phase
+    phase = share_at(scene.view.time / scene.world.span) if TIME in changes else cue.phase
     return replace(cue, scene=scene, phase=phase)
 
 
@@ -114,7 +115,7 @@ def _within(first: Cue, step: Step, share: float) -> Cue:
 
 def _ramped(first: Cue, key: str, end: Any, share: float) -> Any:
     scene = first.scene
-    begin = first.time * scene.world.horizon if key == TIME else plain(read_key(scene, key))
+    begin = first.time * scene.world.span if key == TIME else plain(read_key(scene, key))
     if isinstance(begin, dict) and key.startswith("parameters."):
         begin = begin["value"]
     if key == "view.window" and begin is None:
@@ -136,7 +137,7 @@ def _drawn(stroke: Stroke, scene: Scene, share: float) -> Stroke | dict[str, Any
     points, world = stroke.path.points, scene.world
     if share >= 1 or len(points) < 2:
         return stroke
-    stretch = [1 if world.y else PAINT_ASPECT * (world.x[1] - world.x[0]) / world.horizon, 1][-points.shape[1] :]
+    stretch = [1 if world.y else PAINT_ASPECT * (world.x[1] - world.x[0]) / world.span, 1][-points.shape[1] :]
     lengths = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(points, axis=0) * stretch, axis=1))])
     tip = [np.interp(share * lengths[-1], lengths, along) for along in points.T]
     drawn = [*points[: max(lengths.searchsorted(share * lengths[-1]), 1)], tip]

@@ -8,10 +8,15 @@ OPENING = "detour"
 BLANK = FOLDER / "blank.toml"
 
 GROUPS = {
-    "Wanting": ("detour", "slot", "spring", "gather", "maze"),
+    "In four figures": ("duality", "slot", "rollouts", "rejection"),
+    "Expecting": ("gamblers-ruin", "harbour", "kramers", "black-scholes"),
+    "Wanting": ("detour", "spring", "gather", "maze", "way-out"),
     "Noise decides": ("cliff", "two-ways", "late-choice"),
     "A world that moves": ("whirlpool", "moving-gate", "red-light", "chase"),
+    "The logarithm": ("hopf-cole", "superpose"),
     "Sampling": ("double-well", "double-slit"),
+    "Inference": ("dictionary", "brownian-bridge", "gaussian-bridge", "morph", "guidance"),
+    "The fine print": ("no-noise", "risk-spring", "risk-pass"),
     "Tours": ("tour-detour", "tour-cooling", "tour-kept"),
 }
 """In the order of the argument."""

@@ -1,29 +1,34 @@
 """All that a picture depends on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-from lab.experiments.steer.ghost import Ghost
+from lab.experiments.ghost import Ghost
 from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.run import Result
 from lab.scene.frame import Frame
-from lab.scene.model import Scene, Stroke
+from lab.scene.marks import Stroke
+from lab.scene.model import Scene
 from widgets.theme import Theme
 
 
 @dataclass(frozen=True)
 class Moment:
-    """`time` is a share of the horizon. `problem` is the scene's own, which the result may not have caught up with."""
+    """`time` is a share of the horizon. `problem` is the scene's own, which the result may not have caught up with.
+
+    `result` is of the kind that the scene's experiment gives, and `brush` is the stroke that a tour is drawing.
+    """
 
     scene: Scene
     problem: Problem
-    result: Result
+    result: Any
     time: float
     theme: Theme
     ghost: Ghost | None = None
     caption: str = ""
     brush: Stroke | None = None
-    """The stroke that a tour is drawing."""
 
     @property
     def frame(self) -> Frame:
-        return self.problem.frame
+        """With no horizon, the time on show is as long as the crowd takes."""
+        frame, crowds = self.problem.frame, self.result.crowds
+        return replace(frame, horizon=crowds.horizon) if crowds and self.scene.world.horizon is None else frame

@@ -36,6 +36,7 @@ class Theme:
     """From where a field matters least, which is also the bare canvas, to where it matters most."""
     density: tuple[str, ...]
     cost: tuple[str, ...]
+    payoff: tuple[str, ...]
 
     @property
     def inks(self) -> list[str]:
@@ -65,6 +66,7 @@ DARK = Theme(
     field=("#080b10", "#0a111e", "#0e1a31", "#122547", "#183565", "#204a87"),
     density=("#090c12", "#12305e", "#1f5fae", "#5fb0ff", "#dcedff"),
     cost=("#090c12", "#26141a", "#4c211c", "#7c3520", "#b04e26"),
+    payoff=("#090c12", "#211c14", "#453619", "#70551d", "#a17a24"),
 )
 LIGHT = Theme(
     name="light",
@@ -89,6 +91,7 @@ LIGHT = Theme(
     field=("#ffffff", "#f3f7fe", "#e5eefc", "#d3e3fa", "#bdd5f7", "#a3c5f3"),
     density=("#ffffff", "#c5dbf8", "#6fa7ee", "#1667d1", "#082f66"),
     cost=("#ffffff", "#fdeee2", "#fbd5b9", "#f8b58a", "#f29258"),
+    payoff=("#ffffff", "#fdf4de", "#fae5b2", "#f5d381", "#edbd4e"),
 )
 THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
 

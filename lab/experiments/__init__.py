@@ -1,17 +1,61 @@
 """The experiments. Each is a pure generator of ever better results, and is imported only when it is run."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lab.scene.model import Scene
 
+if TYPE_CHECKING:
+    from lab.experiments.results import Report, Result
+
 Parts = Mapping[str, Any]
 """Some parts of an experiment's result, by name. Each replaces the part of that name that came before."""
+Checkpoint = Callable[[], None]
 
-EXPERIMENTS = {"steer": "lab.experiments.steer.run"}
+EXPERIMENTS = {
+    "steer": "steer.run",
+    "duality": "duality",
+    "exit": "exits.run",
+    "option": "options.run",
+    "hopf-cole": "hopf_cole",
+    "superpose": "superpose",
+    "condition": "condition",
+    "bridge": "bridge.run",
+    "guidance": "guidance.run",
+}
 
 
-def run(scene: Scene, checkpoint: Callable[[], None]) -> Iterator[Parts]:
-    """First the field, then the crowd, then the panels, then whatever refines them. `checkpoint` cancels by raising."""
-    yield from import_module(EXPERIMENTS[scene.experiment]).run(scene, checkpoint)
+@dataclass(frozen=True)
+class Experiment:
+    """`run` gives first the answer, then the crowds, then whatever fills the panels or refines those two.
+
+    `finish`, if there is one, is a quicker way to just the wanted parts of the last result. `report` gives the readouts
+    and arrays, with the paths of a crowd of the given size.
+    """
+
+    result: "type[Result]"
+    run: Callable[[Scene, Checkpoint], Iterator[Parts]]
+    report: "Callable[[Scene, int | None, Checkpoint], Report]"
+    finish: "Callable[[Scene, Collection[str], Checkpoint], Result] | None" = None
+
+
+def experiment_of(scene: Scene) -> Experiment:
+    return import_module(f"lab.experiments.{EXPERIMENTS[scene.experiment]}").EXPERIMENT
+
+
+def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+    """`checkpoint` cancels by raising."""
+    yield from experiment_of(scene).run(scene, checkpoint)
+
+
+def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Any:
+    """The converged result, with at least the `wanted` parts."""
+    experiment = experiment_of(scene)
+    if experiment.finish:
+        return experiment.finish(scene, wanted, checkpoint)
+    result = experiment.result()
+    for parts in experiment.run(scene, checkpoint):
+        result = replace(result, **parts)
+    return result

@@ -22,8 +22,12 @@ class Journal:
         self._written: tuple[Scene, Path | None] | None = None
         self._edits = 0
 
-    def follow(self, document: Document) -> None:
-        """Bring the file up to date, or remove it if nothing is unsaved. Raises InputError if it cannot be written."""
+    def follow(self, document: Document, instead: Scene | None = None) -> None:
+        """Bring the file up to date, or remove it if nothing is unsaved. Raises InputError if it cannot be written.
+
+        A scene may be kept `instead` of the document's, such as the one that a take in progress would end as.
+        """
+        scene = instead or document.scene
         if not document.modified:
             self.remove()
             return
@@ -31,16 +35,16 @@ class Journal:
         if written is None or written[1] != document.source or self._edits >= MOST_EDITS:
             source = document.source and str(document.source)
             with replacing(self.path) as draft:
-                draft.write_text(_line({"source": source, "scene": {"format": FORMAT} | plain(document.scene)}))
+                draft.write_text(_line({"source": source, "scene": {"format": FORMAT} | plain(scene)}))
             self._edits = 0
-        elif changes := difference(written[0], document.scene):
+        elif changes := difference(written[0], scene):
             try:
                 with self.path.open("a") as file:
                     file.write(_line(changes))
             except OSError as error:
                 raise InputError(f"{self.path}: cannot write it: {error.strerror}") from None
             self._edits += 1
-        self._written = document.scene, document.source
+        self._written = scene, document.source
 
     def remove(self) -> None:
         self._written = None

@@ -25,6 +25,8 @@ DEPTH = 30
 DEAR = 3
 """Crossing a typical cost is this many times as dear as the effort of moving."""
 TRIAL_CROWD, ARRIVED, TRIALS = 300, 0.97, 5
+ABOUT = "The green crowd finds its way across the imported picture. Drag either end, or paint on it."
+UNREACHED = "The crowd does not reach the target. Move it or the start, or lower picture.robot_radius."
 
 
 class _Trip(NamedTuple):
@@ -51,44 +53,41 @@ def stage(reading: Reading, title: str, changes: Changes, checkpoint: Checkpoint
     given = [key in changes or key.split(".")[0] in changes for key in ("start.at", "target.at")]
     trip = _plan(problem, *given)
 
+    given_horizon = drafted.world.horizon if "world.horizon" in changes else None
     length = trip.length * frame.length
-    horizon = (
-        drafted.world.horizon if "world.horizon" in changes else length / (ROBOT_SPEED if reading.in_metres else 1)
-    )
+    duration = given_horizon or length / (ROBOT_SPEED if reading.in_metres else 1)
     # In a narrow way, keeping off the walls costs more than going forward unless the noise is low.
     depth = max(DEPTH, trip.length / trip.width)
-    noise = drafted.world.noise if "world.noise" in changes else length**2 / (4 * depth * horizon)
-    effort_rate = (length / horizon) ** 2 / 2
-    chosen: dict[str, Any] = {"world.horizon": _rounded(horizon), "world.noise": _rounded(noise)}
-    price = 1.0
+    noise = drafted.world.noise if "world.noise" in changes else length**2 / (4 * depth * duration)
+    # Among walls, time is the natural cost: 1 for each moment until the goal, with effort priced to match.
+    first_exit = not (given_horizon or reading.priced) and drafted.picture and drafted.picture.wall_level is not None
+    effort_rate = 1.0 if first_exit else (length / duration) ** 2 / 2
     typical = underlay.typical_cost(drafted.picture.model_copy(update={"inflation": 0})) if drafted.picture else 0
+    chosen: dict[str, Any] = {"world.noise": _rounded(noise), "about": ABOUT, "sampling.trials": 50_000}
     if typical and reading.priced:
-        price = typical / (DEAR * effort_rate)
+        effort_rate = typical / DEAR
     elif drafted.picture:
         chosen["picture.cost"] = _rounded(DEAR * effort_rate / (typical or 0.5))
-    lam = drafted.cost.lambda_ if "cost.lambda" in changes else _rounded(2 * noise * price)
+    price = 2 * effort_rate / (length / duration) ** 2
+    chosen["cost.lambda"] = lam = drafted.cost.lambda_ if "cost.lambda" in changes else _rounded(2 * noise * price)
+    chosen["view.panels"] = ["same-law", "ledger", "about"]
     places = 3 - math.floor(math.log10(frame.length))
     for key, at in (("start.at", trip.start), ("target.at", trip.target)):
         chosen[key] = [round(float(frame.restore(axis, at[axis])), places) for axis in range(2)]
-    about = "The green crowd finds its way across the imported picture. Drag the start and the target, or paint on it."
-    chosen |= {
-        "cost.lambda": lam,
-        "about": about,
-        "view.time": _rounded(horizon / 2),
-        "view.panels": ["rollouts", "ledger", "about"],
-    }
-    chosen["sampling.trials"] = 50_000
-
     reach = min(max(trip.room, 0.01), 0.05)
+
+    if first_exit:
+        chosen |= {"world.horizon": None, "cost.running": "1", "view.time": 0.45}
+        chosen |= {"target.weight": 0, "target.radius": _rounded(0.6 * reach * frame.length)}
+        return build(build(drafted, chosen), changes), [] if trip.room else [UNREACHED]
+    chosen |= {"world.horizon": _rounded(duration), "view.time": _rounded(duration / 2)}
     weight = 4 * lam / (reach * frame.length) ** 2
-    for _ in range(TRIALS):
+    for _ in range(1 if "target.weight" in changes else TRIALS):
         scene = build(build(drafted, chosen | {"target.weight": _rounded(weight)}), changes)
         if not scene.target or _arrives(scene, reach, checkpoint):
             return scene, []
         weight *= 4
-        if "target.weight" in changes:
-            break
-    return scene, ["The crowd does not reach the target. Move it or the start, or lower picture.robot_radius."]
+    return scene, [UNREACHED]
 
 
 def _rounded(number: float) -> float:

@@ -1,10 +1,13 @@
 """The faults that lie between the tables of a scene, each of which is sound alone."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
+
+from pydantic import BaseModel
 
 from lab.errors import suggestion
 from lab.scene.formula import naming_fault
+from lab.scene.marks import TIMELESS, FieldName
 from lab.scene.types import LARGEST
 
 if TYPE_CHECKING:
@@ -14,19 +17,76 @@ MOST_CELLS = {1: 65_536, 2: 2048}
 
 
 def faults_of(scene: "Scene") -> list[str]:
-    return [*_of_place(scene), *_of_formulas(scene), *_of_paint(scene)]
+    return [*_of_experiment(scene)] or [*_of_place(scene), *_of_formulas(scene), *_of_paint(scene), *_of_time(scene)]
+
+
+def _of_experiment(scene: "Scene") -> Iterator[str]:
+    kind, name, world = scene.kind, scene.experiment, scene.world
+    for key in _keys_set(scene):
+        if not kind.reads(key) and key.partition(".")[0] not in kind.derived:
+            yield f"{key}: the {name} experiment has no use for it; leave it out"
+    paintable = {"cost.terminal"} if name == "option" else {field for field in get_args(FieldName) if kind.reads(field)}
+    for number, stroke in enumerate(scene.paint):
+        if not paintable.issuperset(stroke.on):
+            yield f"paint[{number}].on: the {name} experiment has no use for {min(set(stroke.on) - paintable)}"
+    has_end = scene.end.at or scene.end.region or any("end.region" in stroke.on for stroke in scene.paint)
+    needs: dict[str, dict[str, object]] = {
+        "superpose": {"target": scene.target, "mix.at": scene.mix.at},
+        "bridge": {"end.at": has_end},
+        "guidance": {"world.y": world.y, "component": scene.component},
+    }
+    for key in (key for key, given in needs.get(name, {}).items() if not given):
+        yield f"{key}: is missing; the {name} experiment needs it"
+    if scene.component and all(each.label != scene.guidance.label for each in scene.component):
+        yield f"guidance.label: no component has the label {scene.guidance.label}"
+    if scene.channel.noise_y != 1 and not world.y:
+        yield "channel.noise_y: the world has no y axis; add world.y"
+
+
+def _keys_set(scene: "Scene") -> Iterator[str]:
+    """The tables, and the keys within them, that are not at their defaults."""
+
+    def changed(table: BaseModel) -> Iterator[tuple[str, Any]]:
+        for name, field in type(table).model_fields.items():
+            if (value := getattr(table, name)) is not field.default and value != field.default:
+                yield field.alias or name, value
+
+    for name, table in changed(scene):
+        if isinstance(table, BaseModel) and scene.kind.reads(name):
+            yield from (f"{name}.{key}" for key, _ in changed(table))
+        else:
+            yield name
+
+
+def _of_time(scene: "Scene") -> Iterator[str]:
+    painted = any("cost.goal" in stroke.on and not stroke.erase for stroke in scene.paint)
+    has_goal = scene.cost.goal or painted or (scene.target and scene.target.radius)
+    if scene.world.horizon is None and not (has_goal or scene.experiment == "exit"):
+        yield f"world.horizon: is missing; add it{', or a cost.goal' * (scene.experiment == 'steer')}"
+        return
+    why = "the exit experiment is steady" if scene.experiment == "exit" else "there is no world.horizon"
+    for key, formula in scene.formulas.items():
+        if "t" in formula.variables and (scene.is_steady or key == "cost.goal"):
+            yield f"{key}: it cannot depend on t, since {'a goal stands still' if key == 'cost.goal' else why}"
+    for number, stroke in enumerate(scene.paint if scene.is_steady else ()):
+        in_time = not scene.world.y and stroke.path.points.shape[1] == 2 and not set(stroke.on) <= set(TIMELESS)
+        if stroke.during or in_time:
+            yield f"paint[{number}]: it cannot come and go, since {why}{'; give its points x alone' * in_time}"
 
 
 def _of_place(scene: "Scene") -> Iterator[str]:
     world = scene.world
     lists: dict[str, Any] = {"start.at": scene.start.at, "target.at": scene.target and scene.target.at}
-    for key, items in (lists | {"world.drift": world.drift}).items():
+    lists |= {"end.at": scene.end.at, "mix.at": scene.mix.at, "world.drift": world.drift}
+    for key, items in lists.items():
         if items is not None and len(items) != world.dimensions:
             axes = "two axes, so give [x, y]" if world.y else "one axis, so give [x], or add world.y"
             yield f"{key}: the world has {axes}"
-    for name, ends, at in zip("xy", (world.x, world.y), scene.start.at, strict=False):
-        if ends and not ends[0] <= at <= ends[1]:
-            yield f"start.at: {name} = {at:g} is outside world.{name}; move it between {ends[0]:g} and {ends[1]:g}"
+    inside = {"start.at": scene.start.at, "end.at": scene.end.at or ()}
+    for key, point in (inside | {f"component[{k}].at": each.at for k, each in enumerate(scene.component)}).items():
+        for name, ends, at in zip("xy", (world.x, world.y), point, strict=False):
+            if ends and not ends[0] <= at <= ends[1]:
+                yield f"{key}: {name} = {at:g} is outside world.{name}; move it between {ends[0]:g} and {ends[1]:g}"
     if scene.picture and not world.y:
         yield "world.y: a scene with a picture needs two axes"
     if scene.cost.lambda_ < 1 / LARGEST:
@@ -36,7 +96,7 @@ def _of_place(scene: "Scene") -> Iterator[str]:
     width, height = world.x[1] - world.x[0], world.y[1] - world.y[0] if world.y else None
     if height and not 1e-3 <= width / height <= 1e3:
         yield "world.y: one side of the world is over 1,000 times the other; leave out y for a line"
-    elif not 1e-12 <= world.noise * world.horizon / max(width, height or 0) ** 2 <= 1e6:
+    elif world.horizon and not 1e-12 <= world.noise * world.horizon / max(width, height or 0) ** 2 <= 1e6:
         yield "world.noise: noise × horizon should be between 1e-12 and 1e6 times the world's longer side squared"
 
 
@@ -59,5 +119,7 @@ def _of_paint(scene: "Scene") -> Iterator[str]:
             yield f'paint[{number}].path: each point needs two coordinates, as in "0 0.5, 0.1 0.6"'
         if isinstance(stroke.value, tuple) != (planar and "world.drift" in stroke.on and not stroke.erase):
             yield f"paint[{number}].value: give a pair for a drift in the plane, and one number otherwise"
+        if stroke.shape == "curve" and planar:
+            yield f"paint[{number}].shape: a curve needs a world on a line"
         if stroke.during and not planar:
             yield f'paint[{number}].during: on a line the path gives the times, as in "t x, t x"'

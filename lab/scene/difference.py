@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from lab.scene.edits import keys_of
+from lab.scene.model import Scene
 from lab.scene.text import plain
 
 MOST_ITEMS = 64
@@ -16,7 +17,12 @@ def difference(before: Any, after: Any, key: str = "") -> dict[str, Any]:
     if before is after or before == after:
         return {}
     if isinstance(before, BaseModel) and isinstance(after, BaseModel):
-        pairs = [(name, getattr(before, each), getattr(after, each)) for name, each in keys_of(type(after)).items()]
+        derived = after.kind.derived if isinstance(after, Scene) else ()
+        pairs = [
+            (name, getattr(before, each), getattr(after, each))
+            for name, each in keys_of(type(after)).items()
+            if name not in derived
+        ]
     elif isinstance(before, dict) and isinstance(after, dict):
         pairs = [(name, before.get(name), after.get(name)) for name in before | after]
     elif isinstance(after, tuple) and after and isinstance(after[0], BaseModel):

@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ import numpy as np
 from lab.scene import underlay
 from lab.scene.formula import Formula
 from lab.scene.frame import PAINT_ASPECT, Frame
-from lab.scene.model import TIMELESS, Scene, Stroke, Underlay
+from lab.scene.marks import TIMELESS, Stroke, Underlay
+from lab.scene.model import Scene
 from lab.scene.probe import evaluate
 from solvers.jit import Array
 from solvers.raster.strokes import ADD, ELLIPSE, ERASE, MOUND, RECTANGLE, STROKE, Mark, lay
@@ -47,7 +49,11 @@ class Field:
     def of(cls, scene: Scene, name: str, axis: int = 0) -> "Field":
         formula = scene.formulas.get(f"{name}[{axis}]" if name == "world.drift" else name)
         picture = scene.picture if scene.picture and name in _PICTURED and _PICTURED[name][0](scene.picture) else None
-        return cls(name, Frame.of(scene.world), formula, tuple(s for s in scene.paint if name in s.on), axis, picture)
+        strokes = tuple(stroke for stroke in scene.paint if name in stroke.on)
+        if name == "cost.goal" and scene.target and scene.target.radius:
+            path = " ".join(map(str, scene.target.at))
+            strokes += (Stroke.model_validate({"on": name, "radius": scene.target.radius, "path": path}),)
+        return cls(name, Frame.of(scene.world), formula, strokes, axis, picture)
 
     def __hash__(self) -> int:
         return hash((self.name, self.formula, len(self.strokes), self.strokes[-1:]))
@@ -76,6 +82,14 @@ class Field:
             return None
         shares = np.unique(ends) / self.frame.horizon
         return shares[(shares > 0) & (shares < 1)]
+
+    def lasting(self, horizon: float) -> "Field":
+        return replace(self, frame=self.frame.lasting(horizon))
+
+    @property
+    def essence(self) -> "Field":
+        """What its tables depend on. The horizon is not part of that, unless the field changes with time."""
+        return self if self.varies else self.lasting(1.0)
 
     def at(self, time: float) -> "Field":
         """The field with just the strokes that stand at a time."""
@@ -179,7 +193,16 @@ def _with_strokes(field: Field, strokes: tuple[Stroke, ...], under: Array, xs: A
         return under
     samples = under.copy()
     rows = ys if field.frame.planar else times * PAINT_ASPECT
-    lay([_mark(field, stroke) for stroke in strokes], xs, rows, samples.reshape(-1, len(xs)))
+    for curves, some in groupby(strokes, lambda stroke: stroke.shape == "curve"):
+        if not curves:
+            lay([_mark(field, stroke) for stroke in some], xs, rows, samples.reshape(-1, len(xs)))
+        for curve in some if curves else ():
+            places, (along, heights) = (
+                field.frame.restore(0, xs),
+                curve.path.points[curve.path.points[:, 0].argsort()].T,
+            )
+            covered = (places >= along[0]) & (places <= along[-1])
+            samples[..., covered] = np.interp(places[covered], along, heights)
     return samples
 
 

@@ -1,6 +1,6 @@
 """Between the user's units and the solvers', in which the longer side and the horizon are both 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,8 @@ class Frame:
     def of(cls, world: World) -> "Frame":
         (left, right), (bottom, top) = world.x, world.y or (0.0, 0.0)
         length = max(right - left, top - bottom)
-        return cls((left, bottom), length, (right - left) / length, (top - bottom) / length, world.horizon)
+        horizon = world.horizon or length**2 / world.noise  # with none, any unit of time will do
+        return cls((left, bottom), length, (right - left) / length, (top - bottom) / length, horizon)
 
     @property
     def planar(self) -> bool:
@@ -36,6 +37,9 @@ class Frame:
     @property
     def sides(self) -> tuple[float, ...]:
         return (self.width, self.height)[: self.dimensions]
+
+    def lasting(self, horizon: float) -> "Frame":
+        return replace(self, horizon=horizon)
 
     def reduce(self, point: tuple[float, ...]) -> tuple[float, float]:
         x, y = (*point, self.origin[1])[:2]

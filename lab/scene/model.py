@@ -2,21 +2,27 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from lab.scene.agreement import faults_of
+from lab.scene.extras import Channel, Component, End, Guidance, Mix, Option, Risk
 from lab.scene.formula import Formula
+from lab.scene.kinds import KINDS, ExperimentName, Kind
+from lab.scene.marks import Stroke, Underlay
 from lab.scene.types import (
     ONE_OR_MORE,
     Count,
     FormulaText,
     Interval,
-    NotNegative,
     Number,
-    PathText,
     Point,
     Positive,
-    RasterText,
     Settings,
     Switch,
     Table,
@@ -31,14 +37,15 @@ MOST_PARTICLES = 500_000
 MOST_KEPT = 100_000
 MOST_TRIALS = 1_000_000_000
 
-FieldName = Literal["cost.running", "cost.terminal", "cost.walls", "world.potential", "world.drift", "start.region"]
-REGIONS = ("cost.walls", "start.region")
-"""The fields that are only on or off."""
-TIMELESS = {"cost.terminal": 1.0, "start.region": 0.0}
-"""The fields that act at one moment, with its share of the horizon."""
-Shading = Literal["value", "desirability", "density", "cost", "none"]
-LayerName = Literal["cost", "contours", "arrows", "rollouts", "kept", "passive", "steered"]
-PanelName = Literal["same-law", "rollouts", "ledger", "about"]
+Shading = Literal["value", "desirability", "density", "cost", "time", "direct", "averaged", "none"]
+LayerName = Literal[
+    "cost", "contours", "arrows", "rollouts", "kept", "passive", "steered", "profiles", "direct", "linear", "averaged"
+]
+PanelName = Literal[
+    "same-law", "rollouts", "risk", "dictionary", "overlap", "exits", "arrhenius", "price", "terms", "section",
+    "variance", "iterations", "coupling", "ledger", "about",
+]  # fmt: skip
+Term = Literal["prior", "likelihood", "evidence", "free-energy", "score", "temperature"]
 
 
 class World(Table):
@@ -49,7 +56,9 @@ class World(Table):
         default=None, title="y range", description="The ends of the y axis; leave out for a line."
     )
     noise: Positive = Field(title="Noise T", description="Each step has variance 2T·dt.")
-    horizon: Positive = Field(title="Horizon", description="The time at which the terminal cost is paid.")
+    horizon: Positive | None = Field(
+        default=None, title="Horizon", description="The time at which Φ is paid. With a goal it may be left out."
+    )
     potential: FormulaText | None = Field(
         default=None, title="Potential", description="The drift is minus its gradient."
     )
@@ -65,9 +74,14 @@ class World(Table):
         return 1 if self.y is None else 2
 
     @property
+    def span(self) -> float:
+        """What `view.time` is at the end. With no horizon, that time is a share of how long the crowd takes."""
+        return self.horizon or 1.0
+
+    @property
     def ranges(self) -> tuple[tuple[float, float], tuple[float, float]]:
         """What the canvas shows across and up, when it shows everything."""
-        return (self.x, self.y) if self.y else ((0.0, self.horizon), self.x)
+        return (self.x, self.y) if self.y else ((0.0, self.span), self.x)
 
 
 class Cost(Table):
@@ -78,6 +92,9 @@ class Cost(Table):
     terminal: FormulaText | None = Field(default=None, title="Terminal cost Φ", description="Paid at the horizon.")
     walls: FormulaText | None = Field(
         default=None, title="Walls", description="Infinite cost wherever this is not zero."
+    )
+    goal: FormulaText | None = Field(
+        default=None, title="Goal", description="A path ends on reaching where this is not zero, and pays Φ there."
     )
 
 
@@ -98,66 +115,7 @@ class Target(Table):
 
     at: Point = Field(title="At", description="One coordinate for each axis.")
     weight: Number = Field(default=1, ge=0, title="Weight", description="The price of a miss, per squared distance.")
-
-
-class Stroke(Table):
-    """Paint on a field. Strokes apply in order, over the formula."""
-
-    on: Annotated[tuple[FieldName, ...], ONE_OR_MORE] = Field(
-        min_length=1, title="Field", description="The field to paint on, or a list of them."
-    )
-    value: Number | tuple[Number, Number] | None = Field(
-        default=None,
-        title="Value",
-        description="Added under the stroke; a pair for a drift in the plane. Walls and the start need none.",
-    )
-    erase: Switch = Field(
-        default=False, title="Erase", description="Clear the field under the stroke, formula and all."
-    )
-    shape: Literal["stroke", "rectangle", "ellipse"] = Field(
-        default="stroke", title="Shape", description="A rectangle or an ellipse fills the box between two points."
-    )
-    radius: Positive | None = Field(
-        default=None, title="Radius", description="Half a stroke's width, in the units of x. Other shapes need none."
-    )
-    during: Interval | None = Field(
-        default=None, title="During", description="In the plane, the span of time in which it stands; or else always."
-    )
-    path: PathText = Field(title="Path", description='Points "x y, x y, …"; on a line, "t x, t x, …".')
-
-    @model_validator(mode="after")
-    def _is_complete(self) -> Self:
-        if self.erase and self.value is not None:
-            raise ValueError("give a value or erase = true, not both")
-        if not self.erase and self.value is None and not set(self.on) <= set(REGIONS):
-            raise ValueError("give a value, or erase = true")
-        if self.shape == "stroke" and self.radius is None:
-            raise ValueError("give a radius")
-        if self.shape != "stroke" and len(self.path.points) != 2:
-            raise ValueError(f"give the {self.shape} a path of two points, at opposite corners")
-        if self.during and set(self.on) <= set(TIMELESS):
-            raise ValueError(f"{self.on[0]} acts at one moment only, so leave out during")
-        return self
-
-    @field_serializer("on")
-    def _one_field_needs_no_list(self, on: tuple[str, ...]) -> str | list[str]:
-        return on[0] if len(on) == 1 else list(on)
-
-
-class Underlay(Table):
-    """An imported picture, array or map. It lies over the formulas and under the paint."""
-
-    x: Interval = Field(title="x range", description="Where its left and right edges lie.")
-    y: Interval = Field(title="y range", description="Where its bottom and top edges lie.")
-    cost: Number = Field(default=0, title="Cost", description="The running cost of a cell at level 1, such as black.")
-    wall_level: Number | None = Field(
-        default=None, title="Wall level", description="Cells at this level or above are walls, as infinite ones are."
-    )
-    unknown: Literal["wall", "free"] = Field(default="wall", title="Unknown", description="What an unknown cell is.")
-    robot_radius: NotNegative = Field(default=0, title="Robot radius", description="Its walls grow by this distance.")
-    inflation: NotNegative = Field(default=0, title="Inflation", description="A running cost at the grown walls…")
-    falloff: Positive = Field(default=1, title="Falloff", description="…which falls by a factor e in this distance.")
-    data: RasterText = Field(title="Raster", description="The levels, compressed. `psilab import` writes this.")
+    radius: Positive | None = Field(default=None, title="Radius", description="Makes it a goal of this radius too.")
 
 
 class Parameter(Table):
@@ -207,6 +165,7 @@ class View(Table):
         title="Window",
         description="The ranges across and up that the canvas shows; leave out to fit the world.",
     )
+    term: Term | None = Field(default=None, title="Term", description="The term of the dictionary that is lit up.")
 
 
 class Suggestion(Table):
@@ -246,7 +205,7 @@ class Scene(Table):
     about: str = Field(
         default="", max_length=2000, title="About", description="Two or three sentences on what is on show."
     )
-    experiment: Literal["steer"] = Field(
+    experiment: ExperimentName = Field(
         default="steer", title="Experiment", description="Which experiment runs the scene."
     )
     seed: Count = Field(default=0, ge=0, lt=2**63, title="Seed", description="Selects all the noise.")
@@ -255,6 +214,13 @@ class Scene(Table):
     cost: Cost = Field(title="Cost")
     start: Start = Field(title="Start")
     target: Target | None = Field(default=None, title="Target")
+    end: End = Field(default=End(), title="End")
+    risk: Risk | None = Field(default=None, title="Risk")
+    channel: Channel = Field(default=Channel(), title="Channel")
+    mix: Mix = Field(default=Mix(), title="Mix")
+    option: Option = Field(default=Option(), title="Option")
+    guidance: Guidance = Field(default=Guidance(), title="Guidance")
+    component: tuple[Component, ...] = Field(default=(), max_length=24, title="Components")
     sampling: Sampling = Field(default=Sampling(), title="Sampling")
     view: View = Field(default=View(), title="View")
     suggestions: tuple[Suggestion, ...] = Field(default=(), alias="try", max_length=12, title="Things to try")
@@ -271,6 +237,38 @@ class Scene(Table):
             raise ValueError(f"write format = {FORMAT}")
         return version
 
+    @model_validator(mode="before")
+    @classmethod
+    def _completed_by_its_experiment(cls, given: Any) -> Any:
+        kind = KINDS.get(str(given.get("experiment", "steer"))) if isinstance(given, dict) else None
+        if kind is None:
+            return given
+        if set_anyway := [name for name in kind.derived if not isinstance(given.get(name), Table | None)]:
+            raise ValueError(
+                f"{set_anyway[0]}: the {given['experiment']} experiment works this out itself; leave it out"
+            )
+        defaults = {"view": {"layers": kind.layers, "panels": (*kind.panels, "about")}}
+        defaults |= {} if kind.priced else {"cost": {"lambda": 1}}  # type: ignore[dict-item]
+        completed = {
+            name: table | given.get(name, {})
+            for name, table in defaults.items()
+            if isinstance(given.get(name, {}), dict)
+        }
+        return given | completed | kind.derive(given | completed)
+
+    @model_serializer(mode="wrap")
+    def _without_derived_tables(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: table for name, table in dump(self).items() if name not in self.kind.derived}
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.experiment]
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether its answer is the same at all times, so that nothing in it may change."""
+        return self.world.horizon is None or self.experiment == "exit"
+
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         if faults := faults_of(self):
@@ -280,8 +278,12 @@ class Scene(Table):
     @property
     def formulas(self) -> dict[str, Formula]:
         """Every formula that is set, by its key, with the parameters given their values."""
-        every = {f"cost.{name}": getattr(self.cost, name) for name in ("running", "terminal", "walls")}
-        every |= {"world.potential": self.world.potential, "start.region": self.start.region}
+        every = {f"cost.{name}": getattr(self.cost, name) for name in ("running", "terminal", "walls", "goal")}
+        every |= {
+            "world.potential": self.world.potential,
+            "start.region": self.start.region,
+            "end.region": self.end.region,
+        }
         every |= {f"world.drift[{axis}]": formula for axis, formula in enumerate(self.world.drift or ())}
         constants = {name: parameter.value for name, parameter in self.parameters.items()}
         return {key: formula.given(constants) for key, formula in every.items() if formula is not None}

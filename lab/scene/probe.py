@@ -8,7 +8,8 @@ import numpy as np
 
 from lab.errors import InputError
 from lab.scene.formula import Formula
-from lab.scene.model import TIMELESS, Scene, World
+from lab.scene.marks import TIMELESS
+from lab.scene.model import Scene, World
 from lab.scene.types import LARGEST
 
 
@@ -39,5 +40,5 @@ def _probe(key: str, formula: Formula, world: World) -> None:
     shares = np.concatenate([[1 / 4096], (np.arange(64) + 0.5) / 64, [1 - 1 / 4096]])
     (left, right), (bottom, top) = world.x, world.y or (0, 0)
     x, y = left + (right - left) * shares, bottom + (top - bottom) * shares[:, None]
-    t = world.horizon * (np.array([TIMELESS[key]]) if key in TIMELESS else shares[5::8])[:, None, None]
+    t = world.span * (np.array([TIMELESS[key]]) if key in TIMELESS else shares[5::8])[:, None, None]
     evaluate(key, formula, {"x": x, "y": y, "t": t})

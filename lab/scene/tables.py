@@ -29,16 +29,20 @@ def _even_times(layers: int) -> Array:
     return middles(np.linspace(0, 1, layers + 1))
 
 
-@functools.lru_cache(maxsize=4)
 def cost_table(field: Field) -> Array:
     """(layers, ny, nx) of a cost, in the user's units."""
+    return _cost_table(field.essence)
+
+
+@functools.lru_cache(maxsize=4)
+def _cost_table(field: Field) -> Array:
     if field.is_zero:
         return np.zeros((1, 1, 1), np.float32)
     layers, mesh = _resolution(_COST, field.frame, field.varies)
     return field.sample(mesh.xs, mesh.ys, _even_times(layers), np.float32)
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=4)
 def region_cells(field: Field) -> tuple[Mesh, Array]:
     """A fine grid, and the centres (2, n) of its cells that lie in a region."""
     mesh = _resolution(_REGION, field.frame, False)[1]
@@ -76,8 +80,13 @@ def drift_table(potential: Field, drifts: tuple[Field, ...]) -> Array:
     return corner.copy() if (table == corner).all() else table
 
 
-@functools.lru_cache(maxsize=4)
 def wall_faces(field: Field) -> Walls:
+    """Of the walls, or of a goal."""
+    return _wall_faces(field.essence)
+
+
+@functools.lru_cache(maxsize=8)
+def _wall_faces(field: Field) -> Walls:
     if field.is_zero:
         return no_walls(field.frame.width, field.frame.height)
     most, mesh = _resolution(_WALLS, field.frame, field.varies)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lab.scene.model import Underlay
+from lab.scene.marks import Underlay
 from lab.scene.raster import Raster
 from solvers.jit import Array
 

@@ -44,9 +44,14 @@ class Chain(NamedTuple):
     shared_rate: float
 
 
-def build_chain(mesh: Mesh, noise: float, flows: Sequence[Array], killing: Killing, reach: Reach) -> Chain:
-    """`flows` holds, for each axis, the drift on the links between centres: (ny, nx − 1), then (ny − 1, nx)."""
-    shared = min(float(samples.min()) for samples in (killing.centres, *killing.lines))
+def build_chain(
+    mesh: Mesh, noise: float, flows: Sequence[Array], killing: Killing, reach: Reach, most_shared: float = np.inf
+) -> Chain:
+    """`flows` holds, for each axis, the drift on the links between centres: (ny, nx − 1), then (ny − 1, nx).
+
+    Where paths end at different times, a common killing is no mere factor, and `most_shared` should be 0.
+    """
+    shared = min(most_shared, *(float(samples.min()) for samples in (killing.centres, *killing.lines)))
     rates = np.empty((len(mesh.spacings), 4, *mesh.shape))
 
     def fit(axis: int) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from solvers.grid import wide
 from solvers.grid.chain import SHARED_FROM, Chain
 from solvers.grid.steps import build_step
-from solvers.grid.sweeps import HEADROOM, PIPELINE, sweep
+from solvers.grid.sweeps import HEADROOM, PIPELINE, sweep, sweep_plainly
 from solvers.jit import Array, Checkpoint, keep_going, kernel
 from solvers.threads import side_by_side
 
@@ -75,6 +75,19 @@ class Slices:
         tops = 2 * finer.tops - np.where(np.isfinite(self.tops), self.tops, 0)
         return Slices(self.times, finer.logs, tops)
 
+    def raised(self, power: float) -> "Slices":
+        """The field to a power of either sign. Where it was zero, it stays so."""
+        if power == 1:
+            return self
+        logs = np.where(self.logs > -np.inf, self.logs * self.logs.dtype.type(power), -np.inf)
+        shift = np.maximum(logs.max(axis=(1, 2)), -1e38)
+        return Slices(self.times, logs - shift[:, None, None], self.tops * power + shift)
+
+    @classmethod
+    def of(cls, times: Array, logs: Array) -> "Slices":
+        tops = logs.max(axis=(1, 2))
+        return cls(times, (logs - np.where(np.isfinite(tops), tops, 0)[:, None, None]).astype(np.float32), tops)
+
 
 class Stepper:
     """Steps through the chains of a problem, one for each epoch. It keeps the latest chain for another pass."""
@@ -103,6 +116,41 @@ class Stepper:
         coarse, fine = side_by_side(lambda each: march(first, each), pair, first.size >= SHARED_FROM)
         return coarse.extrapolated(fine)
 
+    def plainly(self, first: Array, schedule: Schedule, forward: bool = False) -> Array:
+        """(time, ny, nx) by the same steps with no logs: an expectation of either sign, or a mass, to the last digit."""
+        turned = forward and len(first) > 1
+        first = first.T if turned else first
+        values, out = np.pad(np.array(first, np.float64, order="C"), 1), np.empty((len(schedule.kept), *first.shape))
+        out[0 if forward else -1] = first
+        spare = np.zeros((PIPELINE + 1, values.shape[1]))
+        for weights, shared, steps, places in self._stretches(schedule, forward, first.size):
+            for count, place in zip(steps.tolist(), places.tolist(), strict=True):
+                sweep_plainly(values, weights, schedule.implicit, count, spare)
+                if shared:
+                    values *= np.exp(-shared * count)
+                if place >= 0:
+                    out[place] = values[1:-1, 1:-1]
+        return out.swapaxes(1, 2) if turned else out
+
+    def _stretches(self, schedule: Schedule, forward: bool, cells: int) -> Iterator[tuple[Array, float, Array, Array]]:
+        """Each burst of work: its weights, the shared killing in one step, and its steps with their places."""
+        kept = schedule.kept if forward else schedule.steps - schedule.kept[::-1]
+        done, step = 0, None
+        for leg in schedule.legs if forward else schedule.legs[::-1]:
+            with self._lock:
+                chain, dt = self._chain_of(leg.epoch), (leg.end - leg.begin) / leg.steps
+            step = build_step(chain, dt, schedule.implicit, step)
+            weights = (step.transposed() if forward else step).weights
+            for steps, places in _bursts(done, done + leg.steps, kept, max(1, int(BURST_WORK / cells))):
+                self._checkpoint()
+                yield (
+                    weights,
+                    chain.shared_rate * dt,
+                    steps,
+                    places if forward or places[0] < 0 else len(kept) - 1 - places,
+                )
+            done += leg.steps
+
     def _march(self, first: Array, schedule: Schedule, dtype: type, forward: bool) -> Slices:
         top, count = float(first.max()), len(schedule.kept)
         slices = Slices(schedule.times, np.empty((count, *first.shape), dtype), np.full(count, top))
@@ -119,26 +167,16 @@ class Stepper:
         psi = np.zeros((first.shape[0] + 2, first.shape[1] + 2), first.dtype)
         psi[1:-1, 1:-1] = first
         spare = np.zeros((PIPELINE + 1, psi.shape[1]), psi.dtype)
-        kept = schedule.kept if forward else schedule.steps - schedule.kept[::-1]
-        done, step = 0, None
-        for leg in schedule.legs if forward else schedule.legs[::-1]:
-            with self._lock:
-                chain, dt = self._chain_of(leg.epoch), (leg.end - leg.begin) / leg.steps
-            step, shared = build_step(chain, dt, schedule.implicit, step), chain.shared_rate * dt
-            weights = (step.transposed() if forward else step).weights
-            for steps, places in _bursts(done, done + leg.steps, kept, max(1, int(BURST_WORK / first.size))):
-                self._checkpoint()
-                places = places if forward or places[0] < 0 else len(kept) - 1 - places
-                gains = np.empty(len(steps))
-                if not sweep(psi, weights, step.implicit, steps, places, spare, unit, out.logs, gains):
-                    return False
-                # Floats are rescaled as they go, while packed numbers carry their own scale.
-                floats = isinstance(unit, float)
-                tops = top + ((gains if floats else 0) - shared * steps).cumsum()
-                top = tops[-1]
-                if places[0] >= 0:
-                    out.tops[places] = tops if floats else tops + gains
-            done += leg.steps
+        for weights, shared, steps, places in self._stretches(schedule, forward, first.size):
+            gains = np.empty(len(steps))
+            if not sweep(psi, weights, schedule.implicit, steps, places, spare, unit, out.logs, gains):
+                return False
+            # Floats are rescaled as they go, while packed numbers carry their own scale.
+            floats = isinstance(unit, float)
+            tops = top + ((gains if floats else 0) - shared * steps).cumsum()
+            top = tops[-1]
+            if places[0] >= 0:
+                out.tops[places] = tops if floats else tops + gains
         return True
 
 

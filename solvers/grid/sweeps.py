@@ -75,6 +75,15 @@ def _implicit(psi: Array, weights: Array, steps: int) -> None:
 
 
 @kernel
+def sweep_plainly(values: Array, weights: Array, implicit: bool, steps: int, spare: Array) -> None:
+    """Steps on floats of either sign, with no rescaling."""
+    if implicit:
+        _implicit(values, weights, steps)
+    else:
+        _explicit(values, weights, steps, spare)
+
+
+@kernel
 def sweep(
     psi: Array,
     weights: Array,

@@ -53,7 +53,7 @@ def cross_carefully(
 
     With a `length` of 0 they stay where they are, and only read the fields afresh.
     """
-    planar, gain, margin = world.height > 0, 2 * world.noise, sight_margin(guide.mesh)
+    gain, margin = 2 * world.noise, sight_margin(guide.mesh)
     finest = max(guide.resolution, np.sqrt(gain * length) / 12)
     hasty = guide.resolution > 0.75 * guide.mesh.width / guide.mesh.nx
     for p in which:
@@ -115,6 +115,6 @@ def cross_carefully(
                     x, y = fold(to_x + bend_x * correct, world.width), fold(to_y + bend_y * correct, world.height)
                     top, passed = top - 1, passed + share
                     continue
-            noise.halve(world.seed, particles[p], tick, spread, planar, pending, top)
+            noise.halve(world.seed, particles[p], tick, spread, world.sideways, pending, top)
             top += 1
         own[at.X], own[at.Y] = x, y

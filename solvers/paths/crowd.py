@@ -24,11 +24,14 @@ GROUP_BLOCKS = 20
 
 @dataclass(frozen=True)
 class SteeredCrowd:
-    """paths: (time, 2, particle). state_cost, above its least value, and effort: (particle,) in units of λ."""
+    """paths: (time, 2, particle). state_cost, above its least value, and effort: (particle,) in units of λ.
+    tally: (time, 2, particle) those two so far, if it was asked for.
+    """
 
     paths: Array
     state_cost: Array
     effort: Array
+    tally: Array | None
 
 
 def run_steered(
@@ -39,11 +42,15 @@ def run_steered(
     starts: Array,
     checkpoint: Checkpoint = keep_going,
     both_cores: bool = False,
+    tallied: bool = False,
 ) -> SteeredCrowd:
     """`particles` are the numbers that select each one's noise, and `starts` (2, particle) where they begin."""
-    paths, blocks = _run(world, ground, guide, particles, starts, checkpoint, both_cores)
+    tally = np.zeros((TICKS + 1, 2, math.ceil(len(particles) / at.BLOCK), at.BLOCK), np.float32) if tallied else None
+    paths, blocks = _run(world, ground, guide, particles, starts, checkpoint, both_cores, tally)
     paid = (blocks[:, row : row + at.BLOCK].ravel()[: len(particles)] for row in (at.STATE_COST, at.EFFORT))
-    return SteeredCrowd(paths, *(nats.astype(np.float64) for nats in paid))
+    state_cost, effort = (nats.astype(np.float64) for nats in paid)
+    tally = None if tally is None else tally.reshape(TICKS + 1, 2, -1)[:, :, : len(particles)]
+    return SteeredCrowd(paths, state_cost, effort, tally)
 
 
 def run_passive(world: Dynamics, particles: Array, starts: Array, checkpoint: Checkpoint = keep_going) -> Array:
@@ -52,7 +59,7 @@ def run_passive(world: Dynamics, particles: Array, starts: Array, checkpoint: Ch
     free = Ground(no_walls(world.width, world.height), flat, 0.0, 0.0, flat[0], (0.0, 0.0), 0.0, 0.0, 0.0, OPEN, False)
     ny, nx = world.drift.shape[2:]
     unguided = Guide(Mesh(nx, ny, world.width, world.height), np.empty(0), flat[:0], np.empty(0), world.width / nx / 2)
-    return _run(world, free, unguided, particles, starts, checkpoint, False)[0]
+    return _run(world, free, unguided, particles, starts, checkpoint, False, None)[0]
 
 
 def _run(
@@ -63,6 +70,7 @@ def _run(
     starts: Array,
     checkpoint: Checkpoint,
     both_cores: bool,
+    tally: Array | None,
 ) -> tuple[Array, Array]:
     count = len(particles)
     paths = recycled((TICKS + 1, 2, count))
@@ -73,7 +81,7 @@ def _run(
     # A group's state stays in cache from tick to tick, but each group blends the slices for itself.
     size = max(GROUP_BLOCKS, guide.mesh.size // 2000 * bool(len(guide.times)))
     groups = [(first, min(first + size, len(blocks))) for first in range(0, len(blocks), size)]
-    burst = max(1, BURST_STEPS // (size * at.BLOCK))
+    burst = max(1, BURST_STEPS // (size * at.BLOCK)) if tally is None else 1
 
     def run_some(some: list[tuple[int, int]]) -> None:
         slices, tops = np.empty((2, *guide.logs.shape[1:]), np.float32), np.empty(2)
@@ -84,6 +92,9 @@ def _run(
                 stepper.advance(
                     world, ground, guide, particles, (first, min(first + burst, TICKS)), group, paths, blocks, *room
                 )
+                if tally is not None:
+                    for kind, row in enumerate((at.STATE_COST, at.EFFORT)):
+                        tally[first + 1, kind, slice(*group)] = blocks[slice(*group), row : row + at.BLOCK]
 
     side_by_side(run_some, [groups[1::2], groups[::2]], both_cores and len(groups) > 1)
     return paths, blocks

@@ -15,7 +15,7 @@ _ROOT_HALF_BITS = single(np.sqrt(0.5)).view(np.int32)
 # What a draw is for. A tick's whole increment is draw 0, and draw n halves node n of the tree below it, whose root is 1
 # and whose children are 2n and 2n + 1. Other purposes add their mark, and their attempt times ATTEMPT.
 ATTEMPT = 1 << 16
-REDRAW, CHANCE, LANDING, CHOICE, START, VERDICT = (purpose << 26 for purpose in range(1, 7))
+REDRAW, CHANCE, LANDING, CHOICE, START, VERDICT, ARRIVAL = (purpose << 26 for purpose in range(1, 8))
 
 
 @inline
@@ -75,11 +75,11 @@ def fill_uniform(seed: int, particles: Array, draw: int, out: Array) -> None:
 
 
 @inline
-def halve(seed: int, particle: int, tick: int, spread: float, planar: bool, pending: Array, top: int) -> None:
+def halve(seed: int, particle: int, tick: int, spread: float, sideways: float, pending: Array, top: int) -> None:
     """Split the increment (node, x, y) on top of a stack at its Brownian midpoint. The first half ends on top."""
     node = int(pending[top, 0])
     wiggle_x, wiggle_y = normals(seed, particle, tick, node)
-    wiggle_x, wiggle_y = wiggle_x * spread / 2, wiggle_y * spread / 2 * planar
+    wiggle_x, wiggle_y = wiggle_x * spread / 2, wiggle_y * spread / 2 * sideways
     half_x, half_y = pending[top, 1] / 2, pending[top, 2] / 2
     pending[top, 0], pending[top, 1], pending[top, 2] = 2 * node + 1, half_x - wiggle_x, half_y - wiggle_y
     pending[top + 1, 0], pending[top + 1, 1], pending[top + 1, 2] = 2 * node, half_x + wiggle_x, half_y + wiggle_y

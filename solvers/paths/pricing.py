@@ -41,17 +41,21 @@ def terminal_costs(world: Dynamics, ground: Ground, ends: Array) -> Array:
     return costs
 
 
-def price(world: Dynamics, ground: Ground, particles: Array, paths: Array, ceiling: float) -> Prices:
+def price(
+    world: Dynamics, ground: Ground, particles: Array, paths: Array, ceiling: float, arrivals: Array | None = None
+) -> Prices:
     """Price `paths` (time, 2, particle). Between ticks, near an obstacle, each is a Brownian bridge.
 
-    A path that has paid more than `ceiling` no longer has its cost refined there, though walls still end it.
+    A path that has paid more than `ceiling` no longer has its cost refined there, though walls still end it. One
+    that has a tick among the `arrivals` pays until half way through that.
     """
     costs = terminal_costs(world, ground, paths[-1])
     last_tick = np.full(len(particles), TICKS, np.int32)
     if ground.running.size > 1 or ground.walls.present:
         readings, cells = np.zeros((4, len(costs)), np.float32), np.empty(len(costs) + 1, np.uint32)
         pending = np.empty((DEPTH_AT_HARD_EDGES + 2, 3))
-        _price(world, ground, particles, paths, ceiling, costs, last_tick, readings, cells, pending)
+        until = (last_tick if arrivals is None else arrivals).astype(np.float32) + np.float32(0.5)
+        _price(world, ground, particles, paths, ceiling, until, costs, last_tick, readings, cells, pending)
     return Prices(costs, last_tick)
 
 
@@ -78,7 +82,7 @@ def _price_bridge(
         near = room < np.sqrt(step_x**2 + step_y**2) + 3 * spread
         first, last = epoch_at(walls, time), epoch_at(walls, time + dt * (1 - 1e-9))
         if near and node < 1 << (DEPTH_AT_HARD_EDGES if last > first else depth):
-            noise.halve(world.seed, particle, tick, spread, world.height > 0, pending, top)
+            noise.halve(world.seed, particle, tick, spread, world.sideways, pending, top)
             top += 1
             continue
         for epoch in range(first, last + 1 if near and len(walls.faces) else 0):
@@ -96,6 +100,7 @@ def _price(
     particles: Array,
     paths: Array,
     ceiling: float,
+    until: Array,
     costs: Array,
     last_tick: Array,
     readings: Array,
@@ -124,8 +129,10 @@ def _price(
             gather_nearest(clearances, world, to_xs, to_ys, cells, to_room)
             for p in range(count):
                 stride = np.sqrt((to_xs[p] - xs[p]) ** 2 + (to_ys[p] - ys[p]) ** 2)
-                room[p] = (room[p] + to_room[p] < stride + reach) & (
-                    costs[p] < (np.inf if len(ground.walls.faces) else ceiling)
+                room[p] = (
+                    (room[p] + to_room[p] < stride + reach)
+                    & (tick + 1 < until[p])
+                    & (costs[p] < (np.inf if len(ground.walls.faces) else ceiling))
                 )
             for p in cells[: list_equal(room, count, np.float32(1), cells)]:
                 pending[0, 0], pending[0, 1], pending[0, 2] = 1, to_xs[p] - xs[p], to_ys[p] - ys[p]
@@ -135,4 +142,4 @@ def _price(
                 last_tick[p] = TICKS if costs[p] < np.inf else tick
         for p in range(count):
             cost = ((rates[p] + to_rates[p]) / 2 - ground.least_running) * (ground.running_scale * dt)
-            costs[p] += 0.0 if room[p] else cost
+            costs[p] += 0.0 if room[p] else cost * min(max(until[p] - tick, 0.0), 1.0)

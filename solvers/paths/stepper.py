@@ -44,7 +44,7 @@ def advance(
         for number in range(*group):
             block, first = blocks[number], number * at.BLOCK
             own = particles[first : first + at.BLOCK]
-            _draw_kicks(world.seed, own, tick, spread, spread * (world.height > 0), block)
+            _draw_kicks(world.seed, own, tick, spread, spread * world.sideways, block)
             if steered or world.drift[0].size > 2:
                 # An unread clearance marks a particle that has just started or landed.
                 which = list_equal(block[at.CLEARANCE :], len(own), np.float32(-np.inf), cells)

@@ -10,13 +10,17 @@ from solvers.walls import Walls, gap, is_free
 
 
 class Dynamics(NamedTuple):
-    """dX = b dt + √(2T) dW in a box that reflects. drift: (layers, 2, ny, nx), with one cell if uniform."""
+    """dX = b dt + √(2T) dW in a box that reflects. drift: (layers, 2, ny, nx), with one cell if uniform.
+
+    sideways: the kicks along y as a share of those along x. It is 0 on a line.
+    """
 
     width: float
     height: float
     noise: float
     drift: Array
     seed: int
+    sideways: float
 
 
 class Ground(NamedTuple):

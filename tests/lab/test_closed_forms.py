@@ -6,8 +6,8 @@ from scipy.stats import norm
 from lab.experiments.steer.level import Level
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.refine import refine
-from lab.experiments.steer.report import Report
 from solvers.jit import keep_going
+from tests.solving import report
 
 T = 0.25
 SPRING = {"world.potential": "x^2/2", "cost.running": "x^2", "cost.terminal": "2*(x-1)^2"}
@@ -26,7 +26,7 @@ def riccati(lam):
 
 
 def assert_value(scene, value, within, crowd_within=0.02):
-    got = Report(scene, 5000).readouts()
+    got = report(scene, 5000).readouts
     assert got["value"] == pytest.approx(value, rel=within)
     assert abs(got["value"] - value) <= 3 * got["value_error"] + within * abs(value) / 5
     assert got["crowd_cost"] == pytest.approx(value, abs=crowd_within * abs(value) + 4 * got["crowd_cost_error"])
@@ -91,14 +91,14 @@ def test_a_corridor_follows_its_sine_modes(line):
 
 
 def test_units_and_constants_change_nothing_else(line):
-    plain = Report(line(SPRING)).readouts()
+    plain = report(line(SPRING)).readouts
     rescaled = {"world.x": [600, 1400], "world.horizon": 10, "world.noise": 250, "start.at": [950], "cost.lambda": 1.5}
     rescaled |= {
         "world.potential": "(x-1000)^2/20",
         "cost.running": "0.3*(x/100-10)^2",
         "cost.terminal": "6*(x/100-11)^2 + 70",
     }
-    other = Report(line(rescaled)).readouts()
+    other = report(line(rescaled)).readouts
     assert (other["value"] - 70) / 3 == pytest.approx(plain["value"], rel=1e-5)
     assert other["acceptance"] == pytest.approx(plain["acceptance"], rel=1e-3)
 
@@ -115,13 +115,13 @@ def test_no_grid_that_closes_a_doorway_is_shown(line):
 
 @pytest.mark.parametrize(("walls", "words"), [("abs(t-0.5) < 0.002", "no way through"), ("x < 0", "inside a wall")])
 def test_no_way_through_is_said_in_words(line, walls, words):
-    got = Report(line({"cost.walls": walls}), 10).readouts()
+    got = report(line({"cost.walls": walls}), 10).readouts
     assert (got["value"], got["crowd_cost"], got["acceptance"]) == (None, None, 0)
     assert words in got["notice"]
 
 
 def test_the_error_owns_up_when_lambda_dwarfs_the_cost(line):
-    got = Report(line({"cost.terminal": "x^2", "cost.lambda": 1e20})).readouts()
+    got = report(line({"cost.terminal": "x^2", "cost.lambda": 1e20})).readouts
     assert abs(got["value"] - (0.5**2 + 2 * T)) <= got["value_error"]
 
 

@@ -7,13 +7,13 @@ from scipy import stats
 
 import presets
 from lab import experiments
-from lab.experiments.steer.report import Report
 from lab.experiments.steer.run import Result, finish
 from lab.files.preset_file import read_preset
 from lab.scene.edits import build
 from lab.scene.text import parse_setting
 from lab.tour import Tour
 from solvers.jit import keep_going
+from tests.solving import report
 
 
 def finished_result(scene):
@@ -42,25 +42,25 @@ WELL = {"world.x": [-2, 2], "world.potential": "(x^2-1)^2", "world.noise": 0.5, 
 
 @pytest.mark.parametrize("changes", [{}, {"start.spread": 0.4}, {"cost.walls": "abs(t-0.5) < 0.05 and x < -0.2"}])
 def test_kept_steered_and_exact_are_one_law(line, changes):
-    report = Report(line(WELL | changes), 30_000)
-    arrays = report.arrays()
+    told = report(line(WELL | changes), 30_000)
+    arrays = told.arrays()
     for tick in (20, 90, 150, 200):
         kept, steered, passive = (arrays[name][tick, :, 0] for name in ("kept", "steered", "passive"))
         cumulative = np.cumsum(arrays["density"][tick]) * (h := arrays["x"][1] - arrays["x"][0])
         assert stats.ks_2samp(kept, steered).statistic < 2.2 / len(kept) ** 0.5
         assert np.abs(np.searchsorted(np.sort(steered), arrays["x"] + h / 2) / len(steered) - cumulative).max() < 0.02
     assert stats.ks_2samp(kept, passive[np.isfinite(passive)]).statistic > 0.2
-    assert len(kept) == pytest.approx(30_000 * report.readouts()["acceptance"], abs=4 * len(kept) ** 0.5)
+    assert len(kept) == pytest.approx(30_000 * told.readouts["acceptance"], abs=4 * len(kept) ** 0.5)
 
 
 def test_with_no_cost_the_two_crowds_are_the_same_particles(line):
-    arrays = Report(line(), 500).arrays()
+    arrays = report(line(), 500).arrays()
     assert arrays["steered"] == pytest.approx(arrays["passive"], abs=1e-3)
 
 
 def test_no_particle_crosses_a_wall(line):
     changes = {"world.x": [-2, 2], "world.y": [-2, 2], "start.at": [-0.5, 0], "cost.walls": "abs(x + y) < 0.01"}
-    arrays = Report(line(changes | {"cost.terminal": "(x-1)^2"}), 5000).arrays()
+    arrays = report(line(changes | {"cost.terminal": "(x-1)^2"}), 5000).arrays()
     assert arrays["steered"].sum(axis=2).max() < -0.01
     assert np.nanmax(arrays["passive"].sum(axis=2)) < -0.01
     reflected = 2 * stats.norm.sf(0.49 / 2**0.5, scale=0.5**0.5)

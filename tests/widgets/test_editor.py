@@ -48,7 +48,7 @@ def test_a_formula_applies_as_typed_and_a_fault_leaves_the_last_good_scene(qtbot
     qtbot.waitUntil(row.offer.isVisible)
     qtbot.mouseClick(row.offer, LEFT)
     assert (window.session.scene.cost.running, row.fault.isVisible()) == ("2*(b)", False)
-    assert list(window.parameter_bars.bars) == ["a", "b"]
+    assert list(window.dials.bars) == ["parameters.a.value", "parameters.b.value"]
 
 
 def test_a_fault_that_only_a_fine_grid_finds_is_marked_too(qtbot, window, rows):

@@ -6,7 +6,6 @@ from lab.experiments.steer.run import finish
 from lab.scene.edits import build
 from solvers.jit import keep_going
 from tests.widgets.driving import LEFT, PATIENCE, drag, pick, point, settle
-from widgets.canvas.furniture import handles
 
 
 def test_the_field_and_crowd_follow_during_a_stroke_and_the_clock_stays(qtbot, window):
@@ -30,7 +29,7 @@ def test_one_drag_is_one_undo_step_and_reset_restores(qtbot, window):
     drag(
         qtbot,
         window.canvas,
-        handles(session.moment(0), window.canvas.arrangement.viewport)["target.at"].toPoint(),
+        window.canvas.handles["target.at"].toPoint(),
         point(window, 2, 0.5),
         point(window, 2, 1),
     )
@@ -136,7 +135,7 @@ def test_a_ghost_keeps_the_converged_answer_it_was_pinned_on(qtbot, window):
 
 def test_a_parameter_slider_is_one_undo_step(qtbot, launch):
     window = launch("spring")
-    slider, before = window.parameter_bars.bars["stiffness"].slider, settle(qtbot, window)
+    slider, before = window.dials.bars["parameters.stiffness.value"].slider, settle(qtbot, window)
     drag(qtbot, slider, *(QPoint(slider.width() * tenths // 10, 8) for tenths in (3, 6, 11)))
     assert window.session.scene.parameters["stiffness"].value == 6
     assert settle(qtbot, window) > before + 1

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF
 
-from lab.scene.model import TIMELESS, Stroke
+from lab.scene.marks import TIMELESS, Stroke
+from widgets.canvas.strip import Strip, value_at
 from widgets.canvas.viewport import Viewport
 
 OUTSET = 0.03
@@ -17,7 +18,7 @@ LEAST_MOVE = 1.5
 
 @dataclass(frozen=True)
 class Brush:
-    """`strength` is its usual value, in units of V − S₀ (for a running cost, per horizon). Some brushes have none."""
+    """`strength` is its usual value, in a unit that suits the scene. Some brushes have none."""
 
     label: str
     shortcut: str
@@ -30,20 +31,33 @@ class Brush:
 BRUSHES = {
     "penalty": Brush("Penalty", "P", "Paint a cost for lingering", "penalty", ("cost.running",), 8),
     "reward": Brush("Reward", "R", "Paint a reward for lingering", "reward", ("cost.running",), -1),
+    "payoff": Brush(
+        "Payoff", "D", "Draw the payoff: on a line, as a curve on the strip", "terminal", ("cost.terminal",), 1
+    ),
     "wall": Brush("Wall", "W", "Paint a wall, which no particle crosses", "wall", ("cost.walls",)),
     "terminal": Brush("Terminal", "T", "Paint a cost for ending here", "terminal", ("cost.terminal",), 2),
+    "goal": Brush("Goal", "G", "Paint a goal, which ends a path on arrival", "terminal", ("cost.goal",)),
+    "ruin": Brush("Ruin", "W", "Paint ruin, which ends a path on arrival", "wall", ("cost.walls",)),
+    "hill": Brush("Hill", "U", "Raise the potential", "passive", ("world.potential",), 2),
     "start": Brush("Start", "S", "Paint a region for the crowd to start from", "text", ("start.region",)),
-    "eraser": Brush("Eraser", "E", "Clear any paint", "text", ("cost.running", "cost.walls", "cost.terminal")),
+    "end": Brush("End", "N", "Paint a region for the crowd to end in", "terminal", ("end.region",)),
+    "eraser": Brush("Eraser", "E", "Clear any paint", "text", ()),
 }
+ERASER, PAYOFF = BRUSHES["eraser"], BRUSHES["payoff"]
+ON_STRIP = (("cost.terminal",), ("end.region",))
 
 SHAPES = {"freehand": "F", "line": "I", "rectangle": "B", "ellipse": "O"}
 """With the shortcut of each."""
 
 
 class Tool(NamedTuple):
-    """All that decides a stroke but its path. `size` is the radius as a share of the world's longer side."""
+    """All that decides a stroke but its path. `size` is the radius as a share of the world's longer side.
+
+    `fields` are the brush's own, or for the eraser all that can be cleared.
+    """
 
     brush: Brush
+    fields: tuple[str, ...]
     value: float | None
     size: float
     shape: str
@@ -51,11 +65,13 @@ class Tool(NamedTuple):
 
 
 def brush_of(stroke: Stroke) -> Brush:
-    if stroke.erase:
-        return BRUSHES["eraser"]
+    if stroke.erase or stroke.shape == "curve":
+        return ERASER if stroke.erase else PAYOFF
     if stroke.on == ("cost.running",) and isinstance(stroke.value, float) and stroke.value < 0:
         return BRUSHES["reward"]
-    return next((brush for brush in BRUSHES.values() if brush.fields == stroke.on), BRUSHES["penalty"])
+    return next(
+        (each for each in BRUSHES.values() if each.fields == stroke.on and each is not PAYOFF), BRUSHES["penalty"]
+    )
 
 
 def rounded(value: float, precision: float) -> float:
@@ -63,19 +79,53 @@ def rounded(value: float, precision: float) -> float:
     return round(value, -math.floor(math.log10(precision))) + 0.0
 
 
-class Trail:
-    """A stroke while it is drawn. The eraser clears the start's region too, if the scene `has_region`."""
+class Curve:
+    """A payoff while it is drawn on the strip. Going back over a stretch draws it again."""
 
-    def __init__(self, tool: Tool, viewport: Viewport, start: QPointF, has_region: bool) -> None:
-        frame, fields, erasing = viewport.frame, tool.brush.fields, len(tool.brush.fields) > 1
+    is_empty = True
+
+    def __init__(self, strip: Strip, viewport: Viewport, start: QPointF) -> None:
+        self._strip = strip
+        self._points = [self._read(viewport, start)]
+        self._last = self._points[0][0]
+
+    @property
+    def stroke(self) -> dict[str, Any]:
+        return {
+            "on": "cost.terminal",
+            "shape": "curve",
+            "path": ", ".join(f"{x:.15g} {v:.15g}" for x, v in self._points),
+        }
+
+    def extend(self, viewport: Viewport, point: QPointF, shift: bool) -> bool:
+        x, value = self._read(viewport, point)
+        low, high = sorted((self._last, x))
+        kept = [each for each in self._points if each[0] != x and not low < each[0] < high]
+        self._points, self._last = sorted([*kept, (x, value)]), x
+        return len(self._points) > 1
+
+    def _read(self, viewport: Viewport, point: QPointF) -> tuple[float, float]:
+        (bottom, top), (low, high) = viewport.ranges[1], self._strip.ends or (0, 1)
+        x, value = (
+            viewport.in_units(*viewport.from_canvas(point))[1],
+            value_at(self._strip, viewport.strip.left(), point.x()),
+        )
+        return rounded(x, (top - bottom) / 500), rounded(value, (high - low) / 100)
+
+
+class Trail:
+    """A stroke while it is drawn. In a scene that is `steady`, one on a line stands at all times."""
+
+    def __init__(self, tool: Tool, viewport: Viewport, start: QPointF, steady: bool) -> None:
+        frame, fields, erasing = viewport.frame, tool.fields, tool.brush is ERASER
         during = tool.during if frame.planar and not set(fields) <= set(TIMELESS) else None
-        on_strip = not frame.planar and start.x() >= viewport.strip.left()
         if erasing and (during or not frame.planar):
-            fields = tuple(name for name in fields if (name == "cost.terminal") == on_strip)
-        if erasing and has_region and not during:
-            at_outset = not frame.planar and viewport.from_canvas(start)[0] < OUTSET
-            fields = (*fields, "start.region") if frame.planar else ("start.region",) if at_outset else fields
-        self._only_x = not frame.planar and set(fields) <= set(TIMELESS)
+            # Each field is erased where it is shown.
+            across = 0.5 if during else viewport.from_canvas(start)[0]
+            here = 1.0 if across > 1 else 0.0 if across < OUTSET and "start.region" in fields else 0.5
+            timed = [name for name in fields if not (during and name in TIMELESS)]
+            fields = tuple(name for name in timed if TIMELESS.get(name, 0.5) == here) or fields
+        self._only_x = not frame.planar and (steady or set(fields) <= set(TIMELESS))
         self._shape = tool.shape
         self._settings: dict[str, Any] = {"on": fields, "during": during}
         self._settings |= {"erase": True} if erasing else {"value": tool.value}

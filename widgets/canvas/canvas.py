@@ -19,9 +19,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from lab import kernels
-from lab.experiments.steer.run import Result
+from lab.experiments.results import Result
 from widgets.canvas import drags, furniture, hover
+from widgets.canvas.brushes import ERASER, ON_STRIP
 from widgets.canvas.furniture import Chip
 from widgets.canvas.overlays import draw_brush
 from widgets.canvas.picture import Layout, Picture
@@ -34,7 +34,6 @@ from widgets.theme import faded
 
 FADE_SECONDS = 0.2
 GRAB_RADIUS = 13
-INVITATION = "Drag across the crowd’s way to paint a cost"
 
 
 class Canvas(QWidget):
@@ -45,9 +44,7 @@ class Canvas(QWidget):
         self._fading: tuple[Result, Picture, float] | None = None
         self._cursor: QPointF | None = None
         self._drag: drags.Drag | None = None
-        self._inviting = True
         self._last_drawn: object = None
-        self._compiling = kernels.need_compiling()
         self.setAccessibleName("Canvas")
         self.setMouseTracking(True)
         self.setMinimumSize(360, 260)
@@ -75,6 +72,12 @@ class Canvas(QWidget):
         return self._picture.lay_out(self._moment(), area, self._scale)
 
     @property
+    def handles(self) -> dict[str, QPointF]:
+        """Where each thing that can be dragged lies, by its key."""
+        viewport = self.arrangement.viewport
+        return {key: each.place(viewport) for key, each in self._session.view.handles(self._moment()).items()}
+
+    @property
     def _scale(self) -> float:
         """Pixels in one of the painter's units, which a presentation enlarges."""
         return self.devicePixelRatioF() * self._session.scale
@@ -98,7 +101,7 @@ class Canvas(QWidget):
             painter.scale(self._session.scale, self._session.scale)
             if not self._session.ready or self._session.fault:
                 first_launch = "Compiling the solver for this computer.\nThis takes about fifteen seconds, once."
-                words = self._session.fault or (first_launch if self._compiling else "Starting the solver…")
+                words = self._session.fault or (first_launch if session.compiling else "Starting the solver…")
                 furniture.draw_banner(
                     painter, plot, words, theme.penalty if self._session.fault else theme.text, theme, 0.5
                 )
@@ -109,8 +112,9 @@ class Canvas(QWidget):
             self._draw_fading(painter, layout, moment)
             painter.setClipRect(layout.viewport.lively)
             self._draw_cursor(painter, layout, moment)
-            if self._inviting and not (session.document.can_undo or session.presenting or session.document.scene.tour):
-                furniture.draw_banner(painter, plot, INVITATION, theme.text, theme, 0.93)
+            occupied = session.presenting or session.document.scene.tour or session.scene.view.term
+            if not (session.document.can_undo or occupied):
+                furniture.draw_banner(painter, plot, session.view.invitation, theme.text, theme, 0.93)
             write(painter, plot.right() - 10, plot.top() + 15, session.activity, theme.muted, anchor=1)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -121,11 +125,11 @@ class Canvas(QWidget):
         if painting and (chip := self._chip_at(point)):
             self._session.edit(chip.changes)
         elif painting and (key := self._handle_at(point)):
-            self._drag = drags.moving(self._session, key, furniture.handles(self._moment(), viewport)[key] - point)
+            self._drag = drags.moving(self._session, key, viewport, self.handles[key] - point)
         elif not self._is_on_plot(point):
             return
         elif painting and tool:
-            self._inviting, self._drag = False, drags.painting(self._session, tool, viewport, point)
+            self._drag = drags.painting(self._session, tool, viewport, point)
         else:
             self._drag = drags.panning(self._session, point)
 
@@ -207,7 +211,7 @@ class Canvas(QWidget):
             return
         former, picture, began = self._fading
         remaining = 1 - (time.perf_counter() - began) / FADE_SECONDS
-        if remaining <= 0 or self._drag:
+        if remaining <= 0 or self._drag or type(former) is not type(moment.result):
             self._fading = None
             return
         picture.draw_translucent(painter, layout, replace(moment, result=former), self._scale, remaining)
@@ -218,11 +222,12 @@ class Canvas(QWidget):
         if point is None or not self._is_on_plot(point):
             return
         if brush and self._toolbox.is_round and not self._handle_at(point):
-            erasing_there = len(brush.fields) > 1 and point.x() >= viewport.strip.left()
-            on_strip = not moment.frame.planar and (brush.fields == ("cost.terminal",) or erasing_there)
+            erasing_there = brush is ERASER and point.x() >= viewport.strip.left()
+            on_strip = not moment.frame.planar and (brush.fields in ON_STRIP or erasing_there)
             draw_brush(painter, viewport, point, self._toolbox.radius, on_strip, getattr(theme, brush.colour), theme)
         if not self._drag:
-            words, plot = hover.readout(moment, *viewport.from_canvas(point)), viewport.plot
+            view, at, plot = self._session.view, viewport.from_canvas(point), viewport.plot
+            words = "   ".join([*hover.place(moment, *at, view.axis), *view.readout(moment, *at)])
             box = QRectF(plot.left() + 6, plot.bottom() - 26, text_width(words, 12) + 16, 20)
             fill_rounded(painter, box, faded(theme.card, 0.85), 6)
             write(painter, box.left() + 8, box.center().y(), words, theme.text)
@@ -238,6 +243,6 @@ class Canvas(QWidget):
         )
 
     def _handle_at(self, point: QPointF) -> str | None:
-        handles = furniture.handles(self._moment(), self.arrangement.viewport)
+        handles = self.handles
         distances = {key: QLineF(place, point).length() for key, place in handles.items()}
         return min((key for key in handles if distances[key] < GRAB_RADIUS), key=distances.__getitem__, default=None)

@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtGui import QColor
 
 from lab.scene.fields import Field
 from lab.scene.underlay import typical_cost
 from solvers.jit import Array
 from solvers.raster.paint import shade_paint
 from widgets.canvas.stage import Stage
-from widgets.drawing import image_of, pen, rgb, write
+from widgets.drawing import image_of, rgb
 from widgets.moment import Moment
 
 MOST_PIXELS = 4_000_000
@@ -25,7 +24,12 @@ def painted_fields(moment: Moment) -> list[Field]:
     problem, terminal = moment.problem, moment.problem.terminal.field
     if not (terminal.formula and terminal.formula.jumps):
         terminal = replace(terminal, formula=None)  # a smooth Φ would hatch the whole plane
-    return [terminal] * moment.frame.planar + [problem.running, problem.wall_field, problem.origin.region]
+    running = problem.running
+    if running.formula and not running.formula.variables:
+        running = replace(running, formula=None)  # nor would an even rent say anything
+    ends = [terminal, Field.of(moment.scene, "end.region")] if moment.frame.planar else []
+    hills = replace(problem.motion.potential, formula=None)
+    return [*ends, hills, running, problem.goal_field, problem.wall_field, problem.origin.region]
 
 
 def draw_costs(stage: Stage) -> None:
@@ -66,6 +70,14 @@ def _shade(stage: Stage, coats: list[tuple[Field, bool]], scale: float) -> Array
             half, colours, fill = 1e-30, rgb(theme.text, theme.text), 0.12
             if not moment.frame.planar:
                 samples *= across < REGION_WIDTH
+        elif field.name in ("cost.goal", "end.region"):
+            half, colours, fill = (
+                1e-30,
+                rgb(theme.terminal, theme.terminal),
+                0.66 if field.name == "cost.goal" else 0.12,
+            )
+        elif field.name == "world.potential":
+            half, colours, fill = _typical(field), rgb(theme.passive, theme.reward), 0.6
         elif field.name == "cost.terminal":
             half, colours, fill = _typical(field), rgb(theme.terminal, theme.reward), 0.75
             stripes = np.clip(np.cos(diagonal * np.float32(2 * np.pi / (STRIPE_PERIOD * scale))) * 1.4, 0.12, 1)
@@ -89,22 +101,3 @@ def _typical(field: Field) -> float:
     return next(
         (abs(stroke.value) for stroke in field.strokes if isinstance(stroke.value, float) and stroke.value), 1.0
     )
-
-
-def draw_terminal_strip(stage: Stage) -> None:
-    """On a line, Φ has a strip of its own just past the horizon."""
-    painter, strip, theme = stage.painter, stage.viewport.strip, stage.moment.theme
-    terminal = stage.moment.problem.terminal
-
-    def shade() -> Array:
-        costs = terminal.sample(stage.viewport.pixel_centres(stage.scale)[1], np.zeros(1))[0, ::-1]
-        share = np.sqrt((costs - costs.min()) / (np.ptp(costs) or 1))[:, None] * 0.8
-        red, green, blue = (rgb(theme.field[0]) * (1 - share) + rgb(theme.terminal) * share).astype(np.uint32).T
-        return (0xFF000000 | red << 16 | green << 8 | blue)[:, None]
-
-    pixels = stage.memory.recall("strip", None, (terminal, stage.looks), shade)
-    painter.drawImage(strip, image_of(pixels, opaque=True))
-    painter.setPen(pen(theme.line))
-    painter.setBrush(QColor(0, 0, 0, 0))
-    painter.drawRect(strip)
-    write(painter, strip.center().x(), strip.bottom() + 12, "Φ", theme.terminal, 12, anchor=0.5)

@@ -31,23 +31,27 @@ def positions_at(paths: Array, time: float) -> Array:
     return paths[tick] + np.float32(share) * (paths[tick + 1] - paths[tick])
 
 
-def draw_steered(stage: Stage) -> None:
-    crowds, ghost = stage.moment.result.crowds, stage.moment.ghost
+def draw_ghost(stage: Stage) -> None:
+    ghost = stage.moment.ghost
     if ghost and (paths := ghost.paths_in(stage.moment.frame)) is not None:
-        _draw_crowd(stage, "ghost", paths, None, 0.5, "dashed")
+        draw_crowd(stage, "ghost", paths, None, 0.5, "dashed")
+
+
+def draw_steered(stage: Stage) -> None:
+    crowds = stage.moment.result.crowds
     if crowds and crowds.steered is not None:
-        _draw_crowd(stage, "steered", crowds.steered, None, 0.8, "fill")
+        draw_crowd(stage, "steered", crowds.steered, None, 0.8, "fill")
 
 
 def draw_passive(stage: Stage) -> None:
     if crowds := stage.moment.result.crowds:
-        _draw_crowd(stage, "passive", crowds.passive, crowds.last_tick, 0.55, "outline")
+        draw_crowd(stage, "passive", crowds.passive, crowds.last_tick, 0.55, "outline")
 
 
 def draw_kept(stage: Stage) -> None:
     kept = stage.moment.result.kept
     if kept and kept.count:
-        _draw_crowd(stage, "exact", kept.paths, None, 0.9, "outline")
+        draw_crowd(stage, "exact", kept.paths, None, 0.9, "outline")
 
 
 def draw_rollouts(stage: Stage) -> None:
@@ -96,9 +100,8 @@ def _whole_paths(stage: Stage, paths: Array, amounts: Array, colour: str, stride
     return _develop(stage, colour, np.empty(sheet.shape, np.int32))
 
 
-def _draw_crowd(
-    stage: Stage, colour: str, paths: Array, last_tick: Array | None, boldness: float, style: Style
-) -> None:
+def draw_crowd(stage: Stage, colour: str, paths: Array, last_tick: Array | None, boldness: float, style: Style) -> None:
+    """`colour` names one of the theme's. A path whose last tick is −1 is left out."""
     if last_tick is None:
         last_tick = np.full(paths.shape[2], TICKS)
     if stage.moment.frame.planar:
@@ -116,7 +119,7 @@ def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldne
     # A path that met a wall stays where it was last seen, and fades.
     gone = np.flatnonzero(last_tick <= tick)
     now[:, gone] = paths[last_tick[gone], :, gone].T
-    amounts[gone] *= np.maximum(1 - (tick + share - last_tick[gone]) / FADE_TICKS, 0)
+    amounts[gone] *= np.maximum(1 - (tick + share - last_tick[gone]) / FADE_TICKS, 0) * (last_tick[gone] >= 0)
     place = stage.viewport.placement(scale)
     ink_dots(now[0], now[1], amounts, place, max(DOT_RADIUS * scale * size**0.6, 1.0), sheet)
 
@@ -153,7 +156,7 @@ def _draw_profile(stage: Stage, colour: str, paths: Array, last_tick: Array, sty
     """The whole crowd at the present time, as a histogram that stands on the line of the present."""
     time, tint = stage.moment.time, getattr(stage.moment.theme, colour)
     xs = positions_at(paths, time)[0]
-    xs = xs[(last_tick > tick_at(time)[0]) & np.isfinite(xs)]
+    xs = xs[(last_tick > tick_at(time)[0]) & (xs <= 1)]
     counts = np.bincount(np.minimum((xs * PROFILE_BINS).astype(int), PROFILE_BINS - 1), minlength=PROFILE_BINS)
     widths = np.convolve(counts, [0.25, 0.5, 0.25], "same") * (PROFILE_WIDTH * PROFILE_BINS / paths.shape[2])
     widths = 110 * np.tanh(widths / 110)

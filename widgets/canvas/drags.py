@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from widgets.canvas.brushes import Tool, Trail, rounded
+from widgets.canvas.brushes import PAYOFF, Curve, Tool, Trail, rounded
+from widgets.canvas.strip import payoff_strip
 from widgets.canvas.viewport import Viewport
 from widgets.shell.session import Session
 
@@ -13,7 +14,12 @@ Drag = Callable[[Viewport, QPointF, bool], None]
 
 
 def painting(session: Session, tool: Tool, viewport: Viewport, start: QPointF) -> Drag:
-    trail, key = Trail(tool, viewport, start, session.problem.origin.is_region), f"paint.{len(session.scene.paint)}"
+    key, drawn = f"paint.{len(session.scene.paint)}", tool.brush is PAYOFF and not viewport.frame.planar
+    trail = (
+        Curve(payoff_strip(session.moment(0)), viewport, start)
+        if drawn
+        else Trail(tool, viewport, start, session.scene.is_steady)
+    )
     if "cost" not in session.scene.view.layers:
         session.edit({"view.layers": [*session.scene.view.layers, "cost"]})
     if not trail.is_empty:
@@ -26,12 +32,16 @@ def painting(session: Session, tool: Tool, viewport: Viewport, start: QPointF) -
     return carry_on
 
 
-def moving(session: Session, key: str, offset: QPointF) -> Drag:
-    def carry_on(viewport: Viewport, point: QPointF, _: bool) -> None:
-        world, place = session.scene.world, viewport.in_units(*viewport.from_canvas(point + offset))
+def moving(session: Session, key: str, viewport: Viewport, offset: QPointF) -> Drag:
+    """By the scale that the drag began with, since an option's axis follows its spot and strike."""
+    world = session.scene.world
+
+    def carry_on(_: Viewport, point: QPointF, __: bool) -> None:
+        place = viewport.in_units(*viewport.from_canvas(point + offset))
         at = [rounded(part, (high - low) / 1000) for part, (low, high) in zip(place, viewport.ranges, strict=True)]
         lows, highs = np.transpose([world.x, world.y] if world.y else [world.x])
-        session.edit_soon({key: np.clip(at[-world.dimensions :], lows, highs).tolist()}, carry_on)
+        at = np.clip(at[-world.dimensions :], lows, highs).tolist()
+        session.edit_soon({key: at if key.endswith(".at") else max(at[0], highs[0] / 1000)}, carry_on)
 
     return carry_on
 

@@ -12,8 +12,9 @@ from solvers.jit import Array
 from solvers.raster.field import shade_field
 from widgets.canvas import shading
 from widgets.canvas.shading import Shade
-from widgets.canvas.stage import Stage
+from widgets.canvas.stage import Memory, Stage
 from widgets.drawing import colour_table, image_of, pen, polyline
+from widgets.moment import Moment
 from widgets.theme import faded
 
 CONTOUR_LEVELS = np.linspace(0.1, 0.94, 15)
@@ -43,28 +44,39 @@ def dim_the_past(stage: Stage) -> None:
     stage.painter.fillRect(past, faded(stage.moment.theme.field[0], 0.55))
 
 
-def draw_contours(stage: Stage) -> None:
-    """Lines of equal V, and so of equal ψ."""
+def contours(
+    make: Callable[[Moment, Memory], Shade | None],
+    slot: str = "contours",
+    colour: str = "exact",
+    dashed: bool = False,
+    opacity: float = 0.3,
+) -> Callable[[Stage], None]:
+    """A layer of the lines of equal shade. Two on one canvas need different `slot`s."""
+    return lambda stage: _stroke(
+        stage,
+        slot,
+        lambda: _trace(stage, make(stage.moment, stage.memory)),
+        faded(getattr(stage.moment.theme, colour), opacity),
+        dashed,
+    )
+
+
+def _trace(stage: Stage, shade: Shade | None) -> QPainterPath:
     moment, viewport = stage.moment, stage.viewport
-
-    def trace() -> QPainterPath:
-        shade = shading.value(moment, stage.memory)
-        if shade is None:
-            return QPainterPath()
-        stride = max(1, max(shade.levels.shape) // (CONTOUR_CELLS if moment.frame.planar else 160))
-        xs, ys = (axis[stride // 2 :: stride] for axis in _centres(stage, shade.levels))
-        levels = np.ma.masked_equal(shade.levels[stride // 2 :: stride, stride // 2 :: stride], 0)
-        # A PDF would keep the lines that are merely clipped.
-        plot, cell = viewport.plot, max(xs[1] - xs[0], ys[0] - ys[1])
-        levels[:, np.abs(xs - plot.center().x()) > plot.width() / 2 + cell] = np.ma.masked
-        levels[np.abs(ys - plot.center().y()) > plot.height() / 2 + cell] = np.ma.masked
-        tracer = contourpy.contour_generator(xs, ys, levels, line_type=contourpy.LineType.ChunkCombinedNan)
-        gap = np.full((1, 2), np.nan)
-        traced: Any = tracer.multi_lines(CONTOUR_LEVELS)
-        lines = [part for ((points,),) in traced if points is not None for part in (points, gap)]
-        return polyline(*np.concatenate(lines).T) if lines else QPainterPath()
-
-    _stroke(stage, "contours", (viewport, moment.time * moment.frame.planar), trace, faded(moment.theme.exact, 0.3))
+    if shade is None:
+        return QPainterPath()
+    stride = max(1, max(shade.levels.shape) // (CONTOUR_CELLS if moment.frame.planar else 160))
+    xs, ys = (axis[stride // 2 :: stride] for axis in _centres(stage, shade.levels))
+    levels = np.ma.masked_equal(np.nan_to_num(shade.levels[stride // 2 :: stride, stride // 2 :: stride]), 0)
+    # A PDF would keep the lines that are merely clipped.
+    plot, cell = viewport.plot, max(xs[1] - xs[0], ys[0] - ys[1])
+    levels[:, np.abs(xs - plot.center().x()) > plot.width() / 2 + cell] = np.ma.masked
+    levels[np.abs(ys - plot.center().y()) > plot.height() / 2 + cell] = np.ma.masked
+    tracer = contourpy.contour_generator(xs, ys, levels, line_type=contourpy.LineType.ChunkCombinedNan)
+    gap = np.full((1, 2), np.nan)
+    traced: Any = tracer.multi_lines(CONTOUR_LEVELS)
+    lines = [part for ((points,),) in traced if points is not None for part in (points, gap)]
+    return polyline(*np.concatenate(lines).T) if lines else QPainterPath()
 
 
 def draw_arrows(stage: Stage) -> None:
@@ -92,7 +104,7 @@ def draw_arrows(stage: Stage) -> None:
             reach = 0.9 * ARROW_SPACING / (np.hypot(across, up) + typical + 0 * gaps[j, i])
             return _arrows(x.ravel(), y.ravel(), (across * reach).ravel(), (-up * reach).ravel())
 
-    _stroke(stage, "arrows", (viewport, moment.time * moment.frame.planar), trace, faded(moment.theme.exact, 0.75))
+    _stroke(stage, "arrows", trace, faded(moment.theme.exact, 0.75))
 
 
 def _centres(stage: Stage, plane: Array) -> tuple[Array, Array]:
@@ -118,11 +130,12 @@ def _arrows(x: Array, y: Array, dx: Array, dy: Array) -> QPainterPath:
     return polyline(points.real, points.imag, connect="pairs")
 
 
-def _stroke(
-    stage: Stage, slot: str, key: tuple[object, ...], trace: Callable[[], QPainterPath], colour: QColor
-) -> None:
-    line = pen(colour)
+def _stroke(stage: Stage, slot: str, trace: Callable[[], QPainterPath], colour: QColor, dashed: bool = False) -> None:
+    moment, line = stage.moment, pen(colour)
+    if dashed:
+        line.setDashPattern([4, 4])
     line.setCosmetic(stage.scale < 1.6)  # one device pixel wide, which Qt draws many times faster
     stage.painter.setPen(line)
     stage.painter.setBrush(Qt.BrushStyle.NoBrush)
-    stage.painter.drawPath(stage.memory.recall(slot, stage.moment.result.answer, key, trace))
+    key = stage.viewport, moment.scene.view.field, moment.time * (moment.frame.planar and not moment.scene.is_steady)
+    stage.painter.drawPath(stage.memory.recall(f"{slot} lines", moment.result, key, trace))

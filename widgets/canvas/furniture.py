@@ -3,16 +3,13 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from lab.scene.edits import Changes
-from lab.scene.tables import region_cells
 from widgets import numerals
 from widgets.canvas.shading import Shade
 from widgets.canvas.stage import Stage
-from widgets.canvas.viewport import Viewport
 from widgets.drawing import (
     Style,
     colour_table,
@@ -25,7 +22,6 @@ from widgets.drawing import (
     write,
     write_paragraph,
 )
-from widgets.moment import Moment
 from widgets.theme import Theme, faded
 
 CHIP_HEIGHT = 24
@@ -74,7 +70,7 @@ def draw_chips(painter: QPainter, chips: list[Chip], boxes: list[QRectF], theme:
         )
 
 
-def draw_axes(stage: Stage) -> None:
+def draw_axes(stage: Stage, axis: str) -> None:
     painter, viewport, theme = stage.painter, stage.viewport, stage.moment.theme
     plot, (across, up) = viewport.plot, viewport.ranges
     for place, label in numerals.even_ticks(*across, max(int(plot.width() / 85), 4)):
@@ -83,7 +79,7 @@ def draw_axes(stage: Stage) -> None:
     for place, label in numerals.even_ticks(*up, max(int(plot.height() / 65), 4)):
         y = plot.bottom() - (place - up[0]) / (up[1] - up[0]) * plot.height()
         write(painter, max(plot.left() - 7, text_width(label, 11) + 2), y, label, theme.muted, 11, anchor=1)
-    names = ("x", "y") if viewport.frame.planar else ("time t", "x")
+    names = ("x", "y") if viewport.frame.planar else ("time t", axis)
     write(painter, plot.center().x(), plot.bottom() + 27, names[0], theme.muted, anchor=0.5)
     write(painter, plot.left() - 36, plot.center().y() - 14, names[1], theme.muted, anchor=0.5)
 
@@ -97,53 +93,9 @@ def draw_colour_bar(stage: Stage, shade: Shade) -> None:
     painter.setPen(pen(theme.line))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(bar)
-    write(painter, left, plot.top() + 7, shade.title, theme.text)
+    write(painter, left, plot.top() + 7, shade.title, theme.text, 12 if len(shade.title) < 8 else 11)
     for level, label in shade.ticks:
         write(painter, bar.right() + 4, bar.bottom() - level * height, label, theme.muted, 11 if len(label) < 7 else 9)
-
-
-def handles(moment: Moment, viewport: Viewport) -> dict[str, QPointF]:
-    """Where each thing that can be dragged lies, by its key."""
-    points = {} if moment.problem.origin.is_region else {"start.at": moment.problem.origin.at}
-    if moment.scene.target:
-        points["target.at"] = moment.problem.terminal.target
-    if moment.frame.planar:
-        return {key: QPointF(*viewport.to_canvas(*at)) for key, at in points.items()}
-    across = {"start.at": viewport.to_canvas(0, 0)[0] + 8, "target.at": viewport.strip.center().x()}
-    return {key: QPointF(across[key], viewport.to_canvas(0, at[0])[1]) for key, at in points.items()}
-
-
-def draw_handles(stage: Stage) -> None:
-    painter, theme, viewport = stage.painter, stage.moment.theme, stage.viewport
-    within = viewport.plot.united(viewport.strip).adjusted(-1, -1, 1, 1)
-    painter.save()
-    painter.setClipRect(viewport.lively)
-    for key, point in handles(stage.moment, viewport).items():
-        if not within.contains(point):
-            continue
-        target = key == "target.at"
-        colour = theme.terminal if target else theme.text
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for stroke in (pen(faded(theme.field[0], 0.7), 4.5), pen(colour, 1.8)):
-            painter.setPen(stroke)
-            for radius in (8.5, 2.5) if target else (6.5,):
-                painter.drawEllipse(point, radius, radius)
-        if viewport.frame.planar:
-            _name(stage, point, key.removesuffix(".at"), colour)
-    if stage.moment.problem.origin.is_region and viewport.frame.planar:
-        centres = region_cells(stage.moment.problem.origin.region)[1]
-        lowest = QPointF(*viewport.to_canvas(*centres[:, centres[1].searchsorted(centres[1, 0], "right") // 2]))
-        if within.contains(lowest):
-            _name(stage, lowest - QPointF(0, 8), "start", theme.text)
-    painter.restore()
-
-
-def _name(stage: Stage, point: QPointF, name: str, colour: str) -> None:
-    plot, half = stage.viewport.plot, text_width(name, 11) / 2 + 5
-    x = float(np.clip(point.x(), plot.left() + half, plot.right() - half))
-    y = point.y() + (20 if point.y() + 32 < plot.bottom() else -20)
-    fill_rounded(stage.painter, QRectF(x - half, y - 8, 2 * half, 16), faded(stage.moment.theme.field[0], 0.65), 8)
-    write(stage.painter, x, y, name, colour, 11, anchor=0.5)
 
 
 def draw_present(stage: Stage) -> None:
@@ -169,5 +121,5 @@ def draw_banner(
     box.moveCenter(
         QPointF(plot.center().x(), plot.top() + 16 + box.height() / 2 + height * (plot.height() - 32 - box.height()))
     )
-    fill_rounded(painter, box.adjusted(-14, -7, 14, 7), faded(QColor(theme.raised).name(), 0.9), 14)
+    fill_rounded(painter, box.adjusted(-14, -7, 14, 7), faded(QColor(theme.raised).name(), 0.96), 14)
     write_paragraph(painter, box, text, colour, size, centred=True)

@@ -1,19 +1,18 @@
 """What lies over the plot for a while: the brush, a tour's caption, and the two values being compared."""
 
-import math
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
+from lab.experiments.results import Figure
 from lab.scene.frame import PAINT_ASPECT
-from lab.scene.model import TIMELESS
-from widgets.canvas.brushes import brush_of
+from lab.scene.marks import TIMELESS
+from widgets.canvas.brushes import ON_STRIP, brush_of
 from widgets.canvas.furniture import draw_banner
 from widgets.canvas.stage import Stage
 from widgets.canvas.viewport import Viewport
 from widgets.drawing import draw_swatch, fill_rounded, pen, text_width, write
-from widgets.numerals import with_error
 from widgets.theme import Theme, faded
+from widgets.views import figures
 
 CAPTION = 18
 ROW = 18
@@ -42,13 +41,15 @@ def draw_tour(stage: Stage) -> None:
         frame, tip = moment.frame, stroke.path.points[-1].tolist()
         if frame.planar:
             a, b = frame.reduce(tuple(tip))
+        elif stroke.shape == "curve":
+            a, b = 1.02, frame.reduce((tip[0],))[0]
         else:
             a, b = (
                 tip[0] / frame.horizon if len(tip) == 2 else TIMELESS.get(stroke.on[0], 0.5),
                 frame.reduce((tip[-1],))[0],
             )
         point, radius = QPointF(*viewport.to_canvas(a, b)), (stroke.radius or 0) / frame.length
-        on_strip = not frame.planar and stroke.on == ("cost.terminal",)
+        on_strip = not frame.planar and stroke.on in ON_STRIP
         painter.save()
         painter.setClipRect(viewport.lively)
         draw_brush(painter, viewport, point, radius, on_strip, getattr(theme, brush_of(stroke).colour), theme)
@@ -63,15 +64,15 @@ def draw_tour(stage: Stage) -> None:
 
 def draw_comparison(stage: Stage) -> None:
     painter, plot, moment, theme = stage.painter, stage.viewport.plot, stage.moment, stage.moment.theme
-    ghost, answer = moment.ghost, moment.result.answer
-    if not (ghost and answer):
+    ghost, headline = moment.ghost, moment.ghost and moment.result.headline
+    if not (ghost and headline):
         return
     rows = [
-        ("pinned", _value(ghost.value, ghost.error), theme.ghost),
-        ("now", _value(answer.solution.value, answer.solution.error), theme.steered),
+        ("pinned", _value(ghost.symbol, ghost.figure), theme.ghost),
+        ("now", _value(*headline), theme.steered),
     ]
-    labels, figures = text_width("pinned", 12) + 36, max(text_width(figure, 12, True) for _, figure, _ in rows)
-    box = QRectF(plot.left() + 5, plot.top() + (28 if moment.frame.planar else 5), labels + figures + 10, 2 * ROW + 8)
+    labels, widest = text_width("pinned", 12) + 36, max(text_width(figure, 12, True) for _, figure, _ in rows)
+    box = QRectF(plot.left() + 5, plot.top() + (28 if moment.frame.planar else 5), labels + widest + 10, 2 * ROW + 8)
     fill_rounded(painter, box, faded(theme.card, 0.85), 6)
     for number, (label, figure, colour) in enumerate(rows):
         y = box.top() + 4 + (number + 0.5) * ROW
@@ -80,5 +81,5 @@ def draw_comparison(stage: Stage) -> None:
         write(painter, box.left() + labels, y, figure, colour, bold=True)
 
 
-def _value(value: float, error: float | None) -> str:
-    return "V = ∞" if value == math.inf else f"V {'≈' if error is None else '='} {with_error(value, error)}"
+def _value(symbol: str, figure: Figure) -> str:
+    return f"{symbol} {'' if figure.error is None else '= '}{figures.figure(figure)}"

@@ -1,22 +1,26 @@
 """The whole picture of the canvas, for the window and for files alike."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from lab.scene.model import View
-from widgets.canvas import furniture, overlays
-from widgets.canvas.costs import draw_terminal_strip, painted_fields
+from widgets.canvas import furniture, overlays, strip
+from widgets.canvas.costs import painted_fields
+from widgets.canvas.crowds import draw_ghost
 from widgets.canvas.fields import dim_the_past, draw_shade
 from widgets.canvas.furniture import Chip
+from widgets.canvas.handles import draw_handles
 from widgets.canvas.shading import Shade
 from widgets.canvas.stage import Memory, Stage
 from widgets.canvas.viewport import TOP, Viewport
 from widgets.drawing import pen
 from widgets.moment import Moment
-from widgets.theme import Theme
-from widgets.views.steer import LAYERS, SHADINGS
+from widgets.theme import faded
+from widgets.views import view_of
+
+UNLIT = 0.14
+"""The opacity of all but the term that the dictionary lights up."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Layout:
     viewport: Viewport
     chips: list[Chip]
     chip_boxes: list[QRectF]
+    strip: object
+    """What the strip's label depends on."""
 
 
 @dataclass
@@ -34,27 +40,35 @@ class Picture:
     memory: Memory = field(default_factory=Memory)
 
     def lay_out(self, moment: Moment, area: QRectF, scale: float) -> Layout:
-        view = moment.scene.view
-        if not (self.live or any(not field.is_zero for field in painted_fields(moment))):
-            view = view.model_copy(update={"layers": tuple(name for name in view.layers if name != "cost")})
+        scene, shown = moment.scene, self._strip(moment)
+        painted = None if self.live else tuple(each.name for each in painted_fields(moment) if not each.is_zero)
+        label = shown and (shown.label, shown.ends)
 
         def arrange() -> Layout:
-            chips = [chip for chip in legend(view, moment.theme) if self.live or (chip.on and chip.style)]
+            chips = legend(moment) if painted is None else _key(moment, painted)
             boxes = furniture.lay_out_chips(chips, area)
             top = max(TOP, boxes[-1].bottom() - area.top() + 8) if boxes else 14
-            viewport = Viewport.fitted(moment.frame, area, view.window, scale, top)
-            return Layout(viewport, chips, [box.translated(0, viewport.box[1] - area.top() - top) for box in boxes])
+            viewport = Viewport.fitted(
+                moment.frame, area, scene.view.window, scale, top, strip.WIDE if shown else strip.NARROW
+            )
+            return Layout(
+                viewport, chips, [box.translated(0, viewport.box[1] - area.top() - top) for box in boxes], label
+            )
 
-        return self.memory.recall("layout", None, (view, moment.frame, moment.theme, area.getRect(), scale), arrange)
+        key = (scene.view, scene.experiment, moment.frame, moment.theme, area.getRect(), scale, painted, label)
+        return self.memory.recall("layout", None, key, arrange)
 
     def draw_surround(self, painter: QPainter, layout: Layout, moment: Moment, scale: float) -> None:
         """The axes and the legend, which depend on the layout alone."""
-        furniture.draw_axes(Stage(painter, layout.viewport, moment, self.memory, scale, self.live))
+        stage = Stage(painter, layout.viewport, moment, self.memory, scale, self.live)
+        furniture.draw_axes(stage, view_of(moment.scene).axis)
         furniture.draw_chips(painter, layout.chips, layout.chip_boxes, moment.theme)
+        if not moment.frame.planar:
+            strip.draw_strip_label(stage, self._strip(moment))
 
     def draw(self, painter: QPainter, layout: Layout, moment: Moment, scale: float) -> None:
         """The lively part, over a background and its surround."""
-        stage = Stage(painter, layout.viewport, moment, self.memory, scale, self.live)
+        stage, view = Stage(painter, layout.viewport, moment, self.memory, scale, self.live), view_of(moment.scene)
         answer, shade = moment.result.answer, self.draw_plot(painter, layout.viewport, moment, scale)
         painter.save()
         painter.setClipRect(layout.viewport.plot)
@@ -64,27 +78,38 @@ class Picture:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(layout.viewport.plot.adjusted(-0.5, -0.5, 0.5, 0.5))
         if not moment.frame.planar:
-            draw_terminal_strip(stage)
+            strip.draw_strip(stage, self._strip(moment))
         if shade:
             furniture.draw_colour_bar(stage, shade)
-        furniture.draw_handles(stage)
+        draw_handles(stage, view.handles(moment))
         overlays.draw_comparison(stage)
-        overlays.draw_tour(stage)
+        term = view.lit(moment.scene.view)
+        overlays.draw_tour(
+            replace(stage, moment=replace(moment, caption=moment.caption or term.sentence)) if term else stage
+        )
         if answer and answer.notice:
             furniture.draw_banner(painter, layout.viewport.plot, answer.notice, moment.theme.terminal, moment.theme, 0)
 
     def draw_plot(self, painter: QPainter, viewport: Viewport, moment: Moment, scale: float) -> Shade | None:
         """The field and the layers, with nothing written on them. Gives the shade, for its colour bar."""
-        stage, view = Stage(painter, viewport, moment, self.memory, scale, self.live), moment.scene.view
+        stage, chosen = Stage(painter, viewport, moment, self.memory, scale, self.live), moment.scene.view
+        view = view_of(moment.scene)
+        term = view.lit(chosen)
+        shading = view.shadings.get(term.field if term and term.field else chosen.field)
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        shade = SHADINGS[view.field].make(moment, self.memory) if view.field in SHADINGS else None
+        shade = shading.make(moment, self.memory) if shading else None
         painter.save()
         painter.setClipRect(viewport.plot)
         draw_shade(stage, shade)
-        if not moment.frame.planar and view.field in ("value", "desirability"):
+        if term and not term.field:
+            painter.fillRect(viewport.plot, faded(moment.theme.field[0], 1 - 2 * UNLIT))
+        elif shading and shading.rolls_in and not (moment.frame.planar or moment.scene.is_steady or term):
             dim_the_past(stage)
-        for name, layer in LAYERS.items():
-            if name in view.layers:
+        draw_ghost(stage)
+        for name, layer in view.layers.items():
+            lit = term is not None and name in term.layers
+            if lit or name in chosen.layers:
+                painter.setOpacity(UNLIT if term and not lit else 1.0)
                 layer.draw(stage)
         painter.restore()
         return shade
@@ -103,29 +128,47 @@ class Picture:
         painter.drawImage(layout.viewport.plot, image)
         painter.setOpacity(1)
 
+    def _strip(self, moment: Moment) -> strip.Strip | None:
+        make = view_of(moment.scene).strip
+        if moment.frame.planar or not make:
+            return None
+        return self.memory.recall("strip's curve", moment.result.answer, moment.scene, lambda: make(moment))
 
-def legend(view: View, theme: Theme) -> list[Chip]:
+
+def legend(moment: Moment) -> list[Chip]:
+    """A chip for each field and each layer, on or off."""
+    view, chosen, theme = view_of(moment.scene), moment.scene.view, moment.theme
     chips = [
         Chip(
-            shading.label,
-            shading.help,
+            each.label,
+            each.help,
             theme.text,
             None,
-            view.field == name,
-            {"view.field": "none" if view.field == name else name},
+            chosen.field == name,
+            {"view.field": "none" if chosen.field == name else name},
         )
-        for name, shading in SHADINGS.items()
+        for name, each in view.shadings.items()
     ]
-    for name, layer in reversed(LAYERS.items()):
-        switched = [other for other in LAYERS if (other in view.layers) != (other == name)]
+    for name, layer in reversed(list(view.layers.items())):
+        switched = {"view.layers": [other for other in view.layers if (other in chosen.layers) != (other == name)]}
         chips.append(
-            Chip(
-                layer.label,
-                layer.help,
-                getattr(theme, layer.colour),
-                layer.style,
-                name in view.layers,
-                {"view.layers": switched},
-            )
+            Chip(layer.label, layer.help, getattr(theme, layer.colour), layer.style, name in chosen.layers, switched)
         )
+    return chips
+
+
+def _key(moment: Moment, painted: tuple[str, ...]) -> list[Chip]:
+    """The legend of a file, which names only what is there."""
+    theme, paint = moment.theme, view_of(moment.scene).layers.get("cost")
+    names = {
+        "cost.running": ("cost", theme.penalty),
+        "cost.walls": ("walls", theme.wall),
+        "cost.goal": ("goal", theme.terminal),
+    }
+    chips = []
+    for chip in legend(moment):
+        if chip.on and paint and chip.label == paint.label:
+            chips += [replace(chip, label=names[name][0], colour=names[name][1]) for name in painted if name in names]
+        elif chip.on and chip.style:
+            chips.append(chip)
     return chips

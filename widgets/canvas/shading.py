@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.refine import Solution
+from lab.experiments.results import Movie
+from lab.experiments.steer.solution import Solution
 from solvers.grid.march import slice_at
 from solvers.jit import Array
 from widgets import numerals
@@ -65,7 +66,32 @@ def _spaced(ticks: list[tuple[float, str]]) -> list[tuple[float, str]]:
     return kept
 
 
-def value(moment: Moment, memory: Memory) -> Shade | None:
+def of_movie(
+    moment: Moment,
+    memory: Memory,
+    movie: Movie,
+    title: str,
+    ramp: tuple[str, ...],
+    ends: tuple[float, float] | None = None,
+    peaked: bool = False,
+) -> Shade:
+    """Between the `ends`, or else the field's own. One that is `peaked` is shaded by its root, up to its usual peak."""
+
+    def own_ends() -> tuple[float, float]:
+        finite = np.where(np.isfinite(movie.values), movie.values, 0)
+        peaks = finite.max(axis=(1, 2))
+        return min(float(finite.min()), 0.0), float(1.5 * np.median(peaks) if peaked else peaks.max())
+
+    low, high = ends or memory.recall(f"{title} ends", movie, None, own_ends)
+    span, power = high - low if high > low else 1.0, 0.5 if peaked else 1.0
+    values = on_plane(movie.times, movie.values, moment.time, memory, title)
+    places = [tick for share in (1, 0.2)[: 1 + peaked] for tick in numerals.even_ticks(low, low + span * share, 4)]
+    ticks = _spaced([(max((place - low) / span, 0) ** power, label) for place, label in places])
+    return Shade(np.clip((values - low) / span, 0, 1) ** power, ramp, title, ticks)
+
+
+def value(moment: Moment, memory: Memory, other: Movie | None = None) -> Shade | None:
+    """V, or an `other` value on the same scale."""
     answer = moment.result.answer
     if not (answer and answer.has_a_way):
         return None
@@ -78,7 +104,11 @@ def value(moment: Moment, memory: Memory) -> Shade | None:
     reach = half * solution.lam
     places = [tick for span in (1, 3, 12) for tick in numerals.even_ticks(least, least + span * reach, 4)]
     ticks = _spaced([(float(level((place - least) / solution.lam)), label) for place, label in places])
-    return Shade(level(shortfall(solution, moment.time, memory)), moment.theme.field, "V", ticks)
+    if other:
+        gaps = (on_plane(other.times, other.values, moment.time, memory, "other") - least) / solution.lam
+    else:
+        gaps = shortfall(solution, moment.time, memory)
+    return Shade(level(gaps), moment.theme.field, "V", ticks)
 
 
 def desirability(moment: Moment, memory: Memory) -> Shade | None:
@@ -94,7 +124,7 @@ def desirability(moment: Moment, memory: Memory) -> Shade | None:
     return Shade(
         np.exp(-np.float32(power) * np.maximum(shortfall(solution, moment.time, memory), 0)),
         moment.theme.field,
-        "ψ",
+        "ψ" if moment.scene.kind.priced else "h",
         ticks,
     )
 
@@ -135,7 +165,10 @@ def cost(moment: Moment, memory: Memory) -> Shade:
 
 @dataclass(frozen=True)
 class Shading:
+    """On a line, one that `rolls_in` from the horizon fades behind the present."""
+
     label: str
     help: str
     make: Callable[[Moment, Memory], Shade | None]
     reads: tuple[str, ...] = ()
+    rolls_in: bool = False

@@ -17,7 +17,7 @@ Span = tuple[float, float]
 Window = tuple[Span, Span]
 
 LEFT, RIGHT, TOP, BOTTOM = 46, 62, 40, 38
-STRIP, STRIP_GAP = 22, 5
+STRIP_GAP = 5
 CLOSEST_ZOOM = 1 / 200
 
 
@@ -28,11 +28,14 @@ class Viewport:
     frame: Frame
     box: tuple[float, float, float, float]
     window: Window
+    strip_width: float = 0.0
 
     @classmethod
-    def fitted(cls, frame: Frame, area: QRectF, wanted: Window | None, scale: float, top: float = TOP) -> "Viewport":
+    def fitted(
+        cls, frame: Frame, area: QRectF, wanted: Window | None, scale: float, top: float, strip: float
+    ) -> "Viewport":
         """Fit the `wanted` ranges, in the user's units, or else the whole world. The plot lies on whole pixels."""
-        room = area.adjusted(LEFT, top, -RIGHT - (0 if frame.planar else STRIP + STRIP_GAP), -BOTTOM)
+        room = area.adjusted(LEFT, top, -RIGHT - (0 if frame.planar else strip + STRIP_GAP), -BOTTOM)
         size = np.maximum([room.width(), room.height()], 8)
         whole = np.array(_extents(frame))
         origins, units = _units(frame)
@@ -46,13 +49,15 @@ class Viewport:
         used = np.maximum(np.rint(spans * zoom * scale), 4) / scale
         left, upper = np.rint((np.array([room.left(), room.top()]) + (size - used) / 2) * scale) / scale
         across, up = np.column_stack([lows, lows + spans]).tolist()
-        return cls(frame, (float(left), float(upper), float(used[0]), float(used[1])), (tuple(across), tuple(up)))
+        return cls(
+            frame, (float(left), float(upper), float(used[0]), float(used[1])), (tuple(across), tuple(up)), strip
+        )
 
     @classmethod
     def filling(cls, frame: Frame, area: QRectF) -> "Viewport":
         """The whole world, with no room left for axes."""
-        right = RIGHT + (0 if frame.planar else STRIP + STRIP_GAP)
-        return cls.fitted(frame, area.adjusted(-LEFT, -TOP, right, BOTTOM), None, 1.0)
+        right = RIGHT + (0 if frame.planar else STRIP_GAP)
+        return cls.fitted(frame, area.adjusted(-LEFT, -TOP, right, BOTTOM), None, 1.0, TOP, 0)
 
     @property
     def plot(self) -> QRectF:
@@ -62,7 +67,7 @@ class Viewport:
     def strip(self) -> QRectF:
         """On a line, where the terminal cost is shown and painted."""
         left, top, width, height = self.box
-        return QRectF(left + width + STRIP_GAP, top, STRIP, height) if not self.frame.planar else QRectF()
+        return QRectF(left + width + STRIP_GAP, top, self.strip_width, height) if not self.frame.planar else QRectF()
 
     @property
     def lively(self) -> QRectF:

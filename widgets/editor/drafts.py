@@ -29,20 +29,17 @@ class Drafts(QObject):
     def scene(self) -> Scene:
         return self.session.document.scene
 
-    def enter(self, changes: Changes, gesture: object = None) -> bool:
-        """Apply changes, and say whether they were accepted."""
-        fresh = {**changes, **self._companions(changes)}
-        self.waiting = {key: value for key, value in self.waiting.items() if key not in fresh}
-        everything = self.waiting | fresh
-        fault = self._try(everything, gesture)
-        if fault is None:
+    def enter(self, changes: Changes, gesture: object = None) -> None:
+        key, everything = next(iter(changes)), {**self.waiting, **changes}
+        others = everything.keys() - changes.keys()
+        if (fault := self._try(everything, gesture)) is None:
             self.waiting, self.faults = {}, {}
+        elif others and (own_fault := self._try(changes, gesture)) is None:
+            self.waiting, self.faults = {other: everything[other] for other in others}, _by_key(fault, key)
         else:
-            accepted = bool(self.waiting) and self._try(fresh, gesture) is None
-            self.waiting = self.waiting if accepted else everything
-            self.faults = _by_key(fault, next(iter(changes)))
+            self.waiting = everything
+            self.faults = _by_key(fault, key) | (_by_key(own_fault, key) if others and own_fault else {})
         self.changed.emit()
-        return not self.waiting.keys() & fresh.keys()
 
     def drop(self, under: str = "") -> None:
         """Forget what was typed at a key and within it."""
@@ -53,7 +50,7 @@ class Drafts(QObject):
     def _try(self, changes: Changes, gesture: object) -> str | None:
         good = self._trial[0] if self._trial and self._trial[1] is self.scene else self.scene
         try:
-            self.session.apply(changes, gesture)
+            self.session.apply({**self._companions(changes), **changes}, gesture)
         except InputError as error:
             return str(error)
         self._trial = good, self.scene, changes, gesture
@@ -70,12 +67,19 @@ class Drafts(QObject):
                 self.changed.emit()
 
     def _companions(self, changes: Changes) -> dict[str, Any]:
-        """A world that gains or loses its y axis does so in every point too."""
+        """A world that gains or loses its y axis does so in every point too. Another experiment brings its own view."""
         scene, ends = self.scene, changes.get("world.y")
+        if changes.get("experiment", scene.experiment) != scene.experiment:
+            return {"view": None}
         if "world.y" not in changes or (ends is None) == (scene.world.y is None):
             return {}
         middle = sum(ends) / 2 if isinstance(ends, list) and all(isinstance(end, int | float) for end in ends) else 0
-        lists = {"start.at": scene.start.at, "target.at": scene.target and scene.target.at}
+        lists = {
+            "start.at": scene.start.at,
+            "target.at": scene.target and scene.target.at,
+            "end.at": scene.end.at,
+            "mix.at": scene.mix.at,
+        }
         points: dict[str, Any] = {key: [at[0], middle][: 1 + (ends is not None)] for key, at in lists.items() if at}
         if drift := scene.world.drift:
             points["world.drift"] = [drift[0], "0"][: 1 + (ends is not None)]
@@ -88,7 +92,11 @@ def is_within(key: str, outer: str) -> bool:
 
 def _by_key(fault: str, otherwise: str) -> dict[str, str]:
     faults: dict[str, str] = {}
-    for line in fault.replace(", without quotes", "").replace(" in square brackets", "").splitlines():
+    for line in (
+        fault.replace(", without quotes", "")
+        .replace("a list in square brackets", "several, with commas between")
+        .splitlines()
+    ):
         named = re.match(r"([\w.\[\]]+): (.*)", line)
         key, words = (re.sub(r"\[(\d+)\]", r".\1", named[1]), named[2]) if named else (otherwise, line)
         faults.setdefault(key, words)

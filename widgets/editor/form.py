@@ -13,7 +13,7 @@ from lab.scene.edits import keys_of, read_key, table_in
 from lab.scene.formula import naming_fault
 from lab.scene.text import plain
 from widgets.editor.drafts import Drafts, is_within
-from widgets.editor.inputs import input_for
+from widgets.editor.inputs import Choices, input_for
 from widgets.editor.starters import starter
 from widgets.shell.controls import describe, label, push_button, restyle
 
@@ -77,7 +77,10 @@ class Row(Part):
         self.offer.clicked.connect(self._add_parameter)
 
     def follow(self, faults: dict[str, str]) -> None:
-        key = self.key()
+        key, view = self.key(), self._drafts.session.view
+        self.setVisible(self._drafts.scene.kind.reads(key) or key in faults)
+        if isinstance(self.input, Choices) and key.startswith("view."):
+            self.input.offer(view.layers if key == "view.layers" else [*view.panels, "about"])
         if key not in self._drafts.waiting and not self.input.pause.isActive():
             value = plain(read_key(self._drafts.scene, key))
             if value not in (typed := self.input.value(), [typed]):

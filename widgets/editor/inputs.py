@@ -1,12 +1,11 @@
 """A widget for each kind of value, chosen by a key's type. Each reads and shows plain values, None for left out."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from lab.scene.formula import Formula
@@ -98,13 +97,23 @@ class _Box(QPlainTextEdit):
         self._lines = lines
         self.setTabChangesFocus(True)
         self.setAcceptDrops(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(1)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.document().contentsChanged.connect(self._fit)
         self._fit()
 
     def _fit(self) -> None:
-        lines = min(max(math.ceil(self.document().size().height()), 1), MOST_LINES)
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 11)
+        # The document knows its height only for the lines that it has drawn, so the text is measured here.
+        metrics, wrapping = self.fontMetrics(), Qt.TextFlag.TextWordWrap
+        height = metrics.boundingRect(
+            0, 0, max(self.width() - 16, 40), 0, wrapping, self.toPlainText()[:2000] + " "
+        ).height()
+        lines = max(round(height / metrics.lineSpacing()), 1)
+        self.setFixedHeight(min(lines, MOST_LINES) * metrics.lineSpacing() + 11)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self._lines:
@@ -209,6 +218,16 @@ class Choices(Input):
             grid.addWidget(box, *divmod(place, 2))
             box.clicked.connect(self.edited)
 
+    def offer(self, names: Collection[str]) -> None:
+        """Show only these choices."""
+        grid = self.layout()
+        assert isinstance(grid, QGridLayout)
+        offered = [box for name, box in self.boxes.items() if name in names]
+        for box in self.boxes.values():
+            if box in offered and grid.getItemPosition(grid.indexOf(box))[:2] != divmod(offered.index(box), 2):  # type: ignore[index]
+                grid.addWidget(box, *divmod(offered.index(box), 2))
+            box.setVisible(box in offered)
+
     def value(self) -> Any:
         return [value for value, box in self.boxes.items() if box.isChecked()]
 
@@ -236,7 +255,7 @@ def input_for(annotation: Any, dimensions: Callable[[], int]) -> Input:
     kind, optional = kinds[0], NoneType in kinds
     item = _kinds(get_args(kind)[0])[0] if get_origin(kind) is tuple else None
     if get_origin(kind) is Literal:
-        return Choice({name: name for name in get_args(kind)})
+        return Choice(({"none": None} if optional else {}) | {name: name for name in get_args(kind)})
     if get_origin(item) is Literal:
         return Choices({name: name for name in get_args(item)})
     if kind is bool:

@@ -16,7 +16,21 @@ from widgets.shell.replay import Replay
 from widgets.shell.session import Session
 from widgets.theme import font
 
-FIRST = ("picture", "cost", "parameters", "world", "start", "target")
+FIRST = (
+    "picture",
+    "option",
+    "guidance",
+    "component",
+    "cost",
+    "channel",
+    "parameters",
+    "world",
+    "start",
+    "target",
+    "mix",
+    "end",
+    "risk",
+)
 """These sections come first, and are open."""
 
 
@@ -102,16 +116,19 @@ class ScenePage(Page):
         self.fill(*self.sections.values())
 
     def follow(self, faults: dict[str, str]) -> None:
-        self.sections["picture"].setVisible(self.drafts.scene.picture is not None)
-        for section in self.sections.values():
-            section.follow(faults)
+        scene = self.drafts.scene
+        for key, section in self.sections.items():
+            useful = not key or (scene.kind.reads(key) and (key != "picture" or scene.picture is not None))
+            section.setVisible(useful or any(is_within(each, key) for each in faults))
+            if not section.isHidden():
+                section.follow(faults)
 
 
 class TourPage(Page):
     def __init__(self, session: Session, replay: Replay) -> None:
         super().__init__(session, "Tour editor")
         self._replay = replay
-        self.steps = ListEditor(self.drafts, "tour", Step, rows=9)
+        self.steps = ListEditor(self.drafts, "tour", Step, rows=13)
         self.steps.picked.connect(replay.show_step)
         self._hint = label("A tour is a list of timed edits that starts from the scene. Record one, or add steps here.")
         self._hint.setWordWrap(True)

@@ -4,10 +4,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from lab.scene.model import Parameter, Scene, Step, Stroke, Suggestion
+from lab.scene.extras import Component
+from lab.scene.marks import REGIONS, Stroke
+from lab.scene.model import Parameter, Scene, Step, Suggestion
 from lab.scene.text import setting_text
-from widgets.canvas.brushes import brush_of
+from widgets.canvas.brushes import BRUSHES, brush_of
 from widgets.numerals import number
+from widgets.views import view_of
 
 LONGEST_SUMMARY = 80
 
@@ -15,16 +18,19 @@ LONGEST_SUMMARY = 80
 def starter(key: str, scene: Scene) -> dict[str, Any] | None:
     (left, right), (bottom, top) = scene.world.ranges
     middle, lam = [float(f"{(left + right) / 2:.4g}"), float(f"{(bottom + top) / 2:.4g}")], scene.cost.lambda_
+    field = BRUSHES[next(iter(view_of(scene).brushes), "penalty")].fields[0]
     stroke = {
-        "on": "cost.running",
-        "value": float(f"{20 * lam / scene.world.horizon:.2g}"),
+        "on": field,
+        "value": None if field in REGIONS else float(f"{20 * lam / scene.world.span:.2g}"),
         "radius": float(f"{(top - bottom) / 12:.2g}"),
-        "path": f"{middle[0]:g} {middle[1]:g}",
+        "path": f"{middle[0]:g} {middle[1]:g}" if scene.world.y else f"{middle[1]:g}",
     }
     starters: dict[str, dict[str, Any]] = {
         "target": {"at": middle[-scene.world.dimensions :]},
+        "risk": {"theta": 0},
+        "component": {"at": middle, "spread": float(f"{(top - bottom) / 12:.2g}"), "label": scene.guidance.label},
         "parameters": {"value": 1, "range": [0, 2]},
-        "try": {"label": "Cool λ", "set": [setting_text("cost.lambda", float(f"{lam / 10:.3g}"))]},
+        "try": {"label": "Other noise", "set": [setting_text("seed", scene.seed + 1)]},
         "tour": {"seconds": 2, "play": 1},
         "paint": stroke,
     }
@@ -35,6 +41,8 @@ def summary(place: str, item: BaseModel) -> str:
     match item:
         case Parameter():
             words = f"{place} = {number(item.value)}"
+        case Component():
+            words = f"class {item.label} at {number(item.at[0])}, {number(item.at[1])}"
         case Suggestion():
             words = item.label
         case Stroke():

@@ -1,6 +1,7 @@
 """What the scene shows, its equation, and things to try."""
 
 import functools
+from collections.abc import Sequence
 
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -14,7 +15,6 @@ from widgets.panels.column import switch_panel
 from widgets.shell.controls import action, button, label, push_button
 from widgets.shell.session import Session
 from widgets.theme import font
-from widgets.views.steer import EQUATIONS
 
 LINE_HEIGHT = 32
 
@@ -32,10 +32,17 @@ class Equations(QWidget):
         super().__init__()
         self._session = session
         self.setAccessibleName("Equations")
-        self.setFixedHeight(LINE_HEIGHT * len(EQUATIONS) + 6)
+        self._shown: Sequence[str] = ()
+        session.scene_changed.connect(self._follow_scene)
+
+    def _follow_scene(self) -> None:
+        if self._shown is not self._session.view.equations:
+            self._shown = self._session.view.equations
+            self.setFixedHeight(LINE_HEIGHT * len(self._shown) + 6)
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        lines = [QSvgRenderer(QByteArray(_typeset(latex, self._session.theme.text))) for latex in EQUATIONS]
+        lines = [QSvgRenderer(QByteArray(_typeset(latex, self._session.theme.text))) for latex in self._shown]
         scale = min(1.0, self.width() / max(line.viewBoxF().width() for line in lines))
         with QPainter(self) as painter:
             for number, line in enumerate(lines):
@@ -77,7 +84,7 @@ class About(QFrame):
     def _follow_scene(self) -> None:
         scene = self._session.scene
         self.setVisible("about" in scene.view.panels)
-        self.text.setText(scene.about or "The green crowd is steered by the optimal control; the grey one only drifts.")
+        self.text.setText(scene.about or f"{self._session.view.invitation}.")
         if scene.suggestions == self._suggestions:
             return
         self._suggestions = scene.suggestions

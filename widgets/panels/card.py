@@ -19,12 +19,12 @@ from widgets.drawing import (
 )
 from widgets.moment import Moment
 from widgets.panels.plot import Plot, draw_plot
-from widgets.theme import Theme
+from widgets.theme import Theme, faded
 
 PADDING, HEADER, ROW, PLOT_GAP = 12, 34, 18, 14
 LEAST_PLOT_HEIGHT = 70
 STACK_FROM = 210
-"""With this much height for them, two plots stand one above the other."""
+"""With this much height for them, two plots stand one above the other, and more need more."""
 
 Key = tuple[str, str, Style]
 """An entry of a card's legend: its label, colour and style."""
@@ -32,10 +32,14 @@ Key = tuple[str, str, Style]
 
 @dataclass(frozen=True)
 class Row:
+    """A click on one that has `changes` makes them."""
+
     label: str
     figure: str
     colour: str | None = None
     style: Style | None = None
+    changes: Changes | None = None
+    lit: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,21 +78,32 @@ class Panel:
     has_plots: bool = True
     follows_time: bool = False
     count: str | None = None
+    row_height: int = ROW
 
     @property
     def least_height(self) -> int:
-        return HEADER + ROW * self.rows + 8 + (LEAST_PLOT_HEIGHT + ROW) * self.has_plots
+        return HEADER + self.row_height * self.rows + 8 + (LEAST_PLOT_HEIGHT + ROW) * self.has_plots
 
 
-def draw_card(painter: QPainter, area: QRectF, title: str, card: Card, theme: Theme) -> None:
+def row_boxes(area: QRectF, panel: Panel, card: Card) -> list[QRectF]:
+    top = area.bottom() - 8 - len(card.rows) * panel.row_height
+    return [
+        QRectF(area.left() + PADDING, top + k * panel.row_height, area.width() - 2 * PADDING, panel.row_height)
+        for k in range(len(card.rows))
+    ]
+
+
+def draw_card(painter: QPainter, area: QRectF, panel: Panel, card: Card, theme: Theme) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     fill_rounded(painter, area, theme.card, 10)
     inner = area.adjusted(PADDING, HEADER, -PADDING, -8)
-    write(painter, inner.left(), area.top() + 18, title, theme.text, 13, bold=True)
-    for number, row in enumerate(card.rows):
-        _draw_row(
-            painter, inner.left(), inner.right(), inner.bottom() - (len(card.rows) - number - 0.5) * ROW, row, theme
-        )
+    write(painter, inner.left(), area.top() + 18, panel.title, theme.text, 13, bold=True)
+    for row, box in zip(card.rows, row_boxes(area, panel, card), strict=True):
+        inset = 0
+        if row.changes:
+            fill_rounded(painter, box.adjusted(0, 2, 0, -2), faded(theme.exact, 0.3) if row.lit else theme.raised, 6)
+            inset = 9
+        _draw_row(painter, box.left() + inset, box.right() - inset, box.center().y(), row, theme)
     inner.setBottom(inner.bottom() - len(card.rows) * ROW - 3)
     if card.note:
         size = 12 if paragraph_height(card.note, inner.width(), 12) <= inner.height() else 11
@@ -100,7 +115,7 @@ def draw_card(painter: QPainter, area: QRectF, title: str, card: Card, theme: Th
     inner.setTop(inner.top() + ROW * bool(card.key))
     count = len(card.plots)
     for number, plot in enumerate(card.plots):
-        if inner.height() > STACK_FROM:
+        if inner.height() > STACK_FROM * count / 2:
             height = inner.height() / count
             box = QRectF(inner.left(), inner.top() + number * height, inner.width(), height - 4)
         else:

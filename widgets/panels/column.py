@@ -3,16 +3,16 @@
 import time
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from lab.scene.edits import read_key
 from lab.scene.text import parse_setting
-from widgets.panels.card import Card, Panel, draw_card
+from widgets.panels.card import Card, Panel, draw_card, row_boxes
 from widgets.shell.controls import Entry, action, button, push_button
 from widgets.shell.playback import Playback
 from widgets.shell.session import Session
-from widgets.views.steer import PANELS
+from widgets.views.view import View
 
 READING_SECONDS = 0.2
 """Figures that changed in every frame could not be read."""
@@ -26,7 +26,7 @@ def switch_panel(session: Session, name: str) -> None:
 class CardWidget(QWidget):
     def __init__(self, name: str, panel: Panel, session: Session, playback: Playback) -> None:
         super().__init__()
-        self._name, self._panel, self._session, self._playback = name, panel, session, playback
+        self._name, self.panel, self._session, self._playback = name, panel, session, playback
         self.card = Card()
         self._parts: list[object] = []
         self._settings: object = None
@@ -56,8 +56,8 @@ class CardWidget(QWidget):
             corner.addWidget(widget)
         self.count.setVisible(panel.count is not None)
 
-        session.scene_changed.connect(self._follow_scene)
         session.theme_changed.connect(self._follow_scale)
+        self._follow_scale()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -65,11 +65,18 @@ class CardWidget(QWidget):
             scale = self._session.scale
             painter.scale(scale, scale)
             area = QRectF(0, 0, self.width() / scale, self.height() / scale)
-            draw_card(painter, area, self._panel.title, self.card, self._session.theme)
+            draw_card(painter, area, self.panel, self.card, self._session.theme)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        scale = self._session.scale
+        boxes = row_boxes(QRectF(0, 0, self.width() / scale, self.height() / scale), self.panel, self.card)
+        for row, box in zip(self.card.rows, boxes, strict=True):
+            if row.changes and box.contains(event.position() / scale):
+                self._session.edit(row.changes)
 
     def _follow_scale(self) -> None:
-        height = round(self._panel.least_height * self._session.scale)
-        (self.setMinimumHeight if self._panel.has_plots else self.setFixedHeight)(height)
+        height = round(self.panel.least_height * self._session.scale)
+        (self.setMinimumHeight if self.panel.has_plots else self.setFixedHeight)(height)
         self._corner.setVisible(not self._session.presenting)
 
     def _take_offer(self) -> None:
@@ -77,22 +84,23 @@ class CardWidget(QWidget):
             self._session.edit(self.card.offer.changes)
 
     def _type_count(self, text: str) -> None:
-        self._session.edit(dict([parse_setting(f"{self._panel.count}={text.replace(',', '')}")]))
-        self._follow_scene()
+        self._session.edit(dict([parse_setting(f"{self.panel.count}={text.replace(',', '')}")]))
+        self.follow_scene()
 
-    def _follow_scene(self) -> None:
+    def follow_scene(self) -> None:
         self.setVisible(self._name in self._session.scene.view.panels)
-        if self._panel.count:
-            self.count.show_text(str(read_key(self._session.scene, self._panel.count)))
+        if self.panel.count:
+            self.count.show_text(str(read_key(self._session.scene, self.panel.count)))
 
     def renew(self, pause: float) -> bool:
         """Make the card again, and say so, if anything that it reads has changed and it has stood for `pause`."""
-        session, panel = self._session, self._panel
-        parts = [getattr(session.result, name) for name in panel.reads]
+        session, panel = self._session, self.panel
+        parts = [getattr(session.result, name, None) for name in panel.reads]
         settings = (
             session.theme,
             session.scene.cost.lambda_,
             session.scene.sampling,
+            session.scene.view.term,
             self._playback.time * panel.follows_time,
         )
         if self.isHidden() or (
@@ -118,14 +126,12 @@ class PanelColumn(QWidget):
         super().__init__()
         self._session, self._playback = session, playback
         self._frames = 0
-        self.cards = {name: CardWidget(name, panel, session, playback) for name, panel in PANELS.items()}
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(8)
-        for name, card in self.cards.items():
-            column.addWidget(card, int(PANELS[name].has_plots))
-            card.export.triggered.connect(lambda _, name=name: self.export_asked.emit(name))
-        column.addStretch()
+        self.cards: dict[str, CardWidget] = {}
+        self._view: View | None = None
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(8)
+        self._column.addStretch()
         session.scene_changed.connect(self._follow_scene)
         for signal in (session.scene_changed, session.result_changed, session.theme_changed, playback.state_changed):
             signal.connect(self._follow_result)
@@ -138,12 +144,28 @@ class PanelColumn(QWidget):
     def _next_frame(self) -> None:
         """While time plays, one card at most is made in a frame; and during an edit, in every other frame."""
         self._frames += 1
+        if self._view is not self._session.view:
+            return
         if not self._playback.running:
             for card in self.cards.values():
                 card.renew(0)
         elif self._frames % 2 or self._session.revisions.get("crowds") == self._session.revision:
-            in_turn = sorted(self.cards, key=lambda name: PANELS[name].follows_time)
-            any(self.cards[name].renew(0 if PANELS[name].follows_time else READING_SECONDS) for name in in_turn)
+            in_turn = sorted(self.cards.values(), key=lambda card: card.panel.follows_time)
+            any(card.renew(0 if card.panel.follows_time else READING_SECONDS) for card in in_turn)
 
     def _follow_scene(self) -> None:
-        self.setVisible(any(name in self._session.scene.view.panels for name in PANELS))
+        if self._view is not self._session.view:
+            self._view = self._session.view
+            for card in self.cards.values():
+                card.hide()
+                card.deleteLater()
+            self.cards = {
+                name: CardWidget(name, panel, self._session, self._playback)
+                for name, panel in self._view.panels.items()
+            }
+            for name, card in self.cards.items():
+                self._column.insertWidget(self._column.count() - 1, card, int(card.panel.has_plots))
+                card.export.triggered.connect(lambda _, name=name: self.export_asked.emit(name))
+        for card in self.cards.values():
+            card.follow_scene()
+        self.setVisible(any(name in self._session.scene.view.panels for name in self.cards))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from solvers.jit import Array
@@ -76,7 +76,7 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
         return
     write(painter, area.left(), area.top() + 5, plot.y.label, theme.muted, 10)
     label_width = write(painter, box.right(), box.bottom() + 9, plot.x.label, theme.text, 11, anchor=1)
-    for share, label in plot.x.marks(max(int(box.width() / 42), 3)):
+    for share, label in plot.x.marks(max(int(box.width() / 42), 4)):
         x, half = box.left() + share * box.width(), text_width(label, 10) / 2
         painter.fillRect(QRectF(x - 0.5, box.bottom(), 1, 3), theme.line)
         if area.left() - 6 <= x - half and x + half + 4 < box.right() - label_width:
@@ -99,7 +99,14 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
         if len(xs) > len(ys):
             xs, ys = np.repeat(xs, 2), np.pad(np.repeat(ys, 2), 1, constant_values=box.bottom())
         if series.style == "fill":
+            if len(series.x) == len(series.y):  # a curve is filled down to zero
+                xs, ys = np.pad(xs, 1, mode="edge"), np.pad(ys, 1, constant_values=place(plot.x.low, 0.0)[1])
             painter.fillPath(polyline(xs, ys), faded(series.colour, 0.55))
+        elif series.style == "dots":
+            dot = pen(series.colour, 2.2 if len(xs) > 100 else 4.5 if len(xs) > 1 else 7)
+            dot.setCapStyle(Qt.PenCapStyle.RoundCap)
+            painter.setPen(dot)
+            painter.drawPointsNp(xs[np.isfinite(ys)], ys[np.isfinite(ys)])
         else:
             _stroke(painter, xs, ys, series)
     painter.restore()
@@ -117,5 +124,5 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
 def _stroke(painter: QPainter, xs: Array, ys: Array, series: Series) -> None:
     # Where a curve lies flat on its axis for long, the points in between only cost time.
     bends = np.ones(len(ys), bool)
-    bends[1:-1] = (np.abs(ys[1:-1] - ys[:-2]) > 0.02) | (np.abs(ys[1:-1] - ys[2:]) > 0.02)
+    bends[1:-1] = ~((np.abs(ys[1:-1] - ys[:-2]) <= 0.02) & (np.abs(ys[1:-1] - ys[2:]) <= 0.02))
     painter.strokePath(polyline(xs[bends], ys[bends]), pen(series.colour, 1.4, series.style == "dashed"))

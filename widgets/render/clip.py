@@ -13,9 +13,10 @@ from PySide6.QtCore import QRectF
 
 from lab.document import same_answer
 from lab.errors import InputError
-from lab.experiments.steer.ghost import Ghost
+from lab.experiments import finish
+from lab.experiments.ghost import Ghost
+from lab.experiments.results import Result
 from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.run import Result, finish
 from lab.scene.model import LONGEST_TOUR, Scene
 from lab.tour import Cue, Tour
 from lab.work import Helper, Work, awaited
@@ -81,7 +82,7 @@ def _frames(figure: Figure, sheet: Sheet, cues: Iterable[Cue], ghost: Ghost | No
             if cue.ghost is not pinned:
                 pinned = cue.ghost
                 ghost = (
-                    Ghost.of((yield from _idling(helper.start(partial(finish, pinned, {"crowds"})))))
+                    Ghost.of(pinned, (yield from _idling(helper.start(partial(finish, pinned, {"crowds"})))))
                     if pinned
                     else None
                 )

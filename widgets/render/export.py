@@ -9,15 +9,16 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 
 from lab.errors import InputError
-from lab.experiments.steer.ghost import Ghost
+from lab.experiments import experiment_of, finish
+from lab.experiments.ghost import Ghost
+from lab.experiments.results import Result
 from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.report import Report
-from lab.experiments.steer.run import Result, finish
 from lab.files.atomic import replacing
 from lab.scene.edits import build
 from lab.scene.model import Scene
 from lab.tour import Tour
 from lab.work import Work, aside
+from solvers.jit import Array, Checkpoint
 from widgets.moment import Moment
 from widgets.render import stills
 from widgets.render.figure import Figure
@@ -37,6 +38,8 @@ class Export:
     seconds: float | None = None
     ghost: Ghost | None = None
     result: Result | None = None
+    at: float | None = None
+    """Makes a still one of the tour, this many seconds in."""
 
     @property
     def tour(self) -> Tour:
@@ -44,10 +47,19 @@ class Export:
         return Tour(self._timed) if self.scene.tour else Tour.sweep(self.scene, self.time or 0.0)
 
     def moment(self) -> Work[Moment]:
-        scene = self.figure.viewed(self._timed)
+        cue = None if self.at is None else self.tour.at(self.at)
+        scene = self.figure.viewed(cue.timed_scene if cue else self._timed)
         result = self.result or (yield from aside(partial(finish, scene, self.figure.wants(scene))))
-        share = min(scene.view.time / scene.world.horizon, 1.0)
-        return Moment(scene, Problem.of(scene), result, share, self.figure.theme, self.ghost)
+        share = min(scene.view.time / scene.world.span, 1.0)
+        return Moment(
+            scene,
+            Problem.of(scene),
+            result,
+            share,
+            self.figure.theme,
+            self.ghost,
+            *((cue.caption, cue.brush) if cue else ()),
+        )
 
     def write(self, path: Path) -> Work[None]:
         """The file appears whole, or not at all."""
@@ -63,9 +75,17 @@ class Export:
             elif suffix in STILLS:
                 STILLS[suffix](draft, self.figure, (yield from self.moment()))
             else:
-                arrays = yield from aside(lambda checkpoint: Report(self.scene, checkpoint=checkpoint).arrays())
+                arrays = yield from aside(self._fields)
                 with draft.open("wb") as file:
                     np.savez(file, allow_pickle=False, **arrays)
+
+    def _fields(self, checkpoint: Checkpoint) -> dict[str, Array]:
+        """At all the stored times, or at the one nearest to the chosen time."""
+        arrays = experiment_of(self.scene).report(self.scene, None, checkpoint).arrays()
+        if self.time is None:
+            return arrays
+        nearest = np.abs(arrays["t"] / arrays["t"][-1] - self.time / self.scene.world.span).argmin()
+        return {name: each if name in ("x", "y") else each[nearest : nearest + 1] for name, each in arrays.items()}
 
     @property
     def _timed(self) -> Scene:

@@ -2,23 +2,24 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from lab.errors import InputError
-from lab.scene.edits import Changes, build
+from lab.scene.edits import Changes, build, read_key
 from lab.scene.model import Scene
 from widgets.canvas import viewport
 from widgets.canvas.picture import Picture
-from widgets.drawing import elided, fill_rounded, write
+from widgets.drawing import elided, fill_rounded, text_width, write
 from widgets.moment import Moment
 from widgets.numerals import number
 from widgets.panels.card import Panel, draw_card
 from widgets.render.size import DOTS_PER_MILLIMETRE, MILLIMETRES_PER_POINT, MOST_PIXELS, TYPE, Size
 from widgets.theme import Theme
-from widgets.views.steer import PANELS, parts_shown
+from widgets.views import view_of
 
 GAP, COLUMN, TITLE = 10, 300, 26
 LEAST_CANVAS = QSizeF(240, 190)
@@ -56,7 +57,7 @@ class Figure:
         return build(scene, self.view)
 
     def wants(self, scene: Scene) -> set[str]:
-        return parts_shown(scene.view, self.canvas)
+        return view_of(scene).parts_shown(scene.view, self.canvas)
 
     def sheet(self, scene: Scene) -> Sheet:
         size, panels = self.size, panels_of(scene)
@@ -103,9 +104,9 @@ class Figure:
             picture.draw_surround(painter, layout, moment, sheet.scale)
             picture.draw(painter, layout, moment, sheet.scale)
         for panel, box in zip(panels, boxes, strict=True):
-            key = moment.time * panel.follows_time
-            card = picture.memory.recall(panel.title, moment.result, (key, self.theme), lambda: panel.make(moment))  # noqa: B023
-            draw_card(painter, box, panel.title, card, self.theme)
+            key = moment.time * panel.follows_time, self.theme, moment.scene.view
+            card = picture.memory.recall(panel.title, moment.result, key, partial(panel.make, moment))
+            draw_card(painter, box, panel, card, self.theme)
 
     def _rows(self, width: float, height: float, panels: list[Panel]) -> list[list[Panel]] | None:
         """The panels in rows across the figure; None if they stand in a column beside the canvas."""
@@ -160,7 +161,7 @@ class Figure:
 
 
 def panels_of(scene: Scene) -> list[Panel]:
-    return [panel for name, panel in PANELS.items() if name in scene.view.panels]
+    return view_of(scene).panels_in(scene.view)
 
 
 def _height_of(rows: list[list[Panel]]) -> float:
@@ -170,8 +171,14 @@ def _height_of(rows: list[list[Panel]]) -> float:
 
 def _draw_title(painter: QPainter, canvas: QRectF, moment: Moment) -> None:
     scene, theme, y = moment.scene, moment.theme, canvas.top() + 20
-    sliders = [(name, parameter.value) for name, parameter in scene.parameters.items()] + [("λ", scene.cost.lambda_)]
-    figures = elided("     ".join(f"{name} = {number(value)}" for name, value in sliders), canvas.width() * 0.55, 14)
+    sliders = [("λ", scene.cost.lambda_)] * scene.kind.priced
+    sliders += [(dial.label, read_key(scene, dial.key)) for dial in view_of(scene).dials if dial.ends(scene, scene)]
+    sliders += [(name, parameter.value) for name, parameter in scene.parameters.items()]
+    # The title goes first, and then as many figures as have room.
+    room, figures = max(canvas.width() - text_width(scene.title, 16, True) - 48, 70), ""
+    for name, value in sliders:
+        if value is not None and text_width(longer := f"{name} = {number(value)}     {figures}".strip(), 14) <= room:
+            figures = longer
     used = write(painter, canvas.right() - 16, y, figures, theme.text, 14, anchor=1)
     title = elided(scene.title, canvas.width() - used - 48, 16, True)
     write(painter, canvas.left() + 16, y, title, theme.text, 16, bold=True)

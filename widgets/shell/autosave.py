@@ -13,6 +13,7 @@ from lab.errors import InputError
 from lab.files.journal import Journal, recover
 from widgets.shell.controls import label, push_button
 from widgets.shell.library import Library
+from widgets.shell.recorder import Recorder
 from widgets.shell.session import Session
 
 DRAG_MILLISECONDS = 200
@@ -22,14 +23,14 @@ DRAG_MILLISECONDS = 200
 class Autosave(QFrame):
     """Each running psilab has a folder of journals, which it holds by a lock. The bar shows only with an offer."""
 
-    def __init__(self, session: Session, library: Library, root: Path) -> None:
+    def __init__(self, session: Session, library: Library, recorder: Recorder, root: Path) -> None:
         super().__init__()
-        self._session, self._library = session, library
+        self._session, self._library, self._recorder = session, library, recorder
         self._journals: dict[Document, Journal] = {}
         self._abandoned = {folder: lock for folder in sorted(root.glob("*/")) if (lock := _lock(folder))}
         self._folder = root / uuid.uuid4().hex
         self._lock: QLockFile | None = None
-        self._failed = False
+        self._failed = self._later = False
         self._due = QTimer(self, singleShot=True, interval=DRAG_MILLISECONDS)
         self._due.timeout.connect(self._write)
         session.scene_changed.connect(self._follow_scene)
@@ -40,12 +41,12 @@ class Autosave(QFrame):
         self._unreadable = {path.parent for path, document in found.items() if document is None}
         self.offered = [document for document in found.values() if document and document.modified]
         self.setObjectName("offer")
-        words = label(f"Unsaved work was found: {', '.join(each.scene.title for each in self.offered)}", "figure")
+        words = label(f"Unsaved work was found: {', '.join(map(_name, self.offered))}", "figure")
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.restore, self.discard, later = push_button("Restore"), push_button("Discard"), push_button("Later")
         self.restore.clicked.connect(self._restore)
         self.discard.clicked.connect(self._clear_abandoned)
-        later.clicked.connect(self.hide)
+        later.clicked.connect(self._put_off)
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 4, 4, 4)
         for widget in (words, self.restore, self.discard, later):
@@ -62,8 +63,16 @@ class Autosave(QFrame):
                 lock.unlock()
         shutil.rmtree(self._folder, ignore_errors=True)
 
+    def hold(self, held: bool) -> None:
+        """An offer waits out a presentation."""
+        self.setVisible(bool(self.offered) and not (held or self._later))
+
+    def _put_off(self) -> None:
+        self._later = True
+        self.hide()
+
     def _follow_scene(self) -> None:
-        if self._session.document.gesture is None:
+        if self._session.document.gesture is None and not self._recorder.recording:
             self._write()
         elif not self._due.isActive():
             self._due.start()
@@ -76,7 +85,7 @@ class Autosave(QFrame):
                 if document not in self._journals and document.modified:
                     self._journals[document] = Journal(self._own_folder() / f"{len(self._journals):04}.jsonl")
             for document, journal in self._journals.items():
-                journal.follow(document)
+                journal.follow(document, self._recorder.so_far() if document is self._session.document else None)
             self._failed = False
         except (InputError, OSError) as error:
             if not self._failed:
@@ -95,7 +104,7 @@ class Autosave(QFrame):
         self._write()
         if not self._failed:
             self._clear_abandoned()
-        self.hide()
+        self._put_off()
 
     def _clear_abandoned(self) -> None:
         """A journal that cannot be read, perhaps from a newer psilab, is left where it is."""
@@ -106,6 +115,10 @@ class Autosave(QFrame):
                     shutil.rmtree(folder)
         self._abandoned, self.offered = {}, []
         self.hide()
+
+
+def _name(document: Document) -> str:
+    return document.path.name if document.path else document.scene.title
 
 
 def _lock(folder: Path) -> QLockFile | None:

@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from lab.document import same_answer
-from lab.experiments.steer.ghost import Ghost
-from lab.experiments.steer.run import Result, finish
+from lab.experiments import finish
+from lab.experiments.ghost import Ghost
+from lab.experiments.results import Result
 from lab.scene.model import Scene
 from widgets.shell.backstage import Backstage
 from widgets.shell.controls import action
@@ -30,7 +31,7 @@ class Comparison(QObject):
         session, self.pinned = self._session, scene
         self.switch.setChecked(scene is not None)
         on_show = scene is not None and same_answer(scene, session.scene)
-        session.set_ghost(Ghost.of(session.result) if on_show else None)
+        session.set_ghost(Ghost.of(session.scene, session.result) if on_show else None)
         if scene and (session.busy or not on_show):
             job = partial(finish, scene, {"crowds"})
             self._backstage.start(job, partial(self._settle, scene), lambda: self.pinned is scene)
@@ -41,4 +42,4 @@ class Comparison(QObject):
 
     def _settle(self, scene: Scene, result: Result) -> None:
         if scene is self.pinned:
-            self._session.set_ghost(Ghost.of(result))
+            self._session.set_ghost(Ghost.of(scene, result))

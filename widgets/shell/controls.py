@@ -27,19 +27,25 @@ def action(parent: QObject, text: str, act: Callable[[], object], keys: Sequence
     return made
 
 
+class _ThemedButton(QToolButton):
+    def __init__(self, session: Session, colour: str) -> None:
+        super().__init__()
+        self._session, self._colour = session, colour
+        session.theme_changed.connect(self.tint)
+
+    def tint(self) -> None:
+        does = self.defaultAction()
+        does.setIcon(icon(does.data(), getattr(self._session.theme, self._colour)))
+
+
 def button(session: Session, does: QAction, picture: str, colour: str = "text") -> QToolButton:
     """A button for an action, whose icon follows the theme."""
-    made = QToolButton()
+    made = _ThemedButton(session, colour)
     made.setDefaultAction(does)
     made.setAccessibleName(does.text().replace("&", ""))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     does.setData(picture)
-
-    def tint() -> None:
-        does.setIcon(icon(does.data(), getattr(session.theme, colour)))
-
-    tint()
-    session.theme_changed.connect(tint)
+    made.tint()
     return made
 
 

@@ -1,19 +1,18 @@
 """Stepping through the presets of a talk. The neighbours are solved ahead, so each appears whole and at once."""
 
-from dataclasses import fields
 from functools import partial
 
 from PySide6.QtCore import QObject
 
 from lab.document import Document, same_answer
-from lab.experiments.steer.run import Result, finish
+from lab.experiments import experiment_of, finish
+from lab.experiments.results import Result
 from lab.scene.model import Scene
 from widgets.shell.backstage import Backstage
 from widgets.shell.library import Library
 from widgets.shell.session import Session
 
 NEIGHBOURS = (1, -1, 2)
-EVERY_PART = {part.name for part in fields(Result)}
 
 
 class Deck(QObject):
@@ -51,7 +50,7 @@ class Deck(QObject):
             if document not in self._solved or not same_answer(self._solved[document][0], document.scene):
                 self._solved[document] = held = document.scene, None
                 self._backstage.start(
-                    partial(finish, document.scene, EVERY_PART),
+                    partial(finish, document.scene, vars(experiment_of(document.scene).result())),
                     partial(self._store, document, document.scene),
                     partial(lambda document, held: self._solved.get(document) is held, document, held),
                 )

@@ -19,7 +19,6 @@ from widgets.shell.library import Library, tell
 from widgets.shell.progress import see_through
 from widgets.shell.session import Session
 from widgets.theme import THEMES
-from widgets.views.steer import LAYERS, PANELS
 
 PREVIEW = QSize(640, 440)
 KINDS = {
@@ -63,14 +62,14 @@ class ExportDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self._session, self._library, self._picture = session, library, Picture()
-        view, horizon = session.scene.view, session.scene.world.horizon
+        view, horizon = session.scene.view, session.scene.world.span
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.kind, self.theme = Choice(KINDS), Choice({name: name for name in THEMES})
         self.unit = Choice({"pixels": False, "mm": True})
         self.canvas, self.title = QCheckBox("Canvas"), QCheckBox("Title and λ")
-        self.panels = Choices({each.title: name for name, each in PANELS.items()})
-        self.layers = Choices({each.label: name for name, each in reversed(LAYERS.items())})
+        self.panels = Choices({each.title: name for name, each in session.view.panels.items()})
+        self.layers = Choices({each.label: name for name, each in reversed(list(session.view.layers.items()))})
         self.across, self.up = _spin(1, MOST_PIXELS, 0), _spin(0, MOST_PIXELS, 0)
         self.up.setSpecialValueText("to suit")
         self.points, self.seconds = _spin(LEAST_POINTS, MOST_POINTS, 1, " pt"), _spin(0, LONGEST_TOUR, 1, " s")
@@ -117,13 +116,15 @@ class ExportDialog(QDialog):
         session, clip = self._session, self.kind.value() in CLIPS
         size = Size(self.across.value(), self.up.value() or None, self.points.value() if self.unit.value() else None)
         view = {"view.panels": self.panels.value(), "view.layers": self.layers.value()}
+        if self.kind.value() == ".csv":
+            view["view.panels"] = [name for name in view["view.panels"] if session.view.panels[name].has_plots]
         if clip:  # what is left as it was stays the tour's to change
             view = {key: names for key, names in view.items() if names != self._as_shown[key]}
         figure = Figure(size, THEMES[self.theme.value()], view, self.canvas.isChecked(), self.title.isChecked())
         if clip:
             scene = session.document.scene
             return Export(scene, figure, None, self.seconds.value() or None, None if scene.tour else session.ghost)
-        time = min(self.time.value(), session.scene.world.horizon)
+        time = None if self.kind.value() == ".npz" else min(self.time.value(), session.scene.world.span)
         return Export(session.scene, figure, time, None, session.ghost, None if session.busy else session.result)
 
     def write(self, path: Path) -> bool:
@@ -190,12 +191,12 @@ class ExportDialog(QDialog):
         """Gives a line on what the file will hold."""
         export, session = self.export, self._session
         if kind == ".npz":
-            self.preview.setText("t, x, y, and the value and the steered density at each stored time")
+            self.preview.setText("t, x, y, and the experiment's fields at each stored time")
             return ""
         if session.fault or not session.ready:
             raise InputError(session.fault or "Starting the solver…")
         figure = replace(export.figure, canvas=False, size=Size(1200, None)) if kind == ".csv" else export.figure
-        share = min(self.time.value() / session.scene.world.horizon, 1.0)
+        share = min(self.time.value() / session.scene.world.span, 1.0)
         moment = replace(session.moment(share), scene=figure.viewed(session.scene), ghost=export.ghost)
         moment = moment if kind in CLIPS else replace(moment, caption="", brush=None)
         sheet, ratio = figure.sheet(moment.scene), self.devicePixelRatioF()

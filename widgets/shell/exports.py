@@ -34,7 +34,7 @@ class Exports(QObject):
 
     def _copy(self) -> None:
         session = self._session
-        time, result = self._playback.time * session.scene.world.horizon, None if session.busy else session.result
+        time, result = self._playback.time * session.scene.world.span, None if session.busy else session.result
         try:
             copy_picture(
                 self._window,

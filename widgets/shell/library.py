@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 import presets
 from lab.document import Document
 from lab.errors import InputError
-from lab.experiments.steer.run import Result
+from lab.experiments.results import Result
 from lab.files.preset_file import read_preset
 from lab.work import aside
 from widgets.shell.playback import Playback
@@ -30,6 +30,7 @@ def tell(parent: QWidget, headline: str, details: str, choices: Choice = Choice.
 
 class Library(QObject):
     changed = Signal()
+    saving = Signal()
 
     def __init__(
         self, documents: list[Document], session: Session, playback: Playback, settings: QSettings, window: QWidget
@@ -39,7 +40,7 @@ class Library(QObject):
         self._session, self._playback, self._settings, self._window = session, playback, settings, window
         for document in documents:
             self._remember(document)
-        session.forked.connect(lambda: self.show(session.document))
+        session.forked.connect(self._follow_fork)
 
     @property
     def known(self) -> list[Path]:
@@ -151,6 +152,7 @@ class Library(QObject):
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
+        self.saving.emit()
         self._note_time()
         document = self._session.document
         try:
@@ -177,12 +179,16 @@ class Library(QObject):
                 return False
         return True
 
+    def _follow_fork(self, toured: Document) -> None:
+        self.documents.insert(self.documents.index(toured) + 1, self._session.document)
+        self.changed.emit()
+
     def _folder(self) -> Path:
         return self.recent[0].parent if self.recent else Path.cwd()
 
     def _note_time(self) -> None:
         if not self._session.cue:
-            time = self._playback.time * self._session.scene.world.horizon
+            time = self._playback.time * self._session.scene.world.span
             self._session.edit({"view.time": float(f"{time:.6g}")})
 
     def _remember(self, document: Document) -> None:

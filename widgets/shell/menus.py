@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
+from widgets.canvas.furniture import Chip
 from widgets.canvas.picture import legend
 from widgets.panels.column import switch_panel
 from widgets.shell.controls import action
 from widgets.shell.sidebar import EDIT, SCENES, TOUR
 from widgets.theme import DARK, LIGHT
-from widgets.views.steer import PANELS
 
 if TYPE_CHECKING:
     from widgets.shell.window import Window
@@ -81,29 +81,67 @@ def _search(window: "Window") -> None:
 
 def _fill_view_menu(window: "Window", view: QMenu) -> None:
     session = window.session
+    fields, layers, panels, terms = (view.addMenu(name) for name in ("&Field", "&Layers", "&Panels", "&Dictionary"))
+    shown: list[object] = []
 
     def switch(menu: QMenu, text: str, act: Callable[[], object], is_on: Callable[[], bool], key: str = "") -> None:
-        made = action(window, text, act, [key] if key else [])
+        made = action(menu, text, act, [key] if key else [])
         made.setCheckable(True)
+        made.setData(is_on)
         menu.addAction(made)
-        menu.aboutToShow.connect(lambda: made.setChecked(is_on()))
+        window.addAction(made)
 
-    def press(number: int) -> None:
-        session.edit(legend(session.scene.view, session.theme)[number].changes)
+    def tick(menu: QMenu) -> None:
+        for each in menu.actions():
+            if callable(each.data()):
+                each.setChecked(each.data()())
 
-    def is_lit(number: int) -> bool:
-        return legend(session.scene.view, session.theme)[number].on
+    def chip(number: int) -> Chip:
+        return legend(session.moment(0))[number]
 
-    fields, layers, panels = (view.addMenu(name) for name in ("&Field", "&Layers", "&Panels"))
-    for number, chip in enumerate(legend(session.scene.view, session.theme)):
-        menu = layers if chip.style else fields
-        key = f"{'' if chip.style else 'Ctrl+'}{len(menu.actions()) + 1}"
-        text = chip.label.capitalize() if len(chip.label) > 1 else chip.label
-        switch(menu, text, partial(press, number), partial(is_lit, number), key)
-    for name, title in ({name: panel.title for name, panel in PANELS.items()} | {"about": "What you see"}).items():
-        switch(
-            panels, title, partial(switch_panel, session, name), partial(lambda n: n in session.scene.view.panels, name)
-        )
+    def light(name: str) -> None:
+        session.edit({"view.term": None if session.scene.view.term == name else name})
+
+    def follow_experiment() -> None:
+        if shown == [session.scene.experiment]:
+            return
+        shown[:] = [session.scene.experiment]
+        for menu in (fields, layers, panels, terms):
+            for old in menu.actions():
+                window.removeAction(old)
+            menu.clear()
+        for number, each in enumerate(legend(session.moment(0))):
+            menu = layers if each.style else fields
+            key = f"{'' if each.style else 'Ctrl+'}{len(menu.actions()) + 1}"
+            text = each.label[0].upper() + each.label[1:] if len(each.label) > 1 else each.label
+            switch(
+                menu,
+                text,
+                partial(lambda n: session.edit(chip(n).changes), number),
+                partial(lambda n: chip(n).on, number),
+                key,
+            )
+        for name, title in (
+            {name: each.title for name, each in session.view.panels.items()} | {"about": "What you see"}
+        ).items():
+            switch(
+                panels,
+                title,
+                partial(switch_panel, session, name),
+                partial(lambda n: n in session.scene.view.panels, name),
+            )
+        for name, term in session.view.terms.items():
+            switch(
+                terms,
+                term.in_inference.capitalize(),
+                partial(light, name),
+                partial(lambda n: n == session.scene.view.term, name),
+            )
+        terms.menuAction().setVisible(bool(session.view.terms))
+
+    session.scene_changed.connect(follow_experiment)
+    for menu in (view, fields, layers, panels, terms):
+        menu.aboutToShow.connect(partial(tick, menu))
     view.addActions([window.comparison.switch, window.fold])
     view.addSeparator()
     view.addAction(action(window, "Zoom &In", lambda: window.canvas.zoom(1.4), [Key.ZoomIn, "Ctrl+="]))
@@ -131,8 +169,9 @@ def _list_shortcuts(window: "Window") -> None:
     keys = [
         (each.text().replace("&", ""), each.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
         for each in _with_shortcuts(window)
+        if each.isVisible()
     ]
-    cells = [f"<td>{name}&nbsp;&nbsp;</td><td><b>{key}</b>&nbsp;&nbsp;&nbsp;&nbsp;</td>" for name, key in keys]
+    cells = [f"<td>{name}&nbsp;&nbsp;</td><td style='padding-right: 36px'><b>{key}</b></td>" for name, key in keys]
     third = (len(cells) + 2) // 3
     rows = "".join(f"<tr>{''.join(cells[row::third])}</tr>" for row in range(third))
     mouse = "".join(f"<tr><td>{name}&nbsp;&nbsp;</td><td><b>{how}</b></td></tr>" for name, how in MOUSE.items())

@@ -1,6 +1,7 @@
 """Recording what the user does, as a tour of the scene that the recording began with."""
 
 import time
+from contextlib import suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -14,6 +15,9 @@ from widgets.shell.controls import action
 from widgets.shell.playback import Playback
 from widgets.shell.replay import Replay
 from widgets.shell.session import Session
+
+SLIP_SECONDS = 1.0
+"""A take this short is a slip of the finger, and replaces no tour."""
 
 
 class Recorder(QObject):
@@ -63,26 +67,33 @@ class Recorder(QObject):
         self._ticker.start()
         self._tick()
 
+    def so_far(self) -> Scene | None:
+        """The scene where the take began, with the take as its tour. None if there is none, or it is too long."""
+        with suppress(InputError):
+            if self._take:
+                return build(self._base, {"tour": [*self._base.tour, *self._take.steps(self.seconds, self._clock)]})
+        return None
+
     def stop(self) -> None:
-        """The scene goes back to where the take began, and the take becomes its tour."""
         session = self._session
         session.send_edits()
-        take, self._take = self._take, None
-        if not take:
+        if not self._take:
             return
+        toured, replaced = self.so_far(), session.scene.tour and not self._base.tour
+        slip = self.seconds < SLIP_SECONDS and session.scene.paint == self._base.paint and replaced
+        self._take = None
         self._ticker.stop()
         self._tick()
-        try:
-            toured = build(self._base, {"tour": [*self._base.tour, *take.steps(self.seconds, self._clock)]})
-        except InputError as error:
-            session.refused.emit(f"The take is too long for a tour; the scene keeps its edits. {error}")
-            return
-        session.change(lambda: session.document.become(toured))
-        session.noted.emit(f"Recorded {number(self.seconds, 2)} s. The scene is back where the take began.")
+        if toured is None:
+            session.refused.emit("The take has too many steps for a tour. The scene keeps its edits.")
+        elif not slip:
+            session.change(lambda: session.document.become(toured))
+            news = " It replaces the earlier tour, which Undo brings back." if replaced else ""
+            session.noted.emit(f"Recorded {number(self.seconds, 2)} s. The scene is back where the take began.{news}")
 
     @property
     def _clock(self) -> float:
-        return float(f"{self._playback.time * self._session.scene.world.horizon:.5g}")
+        return float(f"{self._playback.time * self._session.scene.world.span:.5g}")
 
     def _note_scene(self) -> None:
         if self._take:

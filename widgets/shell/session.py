@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -11,27 +12,27 @@ from lab import experiments, kernels
 from lab.document import Document, same_answer
 from lab.errors import InputError
 from lab.experiments import Parts
-from lab.experiments.steer.ghost import Ghost
+from lab.experiments.ghost import Ghost
+from lab.experiments.results import Result
 from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.run import Result
 from lab.scene.edits import Changes, build
-from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from lab.tour import Cue
 from lab.worker import News, Worker
 from widgets.moment import Moment
 from widgets.theme import DARK, Theme
+from widgets.views import view_of
 
 
 class Session(QObject):
     leaving = Signal()
     opened = Signal()
     """Another document is on show."""
-    forked = Signal()
-    """The user has taken over from a tour, in a new document."""
+    forked = Signal(Document)
+    """The user has taken over from this one's tour, in a new document."""
     scene_changed = Signal()
     result_changed = Signal()
-    refined = Signal(Result)
+    refined = Signal(object)
     """A finer answer to the same scene has replaced the given one."""
     theme_changed = Signal()
     edit_waits = Signal()
@@ -47,8 +48,11 @@ class Session(QObject):
         self.cue: Cue | None = None
         self._tour_view: dict[str, object] = {}
         self.ghost: Ghost | None = None
-        self.result, self.fault = Result(), ""
+        self.view = view_of(document.scene)
+        self.result: Any = self._no_result()
+        self.fault = ""
         self.problem = Problem.of(document.scene)
+        self.compiling = kernels.need_compiling()
         self.ready = False
         """Whether the kernels are loaded, so that the window may call them too."""
         self.revision = 0
@@ -77,8 +81,8 @@ class Session(QObject):
         if not self.busy:
             return ""
         if answer is None or self.revisions["answer"] < self.revision:
-            return "solving…"
-        return "sampling…" if answer.solution.final else "refining…"
+            return "compiling, once…" if self.compiling else "solving…"
+        return "sampling…" if answer.final else "refining…"
 
     def moment(self, time: float) -> Moment:
         caption, brush = (self.cue.caption, self.cue.brush) if self.cue else ("", None)
@@ -113,8 +117,11 @@ class Session(QObject):
             return
         if self.cue and tables != {"tour"}:
             build(self.scene, changes)
-            self.document, self.cue, self._tour_view = Document(self.cue.timed_scene), None, {}
-            self.forked.emit()
+            toured, title = self.document, self.scene.title
+            self.document = Document(build(self.cue.timed_scene, {"title": f"{title[:180]} (from the tour)"}))
+            self.cue, self._tour_view = None, {}
+            self.forked.emit(toured)
+            self.noted.emit(f"You have taken over from the tour, in a copy. The tour itself is still in “{title}”.")
         self.change(lambda: self.document.edit(changes, gesture))
 
     def edit(self, changes: Changes, gesture: object = None) -> None:
@@ -167,14 +174,20 @@ class Session(QObject):
         if same_answer(self.scene, self._solving):
             self.scene_changed.emit()
         else:
-            self._solve(afresh=Frame.of(self.scene.world) != self.problem.frame)
+            before, scene = self._solving, self.scene
+            alike = (before.experiment, before.world.ranges, before.world.horizon) == (
+                scene.experiment,
+                scene.world.ranges,
+                scene.world.horizon,
+            )
+            self._solve(afresh=not alike)
 
     def _solve(self, afresh: bool, known: Result | None = None) -> None:
         scene = self._solving = self.scene
-        self.problem = Problem.of(scene)
+        self.problem, self.view = Problem.of(scene), view_of(scene)
         revision = self.revision = self.revision + 1
         if afresh:
-            self._oldest_shown, self.result, self.revisions, self.fault = revision, known or Result(), {}, ""
+            self._oldest_shown, self.result, self.revisions, self.fault = revision, known or self._no_result(), {}, ""
             if known:
                 self._finished, self.revisions = revision, dict.fromkeys(vars(known), revision)
                 self._worker.abandon(revision)
@@ -188,7 +201,13 @@ class Session(QObject):
         if not self.ready:
             kernels.prepare(checkpoint)
             self.ready = True
+        self.compiling = kernels.need_compiling(scene)
+        kernels.prepare_for(scene, checkpoint)
+        self.compiling = False
         yield from experiments.run(scene, checkpoint)
+
+    def _no_result(self) -> Result:
+        return experiments.experiment_of(self.scene).result()
 
     def _post(self, news: News) -> None:
         self._news.append(news)
@@ -206,7 +225,7 @@ class Session(QObject):
             self._finished = max(self._finished, news.revision)
         if news.fault and news.revision == self.revision:
             # What is on show belongs to an earlier scene, and must not pass for this one's answer.
-            self._oldest_shown, self.result, self.revisions = news.revision, Result(), {}
+            self._oldest_shown, self.result, self.revisions = news.revision, self._no_result(), {}
             self.fault = _in_words(news.fault)
         elif "answer" in parts:
             self.fault = ""

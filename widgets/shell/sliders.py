@@ -1,16 +1,19 @@
-"""The λ slider, which reprices effort at fixed noise, and a slider for each of the scene's parameters."""
+"""The λ slider, which reprices effort at fixed noise, and the sliders of an experiment and of a scene's parameters."""
 
 import math
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
 
+from lab.scene.edits import read_key
+from lab.scene.model import Scene
 from lab.scene.text import parse_value
 from widgets.canvas.brushes import rounded
 from widgets.drawing import elided
 from widgets.numerals import number
 from widgets.shell.controls import Entry, LogSlider, Slider, action, button, fix_size, label
 from widgets.shell.session import Session
+from widgets.views.view import Dial
 
 REACH = 1000
 """The λ slider runs from this many times below the opened scene's λ to as many above."""
@@ -33,7 +36,7 @@ class _Bar(QWidget):
     def refresh(self) -> None:
         raise NotImplementedError
 
-    def _slide(self, value: float) -> None:
+    def _slide(self, value: float | None) -> None:
         (self._session.edit_soon if self._gesture else self._session.edit)({self._key: value}, self._gesture)
 
     def _let_go(self) -> None:
@@ -61,7 +64,6 @@ class LambdaBar(_Bar):
             self._row.addWidget(widget, int(widget is slider))
         slider.picked.connect(self._slide)
         session.scene_changed.connect(self.refresh)
-        self.refresh()
 
     @property
     def _opened(self) -> float:
@@ -69,63 +71,86 @@ class LambdaBar(_Bar):
 
     def refresh(self) -> None:
         scene = self._session.scene
+        self.setVisible(scene.kind.priced)
+        self.reset.setVisible(scene.kind.priced)
         self.slider.show_value(scene.cost.lambda_, self._opened / REACH, self._opened * REACH)
         self.entry.show_text(f"{scene.cost.lambda_:.{3 if self._session.cue else 6}g}")
         self._alpha.setText(f"α = {number(scene.cost.lambda_ / (2 * scene.world.noise))}")
         self.reset.setEnabled(scene.cost.lambda_ != self._opened)
 
 
-class ParameterBar(_Bar):
-    def __init__(self, session: Session, name: str) -> None:
-        slider, entry = Slider(name, f"The parameter {name}"), Entry(f"{name}, typed", f"Type a value of {name}", 62)
-        super().__init__(session, f"parameters.{name}.value", slider, entry)
-        self._name, self._usual = name, session.scene.parameters[name].value
-        self._ends = 0.0, 1.0
+class DialBar(_Bar):
+    def __init__(self, session: Session, dial: Dial) -> None:
+        slider, entry = (
+            Slider(dial.label, dial.help),
+            Entry(f"{dial.label}, typed", f"Type a value of {dial.label}", 62),
+        )
+        super().__init__(session, dial.key, slider, entry)
+        self._dial, self._ends = dial, (0.0, 1.0)
         slider.setMaximum(PLACES)
-        slider.setSingleStep(PLACES // 100)
+        slider.setSingleStep(PLACES // (20 if dial.whole else 100))
         slider.setPageStep(PLACES // 10)
         slider.valueChanged.connect(self._pick)
-        for widget in (label(elided(name, 110, 13), "figure"), slider, entry):
+        entry.setPlaceholderText("none")
+        for widget in (label(elided(dial.label, 110, 13), "figure"), slider, entry):
             self._row.addWidget(widget, int(widget is slider))
 
     def refresh(self) -> None:
-        parameter = self._session.scene.parameters[self._name]
-        self.entry.show_text(f"{parameter.value:.{3 if self._session.cue else 6}g}")
+        session, dial = self._session, self._dial
+        value = read_key(session.scene, dial.key)
+        self.entry.show_text("" if value is None else f"{value:.{3 if session.cue else 6}g}")
         if not self.slider.isSliderDown():
-            ends = (*(parameter.range or (0, 2 * self._usual or 1)), parameter.value)
-            low, high = self._ends = min(ends), max(ends)
+            ends = [*(dial.ends(session.document.opened, session.scene) or ()), *([] if value is None else [value])]
+            self._ends = min(ends), max(ends)
+            low, place, high = map(
+                math.log if dial.logarithmic else float, (min(ends), value or max(ends) * (value is None), max(ends))
+            )
             with QSignalBlocker(self.slider):
-                self.slider.setValue(round(PLACES * (parameter.value - low) / (high - low)))
+                self.slider.setValue(round(PLACES * (place - low) / (high - low or 1)))
 
     def _pick(self, place: int) -> None:
-        low, high = self._ends
-        self._slide(min(max(rounded(low + (high - low) * place / PLACES, (high - low) / 200), low), high))
+        (low, high), dial, share = self._ends, self._dial, place / PLACES
+        if dial.opens_at_top and share > 0.97:
+            self._slide(None)
+        elif dial.logarithmic:
+            self._slide(float(f"{low * (high / low) ** share:.3g}"))
+        else:
+            value = low + (high - low) * share
+            self._slide(round(value) if dial.whole else min(max(rounded(value, (high - low) / 50), low), high))
 
 
-class ParameterBars(QWidget):
+def _parameter(name: str, usual: float) -> Dial:
+    def ends(_: Scene, scene: Scene) -> tuple[float, float]:
+        return scene.parameters[name].range or (0, 2 * usual or 1)
+
+    return Dial(f"parameters.{name}.value", name, f"The parameter {name}", ends)
+
+
+class DialBars(QWidget):
+    """The experiment's sliders, and then the scene's own."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.bars: dict[str, ParameterBar] = {}
+        self.bars: dict[str, DialBar] = {}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(2)
         session.scene_changed.connect(self._follow_scene)
-        session.opened.connect(self._rebuild)
+        session.opened.connect(lambda: self._follow_scene(afresh=True))
 
-    def _follow_scene(self) -> None:
-        if list(self.bars) != list(self._session.scene.parameters):
-            self._rebuild()
+    def _follow_scene(self, afresh: bool = False) -> None:
+        scene, opened = self._session.scene, self._session.document.opened
+        dials = [dial for dial in self._session.view.dials if dial.ends(opened, scene)]
+        dials += [_parameter(name, parameter.value) for name, parameter in scene.parameters.items()]
+        if afresh or list(self.bars) != [dial.key for dial in dials]:
+            for bar in self.bars.values():
+                bar.hide()
+                bar.deleteLater()
+            self.bars = {dial.key: DialBar(self._session, dial) for dial in dials}
+            columns = min(math.ceil(math.sqrt(len(dials))), 3)
+            for place, bar in enumerate(self.bars.values()):
+                self._grid.addWidget(bar, *divmod(place, columns))
         self.setVisible(bool(self.bars))
         for bar in self.bars.values():
-            bar.refresh()
-
-    def _rebuild(self) -> None:
-        for bar in self.bars.values():
-            bar.hide()
-            bar.deleteLater()
-        self.bars = {name: ParameterBar(self._session, name) for name in self._session.scene.parameters}
-        columns = min(math.ceil(math.sqrt(len(self.bars))), 3)
-        for place, bar in enumerate(self.bars.values()):
-            self._grid.addWidget(bar, *divmod(place, columns))
             bar.refresh()

@@ -40,8 +40,8 @@ class SpanMenu(QMenu):
     @property
     def during(self) -> tuple[float, float] | None:
         world = self._session.scene.world
-        begin, end = (float(f"{slider.value() * world.horizon / PLACES:.6g}") for slider in self.ends)
-        return (begin, end) if self.limited.isChecked() and world.y else None
+        begin, end = (float(f"{slider.value() * world.span / PLACES:.6g}") for slider in self.ends)
+        return (begin, end) if self.limited.isChecked() and world.y and not self._session.scene.is_steady else None
 
     def _offer_the_present(self) -> None:
         if not self.limited.isChecked():
@@ -58,4 +58,4 @@ class SpanMenu(QMenu):
         for slider, figure, place in zip(self.ends, self._figures, places, strict=True):
             with QSignalBlocker(slider):
                 slider.setValue(place)
-            figure.setText(f"t = {number(place * self._session.scene.world.horizon / PLACES)}")
+            figure.setText(f"t = {number(place * self._session.scene.world.span / PLACES)}")

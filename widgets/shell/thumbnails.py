@@ -10,12 +10,10 @@ import platformdirs
 from PySide6.QtCore import QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
+from lab import experiments, kernels
 from lab.document import Document
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import Passive, run_crowds
+from lab.experiments import experiment_of
 from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.run import Result
 from lab.files.preset_file import read_preset
 from lab.scene.edits import build
 from lab.scene.model import Scene
@@ -27,13 +25,13 @@ from widgets.moment import Moment
 from widgets.shell.backstage import Backstage
 from widgets.shell.session import Session
 from widgets.theme import DARK
+from widgets.views import view_of
 
 SIZE = QSize(66, 46)
 DRAWN = 4
 """A thumbnail is drawn this many times as large, and then halved."""
 CROWD = 2500
 FOLDER = platformdirs.user_cache_path("psilab") / "thumbnails"
-VIEW = {"view.field": "value", "view.layers": ["cost", "passive", "steered"], "view.window": None}
 
 
 class Thumbnails(QObject):
@@ -85,15 +83,21 @@ def _stamp(path: Path) -> str:
 
 
 def _glimpse(source: Path | Scene, checkpoint: Checkpoint) -> Moment:
-    """A coarse answer and a small crowd; for a tour, of the scene that it ends in."""
+    """A draft answer and a small crowd; for a tour, of the scene that it ends in."""
     scene = read_preset(source) if isinstance(source, Path) else source
-    time = scene.view.time / scene.world.horizon
-    scene = build(Tour(scene).end.scene, VIEW | {"world.cells": None})
-    problem = Problem.of(scene)
-    solution = next(each for each in refine(problem, scene.cost.lambda_, checkpoint) if each.error is not None)
-    crowds = run_crowds(solution, Passive(problem, solution.lam, scene.seed, CROWD), checkpoint)
-    result = Result(replace(Answer.of(solution), notice=""), crowds)
-    return Moment(scene, problem, result, time if 0.2 < time < 1 else 0.6, DARK)
+    time, scene = scene.view.time / scene.world.span, Tour(scene).end.scene
+    layers = [name for name in scene.view.layers if name not in ("arrows", "contours", "direct")]
+    scene = build(scene, {"view.window": None, "view.term": None, "view.layers": layers, "sampling.crowd": CROWD})
+    kernels.prepare_for(scene, checkpoint)
+    result, wanted = (
+        experiment_of(scene).result(),
+        view_of(scene).parts_shown(scene.view.model_copy(update={"panels": ()})),
+    )
+    for parts in experiments.run(scene, checkpoint):
+        result, wanted = replace(result, **parts), wanted - parts.keys()
+        if result.crowds and not wanted:
+            break
+    return Moment(scene, Problem.of(scene), result, time if time > 0.2 else 0.6, DARK)
 
 
 def _framed(moment: Moment | None) -> QImage:

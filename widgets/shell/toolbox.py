@@ -2,22 +2,25 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
-from widgets.canvas.brushes import BRUSHES, SHAPES, Brush, Tool
+from lab.scene.fields import Field
+from lab.scene.marks import REGIONS
+from widgets.canvas.brushes import BRUSHES, ERASER, PAYOFF, SHAPES, Brush, Tool
 from widgets.numerals import number
-from widgets.shell.controls import LogSlider, action, button, label, set_picture
+from widgets.shell.controls import LogSlider, action, button, fix_size, label, set_picture
 from widgets.shell.playback import Playback
 from widgets.shell.session import Session
 from widgets.shell.span import SpanMenu
+from widgets.views.view import View
 
 SIZES = (0.004, 0.025, 0.2)
 """The least, usual and greatest radius, as shares of the world's longer side."""
 STRENGTHS = (0.03, 300)
 """The least and the greatest multiple of a brush's usual strength."""
-ROOM_FOR_WORDS, ROOM_FOR_NAMES = 590, 940
+ROOM_FOR_WORDS = 640
 
 
 class Toolbox(QWidget):
@@ -31,19 +34,25 @@ class Toolbox(QWidget):
         self.radius, self.shape = SIZES[1], "freehand"
         self._multiples = dict.fromkeys(BRUSHES.values(), 1.0)
         self._stake: float | None = None
+        self._lasts: float | None = None
 
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(2)
         self.tools = QActionGroup(self)
-        self._buttons: list[QToolButton] = []
+        self._buttons: dict[str, QToolButton] = {}
+        self._view: View | None = None
+        self._name = label(role="figure")
+        fix_size(self._name, 58)
         pan = Brush("Pan", "H", "Drag the view. The right button does this with any brush", "text", ())
         for name, brush in (BRUSHES | {"pan": pan}).items():
-            pick = action(self.tools, brush.label, partial(self._take, BRUSHES.get(name)), [brush.shortcut], brush.help)
+            tip = f"{brush.label}: {brush.help[0].lower()}{brush.help[1:]}"
+            pick = action(self.tools, brush.label, partial(self._take, BRUSHES.get(name)), [brush.shortcut], tip)
             pick.setCheckable(True)
-            pick.setChecked(brush is self.brush)
-            self._buttons.append(button(session, pick, name, brush.colour))
-            row.addWidget(self._buttons[-1])
+            self._buttons[name] = button(session, pick, name, brush.colour)
+            row.addWidget(self._buttons[name])
+        row.addSpacing(4)
+        row.addWidget(self._name)
         self.shapes, self.span = QActionGroup(self), SpanMenu(session, playback, self)
         for name, key in SHAPES.items():
             pick = action(self.shapes, name.capitalize(), partial(self._take_shape, name), [key])
@@ -73,7 +82,7 @@ class Toolbox(QWidget):
         for slider in (self._size, self._strength):
             slider.setStyleSheet("QSlider { min-width: 2.5em; max-width: 4.5em; }")
         row.addStretch()
-        for each in self._buttons:
+        for each in self._buttons.values():
             each.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(480)
@@ -86,25 +95,28 @@ class Toolbox(QWidget):
     @property
     def value(self) -> float | None:
         """What a stroke adds. It is scaled to what the scene had at stake when opened, so it matters in any units."""
-        if self.brush is None or self.brush.strength is None:
+        if self.brush is None or self.brush.strength is None or self._draws_a_curve:
             return None
-        scene = self._session.document.opened
-        usual = self.brush.strength * (self._stake or 3 * scene.cost.lambda_)
-        per_time = scene.world.horizon if "cost.running" in self.brush.fields else 1
-        return float(f"{usual / per_time * self._multiples[self.brush]:.2g}")
+        scene, field = self._session.document.opened, self.brush.fields[0]
+        unit = self._stake or 3 * scene.cost.lambda_
+        if field == "cost.running":
+            unit /= self._lasts or scene.world.span
+        elif field == "world.potential" or self.brush is PAYOFF:
+            unit = 1.0 if self.brush is PAYOFF else scene.world.noise
+        return float(f"{self.brush.strength * unit * self._multiples[self.brush]:.2g}")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._name_brushes()
         self._refresh()
 
     @property
     def tool(self) -> Tool | None:
-        return Tool(self.brush, self.value, self.radius, self.shape, self.span.during) if self.brush else None
+        fields = self._erasable() if self.brush is ERASER else self.brush.fields if self.brush else ()
+        return Tool(self.brush, fields, self.value, self.radius, self.shape, self.span.during) if self.brush else None
 
     @property
     def is_round(self) -> bool:
         """Whether the brush has a radius."""
-        return self.brush is not None and self.shape in ("freehand", "line")
+        return self.brush is not None and self.shape in ("freehand", "line") and not self._draws_a_curve
 
     @property
     def _room(self) -> float:
@@ -121,20 +133,32 @@ class Toolbox(QWidget):
         set_picture(self._session, self._shape.defaultAction(), name)
         self._refresh()
 
-    def _follow_scene(self) -> None:
-        self._span.setVisible(self._session.problem.frame.planar)
-        self.span.menuAction().setVisible(self._session.problem.frame.planar)
+    @property
+    def _draws_a_curve(self) -> bool:
+        return self.brush is PAYOFF and not self._session.problem.frame.planar
 
-    def _name_brushes(self) -> None:
-        """Where there is no room for every name, the brush in hand keeps its own."""
-        styles = Qt.ToolButtonStyle
-        for each in self._buttons:
-            named = self._room > ROOM_FOR_NAMES or (each.defaultAction().isChecked() and self._room > 540)
-            each.setToolButtonStyle(styles.ToolButtonTextBesideIcon if named else styles.ToolButtonIconOnly)
+    def _erasable(self) -> tuple[str, ...]:
+        """What the view's brushes paint. A region that is not there is left out, and so is the potential."""
+        scene, fields = self._session.scene, [BRUSHES[name].fields[0] for name in self._session.view.brushes]
+        always = [name for name in fields if name in ("cost.running", "cost.walls", "cost.terminal")]
+        others = [name for name in fields if name in REGIONS and not Field.of(scene, name).is_zero]
+        return tuple(dict.fromkeys([*always, *others])) or (fields[0],)
+
+    def _follow_scene(self) -> None:
+        session = self._session
+        timed = session.problem.frame.planar and not session.scene.is_steady and bool(session.view.brushes)
+        self._span.setVisible(timed)
+        self.span.menuAction().setVisible(timed)
+        if self._view is not session.view:
+            self._view, offered = session.view, [*session.view.brushes, *["eraser"] * bool(session.view.brushes), "pan"]
+            for name, each in self._buttons.items():
+                each.defaultAction().setVisible(name in offered)
+                each.setVisible(name in offered)
+            self._buttons[offered[0]].defaultAction().trigger()
 
     def _take(self, brush: Brush | None) -> None:
         self.brush = brush
-        self._name_brushes()
+        self._name.setText(brush.label if brush else "Pan")
         self._refresh()
 
     def _resize(self, radius: float) -> None:
@@ -147,20 +171,25 @@ class Toolbox(QWidget):
         self._refresh()
 
     def _forget_stake(self) -> None:
-        self._stake = None
+        self._stake = self._lasts = None
+        self._refresh()
 
     def _learn_stake(self) -> None:
-        answer = self._session.result.answer
-        if self._stake is None and answer and answer.has_a_way:
+        session = self._session
+        answer, crowds = session.result.answer, session.result.crowds
+        if self._stake is None and crowds and session.scene.kind.priced and answer and answer.has_a_way:
             solution = answer.solution
-            self._stake = max(solution.value - solution.problem.least_cost, solution.lam)
+            self._stake, self._lasts = max(solution.value - solution.problem.least_cost, solution.lam), crowds.horizon
             self._refresh()
 
     def _refresh(self) -> None:
         self._size.show_value(self.radius, SIZES[0], SIZES[2])
         roomy, strong, during = self._room > ROOM_FOR_WORDS, self.value is not None, self.span.during
         shown = {self._size: self.is_round, self._words[0]: self.is_round and roomy, self._words[1]: strong and roomy}
-        for widget, visible in (shown | {self._strength: strong, self._figure: strong}).items():
+        for widget, visible in (
+            shown
+            | {self._shape: bool(self.brush) and not self._draws_a_curve, self._strength: strong, self._figure: strong}
+        ).items():
             widget.setVisible(visible)
         self._span.setStyleSheet(f"QToolButton {{ border-color: {self._session.theme.exact}; }}" if during else "")
         if self.brush and self.value is not None:

@@ -74,6 +74,7 @@ class Transport(QWidget):
         playback.moved.connect(self._show_time)
         playback.state_changed.connect(self._show_state)
         session.scene_changed.connect(self._show_time)
+        session.result_changed.connect(self._show_time)
         self._show_state()
 
     def _press(self, direction: int) -> None:
@@ -83,7 +84,7 @@ class Transport(QWidget):
         if self._playback.running and time.monotonic() < self._shown + SHOWN_SECONDS:
             return
         self._shown = time.monotonic()
-        share, horizon = self._playback.time, self._session.scene.world.horizon
+        share, horizon = self._playback.time, self._session.moment(0).frame.horizon
         with QSignalBlocker(self.scrubber):
             self.scrubber.setValue(round(share * PLACES))
         self._time.setText(f"t = {clock(share * horizon, horizon)}")

@@ -22,7 +22,7 @@ from widgets.shell.recorder import Recorder
 from widgets.shell.replay import Replay
 from widgets.shell.session import Session
 from widgets.shell.sidebar import SCENES, TOUR, Sidebar
-from widgets.shell.sliders import LambdaBar, ParameterBars
+from widgets.shell.sliders import DialBars, LambdaBar
 from widgets.shell.toolbox import Toolbox
 from widgets.shell.tour_bar import TourBar
 from widgets.shell.transport import Transport
@@ -45,12 +45,13 @@ class Window(QMainWindow):
         self.comparison = Comparison(session)
         self.replay = Replay(session, playback, self.comparison)
         self.recorder = Recorder(session, playback, self.replay, self.comparison)
-        self.autosave = Autosave(session, library, Path(settings.fileName()).parent / "unsaved")
+        self.autosave = Autosave(session, library, self.recorder, Path(settings.fileName()).parent / "unsaved")
+        library.saving.connect(self.recorder.stop)
         self.exports, self.presentation = Exports(self, session, playback, library), Presentation(self, session)
         self.toolbox = Toolbox(session, playback)
         self.canvas = Canvas(session, playback, self.toolbox)
         self.transport, self.lambda_bar = Transport(session, playback), LambdaBar(session)
-        self.parameter_bars = ParameterBars(session)
+        self.dials = DialBars(session)
         self.tour_bar = TourBar(session, playback, self.replay, self.recorder, self.exports.video)
         self.sidebar, self.panels = Sidebar(session, library, self.replay), PanelColumn(session, playback)
         self.deck = Deck(session, library) if len(documents) > 1 else self.sidebar.browser
@@ -148,9 +149,9 @@ class Window(QMainWindow):
         middle.addWidget(self.canvas, 1)
         middle.addWidget(self.message)
         middle.addWidget(self.tour_bar)
-        middle.addLayout(_row(self.transport, self.transport, record))
-        middle.addLayout(_row(self.lambda_bar, self.lambda_bar, *viewing, compare))
-        middle.addWidget(self.parameter_bars)
+        middle.addLayout(_row(self.transport, self.transport, *viewing, compare, record))
+        middle.addWidget(self.lambda_bar)
+        middle.addWidget(self.dials)
 
         self.setCentralWidget(central := QWidget())
         central.setLayout(row := _row(stage, self.sidebar, stage, self.panels))
@@ -167,6 +168,7 @@ class Window(QMainWindow):
         self.panels.setFixedWidth(
             round(self.session.scale * min(max(self.width() / self.session.scale * 0.215, 284), 440))
         )
+        self.autosave.hold(presenting)
         for widget in self._extras:
             widget.setVisible(not presenting)
 
@@ -174,7 +176,7 @@ class Window(QMainWindow):
         scene = self.session.scene
         self.message.hide()
         self.playback.hold("no crowd yet", self.session.result.crowds is None)
-        self.playback.seek(scene.view.time / scene.world.horizon)
+        self.playback.seek(scene.view.time / scene.world.span)
         self.playback.play(1)
 
     def _say(self, words: str, role: str) -> None:
@@ -194,7 +196,7 @@ class Window(QMainWindow):
         self.fit.setEnabled(self.session.scene.view.window is not None)
         if scene.view.time != self._view_time:
             self._view_time = scene.view.time
-            self.playback.seek(scene.view.time / scene.world.horizon)
+            self.playback.seek(scene.view.time / scene.world.span)
 
     def _follow_theme(self) -> None:
         self._settings.setValue("theme", self.session.theme.name)

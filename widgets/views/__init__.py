@@ -1,1 +1,25 @@
-"""What each experiment puts on the canvas and in the panels."""
+"""What each experiment puts on the canvas and in the panels. A view is imported only when it is shown."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from lab.scene.model import Scene
+
+if TYPE_CHECKING:
+    from widgets.views.view import View
+
+VIEWS = {
+    "steer": "steer",
+    "duality": "duality",
+    "exit": "exits",
+    "option": "option",
+    "hopf-cole": "hopf_cole",
+    "superpose": "superpose",
+    "condition": "condition",
+    "bridge": "bridge",
+    "guidance": "guidance",
+}
+
+
+def view_of(scene: Scene) -> "View":
+    return import_module(f"widgets.views.{VIEWS[scene.experiment]}").VIEW

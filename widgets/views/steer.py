@@ -1,29 +1,30 @@
-"""The view of `steer`: its fields, its layers from the bottom up, and its panels from the top down."""
+"""The view of `steer`."""
 
-from lab.scene.model import View
-from widgets.canvas import costs, crowds, fields, shading
+from lab.experiments.steer.risk import AVERSE, SEEKING
+from widgets.canvas import costs, crowds, fields, hover, shading
 from widgets.canvas.shading import Shading
 from widgets.canvas.stage import Layer
-from widgets.panels.card import Panel
-from widgets.views import steer_cards
-
-EQUATIONS = (
-    r"\partial_t\psi + b\cdot\nabla\psi + T\Delta\psi = \frac{q}{\lambda}\,\psi",
-    r"V = -\lambda\log\psi \quad\; u^{*} = 2T\,\nabla\log\psi",
-)
+from widgets.moment import Moment
+from widgets.panels.card import Card, Panel, Row
+from widgets.views import risk_cards, steer_cards
+from widgets.views.view import Dial, Term, View
 
 SHADINGS = {
-    "value": Shading("V", "Shade by the value V: the cost still to come under the best control", shading.value),
-    "desirability": Shading("ψ", "Shade by the desirability ψ = exp(−V/λ)", shading.desirability),
-    "density": Shading("density", "Shade by the exact density of the steered crowd", shading.density, ("density",)),
+    "value": Shading(
+        "V", "Shade by the value V: the cost still to come under the best control", shading.value, rolls_in=True
+    ),
+    "desirability": Shading("ψ", "Shade by the desirability ψ = exp(−V/λ)", shading.desirability, rolls_in=True),
+    "density": Shading(
+        "density", "Shade by the exact density of the paths that go well", shading.density, ("density",)
+    ),
     "cost": Shading("cost", "Shade by what it would cost to stand still", shading.cost),
 }
 
 LAYERS = {
-    "contours": Layer("contours", "Lines of equal V", "exact", "line", fields.draw_contours),
+    "contours": Layer("contours", "Lines of equal V", "exact", "line", fields.contours(shading.value)),
     "arrows": Layer("control", "Arrows of the optimal control u*", "exact", "arrow", fields.draw_arrows),
     "cost": Layer(
-        "paint", "Penalties, rewards, walls and terminal cost (hatched)", "penalty", "fill", costs.draw_costs
+        "paint", "Penalties, rewards, walls, goals and terminal cost (hatched)", "penalty", "fill", costs.draw_costs
     ),
     "rollouts": Layer(
         "rollouts",
@@ -40,17 +41,66 @@ LAYERS = {
     "kept": Layer("kept", "Passive paths that survived rejection", "exact", "dots", crowds.draw_kept, ("kept",)),
 }
 
-PANELS = {
-    "same-law": Panel(
-        "Same law",
-        "Keep each passive path with chance exp(−cost/λ), and the survivors move like the steered crowd.\n"
-        "The distance is Kolmogorov and Smirnov's. Two samples of one law stay under the figure\n"
-        "given for chance 19 times in 20.",
-        steer_cards.same_law,
-        reads=("answer", "crowds", "kept", "density", "curve"),
-        rows=3,
-        follows_time=True,
+TERMS = {
+    "prior": Term("passive dynamics", "prior", "The prior: how paths go when nobody steers", None, ("passive",)),
+    "likelihood": Term(
+        "exp(−cost/λ)", "likelihood", "The likelihood that a path went well is exp(−cost/λ)", "cost", ("cost",)
     ),
+    "evidence": Term(
+        "desirability ψ", "evidence", "The evidence: the chance, from here, that things go well", "desirability", ()
+    ),
+    "free-energy": Term(
+        "value V", "free energy", "The free energy: V = −λ log of the evidence", "value", ("contours",)
+    ),
+    "score": Term("optimal control", "score", "The score: the control is 2T·∇log of the evidence", None, ("arrows",)),
+    "temperature": Term(
+        "price of effort λ",
+        "temperature",
+        "The temperature: how loosely “went well” is meant. Slide λ",
+        None,
+        ("rollouts",),
+    ),
+}
+
+
+def dictionary(moment: Moment) -> Card:
+    chosen, theme = moment.scene.view.term, moment.theme
+    return Card(
+        [
+            Row(
+                term.in_control,
+                term.in_inference,
+                theme.exact,
+                changes={"view.term": None if name == chosen else name},
+                lit=name == chosen,
+            )
+            for name, term in TERMS.items()
+        ]
+    )
+
+
+SAME_LAW = Panel(
+    "Same law",
+    "Keep each passive path with chance exp(−cost/λ), and the survivors move like the steered crowd.\n"
+    "The distance is Kolmogorov and Smirnov's. Two samples of one law stay under the figure\n"
+    "given for chance 19 times in 20.",
+    steer_cards.same_law,
+    reads=("answer", "crowds", "kept", "density", "curve", "log_acceptance"),
+    rows=3,
+    follows_time=True,
+)
+
+PANELS = {
+    "dictionary": Panel(
+        "Dictionary",
+        "Each object's name in control, and in inference. Choose one to light it up.",
+        dictionary,
+        (),
+        6,
+        False,
+        row_height=32,
+    ),
+    "same-law": SAME_LAW,
     "rollouts": Panel(
         "Rollouts",
         "Weigh passive rollouts by exp(−cost/λ). The effective sample size (ESS) counts how many do the work.\n"
@@ -59,6 +109,13 @@ PANELS = {
         reads=("rollouts", "ess_fraction", "curve"),
         rows=2,
         count="sampling.rollouts",
+    ),
+    "risk": Panel(
+        "Risk",
+        "What each steered path paid, and V against θ. Around θ = 1/λ, V is a series in the cumulants of the passive cost.",
+        risk_cards.risk,
+        reads=("answer", "crowds", "risk"),
+        rows=2,
     ),
     "ledger": Panel(
         "Ledger",
@@ -70,11 +127,24 @@ PANELS = {
     ),
 }
 
+THETA = Dial(
+    "risk.theta",
+    "risk θ",
+    "Left seeks risk, and right is averse to it",
+    lambda _, scene: (SEEKING / scene.cost.lambda_, AVERSE / scene.cost.lambda_) if scene.risk else None,
+)
 
-def parts_shown(view: View, canvas: bool = True) -> set[str]:
-    """The parts of the result that a view needs."""
-    reads = [panel.reads for name, panel in PANELS.items() if name in view.panels]
-    if canvas:
-        reads += [LAYERS[name].reads for name in view.layers]
-        reads += [shading.reads for name, shading in SHADINGS.items() if name == view.field]
-    return {part for parts in reads for part in parts}
+VIEW = View(
+    (
+        r"\partial_t\psi + b\cdot\nabla\psi + T\Delta\psi = \frac{q}{\lambda}\,\psi",
+        r"V = -\lambda\log\psi \quad\; u^{*} = 2T\,\nabla\log\psi",
+    ),
+    SHADINGS,
+    LAYERS,
+    PANELS,
+    ("penalty", "reward", "wall", "terminal", "goal", "start"),
+    "Drag across the crowd’s way to paint a cost",
+    hover.of_control,
+    (THETA,),
+    terms=TERMS,
+)

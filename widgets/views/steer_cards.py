@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from lab.experiments.steer import same_law as law
-from lab.experiments.steer.crowds import Bill
 from lab.experiments.steer.rejection import Kept
 from lab.experiments.steer.rollouts import Rollouts, effective_size
 from lab.scene.model import MOST_KEPT, MOST_TRIALS
@@ -14,9 +13,11 @@ from solvers.grid.march import slice_at
 from solvers.jit import Array
 from widgets.canvas.crowds import positions_at
 from widgets.moment import Moment
-from widgets.numerals import number, percent, power_of_ten, with_error
+from widgets.numerals import number, percent, power_of_ten
 from widgets.panels.card import Card, Key, Offer, Row
 from widgets.panels.plot import Axis, Mark, Plot, Series
+from widgets.views.figures import figure
+from widgets.views.risk_cards import adjusted_row
 
 FEWEST_TO_PLOT = 10
 COST_BINS = 30
@@ -25,16 +26,20 @@ COST_BINS = 30
 def same_law(moment: Moment) -> Card:
     result, theme = moment.result, moment.theme
     answer, crowds, kept = result.answer, result.crowds, result.kept
-    if answer and not answer.has_a_way:
-        return Card(note="No path survives, at any λ.")
+    if answer and answer.notice and crowds and crowds.steered is None:
+        return Card(note="There is no steered crowd to compare.")
     if not (answer and crowds and kept and crowds.steered is not None):
         return Card()
-    reweighted = "" if answer.solution.problem.origin.is_point else ", reweighted by 1/ψ(x₀)"
-    decades = answer.log_acceptance / math.log(10)
-    rows = [
-        Row(f"Kept{reweighted}", f"{kept.count:,} of {kept.tried:,}"),
-        Row("Exact acceptance", percent(10**decades) if decades > -5 else power_of_ten(decades)),
-    ]
+    if not kept.tried:
+        return Card(note="With a goal and a reward for lingering, no path is the cheapest, so rejection has no scale.")
+    reweighted = ", reweighted by 1/ψ(x₀)" if kept.count and np.ptp(kept.weights) else ""
+    logged = result.log_acceptance
+    decades = math.log10((kept.count + 1) / kept.tried) if logged is None else max(logged, -1e12) / math.log(10)
+    rows = [Row(f"Kept{reweighted}", f"{kept.count:,} of {kept.tried:,}")]
+    if moment.problem.theta:
+        rows.append(Row("They part: only steering weighs risk", ""))
+    elif logged is not None:
+        rows.append(Row("Exact acceptance", percent(10**decades) if decades > -5 else power_of_ten(decades)))
     steered, survivors = positions_at(crowds.steered, moment.time), positions_at(kept.paths, moment.time)
     pairs = [
         (law.histogram(steered[axis], side), law.histogram(survivors[axis], side, kept.weights))
@@ -57,13 +62,15 @@ def same_law(moment: Moment) -> Card:
         rows,
         [_marginal(moment, axis, *pair, kept) for axis, pair in enumerate(pairs)],
         key,
-        offer=Offer("More", "Double the number of survivors wanted, and of trials allowed", more),
+        offer=Offer("More", "Double the number of survivors wanted, and of trials allowed", more)
+        if moment.scene.kind.reads("sampling.kept")
+        else None,
     )
 
 
 def _hopeless(moment: Moment, decades: float, card: Card) -> Card:
     curve, rows = (
-        moment.result.curve,
+        getattr(moment.result, "curve", None),
         [*card.rows, Row("One survivor would take", f"{power_of_ten(-decades, 1)} trials")],
     )
     workable = curve and curve.workable_lambda
@@ -91,7 +98,7 @@ def _marginal(moment: Moment, axis: int, steered: Array, survivors: Array | None
         cumulative = np.concatenate([[0], np.cumsum(slice_at(exact.times, exact.marginals[axis], moment.time))])
         shares = np.diff(np.interp(np.linspace(0, 1, bins + 1), np.linspace(0, 1, len(cumulative)), cumulative))
         series.append(Series("exact", (edges[1:] + edges[:-1]) / 2, shares * bins / side, theme.exact_dense, "dashed"))
-        top = series[-1].y.max()
+        top = max(series[-1].y.max(), min(max(each.y.max() for each in series) / 1.15, 2 * series[-1].y.max()))
     return Plot(Axis("xy"[axis], edges[0], edges[-1]), Axis("density", 0, 1.2 * top or 1, ticks=False), series)
 
 
@@ -105,7 +112,10 @@ def rollouts(moment: Moment) -> Card:
     if result.ess_fraction is not None:
         rows.append(Row("Exact limit", f"{number(result.ess_fraction * count)} of {count:,}", theme.exact))
     if not (sample.value < math.inf and sample.ess):
-        return Card(rows, note="Every rollout met a wall, so none has any weight.")
+        return Card(
+            rows,
+            note=f"Every rollout met a wall{' or failed to arrive' * moment.problem.endless}, so none has any weight.",
+        )
     key: list[Key] = [
         ("sample", theme.passive, "fill"),
         ("weighted", theme.text, "outline"),
@@ -151,35 +161,26 @@ def ledger(moment: Moment) -> Card:
     result, theme = moment.result, moment.theme
     if not result.answer:
         return Card()
-    solution, steered, passive = (
-        result.answer.solution,
-        result.crowds.bill if result.crowds else None,
-        result.passive_bill,
-    )
-    value = with_error(solution.value, solution.error) if result.answer.has_a_way else "∞"
-    split = (
-        f"{number(steered.state_cost)} + {number(steered.effort)}"
-        if steered and steered.state_cost is not None
-        else "–"
-    )
+    crowds, passive = result.crowds, result.passive_bill
+    steered = crowds.bill if crowds else None
+    split = f"{number(steered.state_cost)} + {number(steered.effort)}" if steered and steered.paid else "–"
     lost = percent(passive.lost) if passive else "–"
     if steered and steered.paid and steered.lost:
         lost += f", steered {percent(steered.lost)}"
-    return Card(
-        [
-            Row("V at the start", value if solution.error is not None else f"≈ {value}", theme.exact, "line"),
-            Row("Steered crowd paid", _paid(steered), theme.steered, "dots"),
-            Row("      state cost + effort λ·KL", split),
-            Row(
-                f"Passive {'survivors' if passive and passive.lost else 'crowd'} paid",
-                _paid(passive),
-                theme.passive,
-                "dots",
-            ),
-            Row("      lost to walls", lost),
-        ]
-    )
-
-
-def _paid(bill: Bill | None) -> str:
-    return with_error(bill.paid.mean, bill.paid.error) if bill and bill.paid else "–"
+    rows = [
+        Row("V at the start", figure(result.headline[1]), theme.exact, "line"),
+        Row("Steered crowd paid", figure(steered and steered.paid), theme.steered, "dots"),
+        Row("      state cost + effort λ·KL", split),
+        Row(
+            f"Passive {'survivors' if passive and passive.lost else 'crowd'} paid",
+            figure(passive and passive.paid),
+            theme.passive,
+            "dots",
+        ),
+        Row("      lost, or not there yet" if moment.problem.endless else "      lost to walls", lost),
+    ]
+    if moment.problem.theta:
+        rows[1:3] = [adjusted_row(moment), Row("      mean paid", figure(steered and steered.paid))]
+    elif crowds and crowds.arrivals is not None:
+        rows[2] = Row("      reached the goal in the time", percent(float(np.isfinite(crowds.arrivals).mean())))
+    return Card(rows)

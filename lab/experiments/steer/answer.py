@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.experiments.steer.doorways import is_cut_off
-from lab.experiments.steer.refine import Solution, log_psi_like
+from lab.experiments.steer.refine import log_psi_like
+from lab.experiments.steer.solution import Solution
 from solvers.elementary import log_mean_exp
 from solvers.grid.interpolate import slope_at
 from solvers.jit import Array, Checkpoint
@@ -26,8 +27,12 @@ class Answer:
         problem, frame = solution.problem, solution.problem.frame
         if solution.value == math.inf:
             inside = not len(solution.weights)
-            notice = "The start is inside a wall." if inside else "There is no way through: every path meets a wall."
-            return cls(solution, None, -math.inf, notice)
+            blocked = (
+                "There is no way to a goal." if problem.endless else "There is no way through: every path meets a wall."
+            )
+            return cls(
+                solution, None, -math.inf, "The start is inside a wall." if inside else solution.fault or blocked
+            )
         slope = slope_at(solution.mesh, problem.walls, 0.0, solution.slices.logs[0], np.array(problem.origin.at))
         control = 2 * problem.motion.noise * slope * frame.length / frame.horizon
         cut_off = "There is no way through to the target, so the crowd gets as close as it can."
@@ -39,13 +44,18 @@ class Answer:
         )
 
     @property
+    def final(self) -> bool:
+        return self.solution.final
+
+    @property
     def has_a_way(self) -> bool:
         return self.solution.value < math.inf
 
 
 def log_acceptance(solution: Solution, log_psi: Array, lam: float) -> float:
     """log E exp(−(S − S₀)/λ), from log ψ at the points of a solution's start."""
-    return min(log_mean_exp(log_psi + solution.problem.least_cost / lam, solution.weights), 0.0)
+    log_mean = log_mean_exp(log_psi + solution.problem.least_cost / lam, solution.weights)
+    return min(log_mean, 0.0) if solution.problem.can_reject else log_mean
 
 
 def ess_limit(log_acceptance: float, log_acceptance_at_half: float) -> float:

@@ -7,15 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.experiments.steer.problem import Motion, Origin, Problem
-from lab.experiments.steer.refine import Solution
+from lab.experiments.steer.solution import Solution
 from lab.experiments.steer.starts import draw_starts
 from lab.scene.fields import Field
 from lab.scene.tables import wall_faces
+from solvers.grid.interpolate import log_at
 from solvers.jit import Array, Checkpoint
+from solvers.paths.arrival import Arrivals, room_around, stop_at
 from solvers.paths.clock import TICKS
 from solvers.paths.crowd import SteeredCrowd, run_passive, run_steered
 from solvers.paths.guide import Guide
-from solvers.paths.pricing import Prices, price
+from solvers.paths.pricing import Prices, price, terminal_costs
 
 HOPELESS = 30.0
 """A path that has paid this many λ weighs nothing, so its cost need not be refined."""
@@ -55,44 +57,103 @@ class Bill:
 
 @dataclass(frozen=True)
 class Crowds:
-    """Paths (time, 2, particle) in reduced coordinates. A passive path goes on past its `last_tick`, unseen."""
+    """Paths (time, 2, particle) in reduced coordinates. A passive path goes on past its `last_tick`, unseen.
+
+    horizon: the user's time at their end. paid: what each steered one paid. arrivals: when each met a goal.
+    """
 
     steered: Array | None
     bill: Bill
     passive: Array
     last_tick: Array
+    horizon: float
+    paid: Array | None = None
+    arrivals: Array | None = None
+
+    @classmethod
+    def drifting(
+        cls, paths: Array, horizon: float, last_tick: Array | None = None, steered: Array | None = None
+    ) -> "Crowds":
+        """Crowds that nobody bills."""
+        last_tick = np.full(paths.shape[2], TICKS) if last_tick is None else last_tick
+        return cls(steered, Bill(None, 0.0), paths, last_tick, horizon)
 
 
 class Passive:
     """The passive crowd of a scene. It is priced only when that is needed, which without walls is not to draw it."""
 
     def __init__(self, problem: Problem, lam: float, seed: int, count: int) -> None:
-        self.problem, self.lam, self.seed = problem, lam, seed
+        self.problem, self.lam, self.seed, self.count = problem, lam, seed, count
         walls = None if problem.origin.is_point else problem.wall_field
-        self.paths = _passive_paths(problem.motion, problem.origin, walls, seed, count)
-        self.count = count
+        unstopped = _passive_paths(problem.motion, problem.origin, walls, seed, count)
+        self._arrivals = stopped(problem, problem.goal_field, seed, np.arange(count), unstopped)
+        self.paths = self._arrivals.paths
 
     @functools.cached_property
     def prices(self) -> Prices:
-        world, ground = self.problem.motion.dynamics(self.seed), self.problem.ground(self.lam)
-        return price(world, ground, np.arange(self.count), self.paths, HOPELESS)
+        return priced(self.problem, self.lam, self.seed, np.arange(self.count), self._arrivals)
 
     @functools.cached_property
     def last_tick(self) -> Array:
         return self.prices.last_tick if self.problem.walls.present else np.full(self.count, TICKS)
 
     @property
+    def paid(self) -> Array:
+        return self.prices.costs * self.lam + self.problem.least_cost
+
+    @property
     def bill(self) -> Bill:
-        return Bill.of(self.prices.costs * self.lam + self.problem.least_cost, np.zeros(self.count))
+        return Bill.of(self.paid, np.zeros(self.count))
+
+
+def stopped(problem: Problem, region: Field, seed: int, particles: Array, paths: Array) -> Arrivals:
+    """Paths that end at the goal, or at walls that stand still."""
+    room = _room_around(region) if wall_faces(region).present else np.empty(0)
+    return stop_at(
+        problem.motion.dynamics(seed), wall_faces(region), room, particles, paths, region.name == "cost.walls"
+    )
+
+
+def priced(problem: Problem, lam: float, seed: int, particles: Array, arrivals: Arrivals) -> Prices:
+    """With no horizon, a path that has not arrived by the end of the clock counts as one that never does."""
+    prices = price(
+        problem.motion.dynamics(seed), problem.ground(lam), particles, arrivals.paths, HOPELESS, arrivals.ticks
+    )
+    if problem.endless:
+        prices.costs[arrivals.ticks == TICKS] = np.inf
+    return prices
 
 
 def run_crowds(solution: Solution, passive: Passive, checkpoint: Checkpoint) -> Crowds:
     """Steer a crowd from the passive one's starts, through the passive one's noise."""
+    problem, lam = solution.problem, solution.lam
     if solution.value == math.inf:
-        return Crowds(None, Bill(None, 1.0), passive.paths, passive.last_tick)
-    steered, lam = _steer(solution, passive.seed, passive.paths[0], checkpoint), solution.lam
-    bill = Bill.of(steered.state_cost * lam + solution.problem.least_cost, steered.effort * lam)
-    return Crowds(steered.paths, bill, passive.paths, passive.last_tick)
+        return Crowds(None, Bill(None, 1.0), passive.paths, passive.last_tick, problem.frame.horizon)
+    steered, times = _steer(solution, passive.seed, passive.paths[0], checkpoint), None
+    if problem.goal.present:
+        arrivals = stopped(problem, problem.goal_field, passive.seed, np.arange(passive.count), steered.paths)
+        steered, times = _until(arrivals, steered, solution, passive.seed), arrivals.times
+    state_costs, efforts = steered.state_cost * lam + problem.least_cost, steered.effort * lam
+    bill, horizon = Bill.of(state_costs, efforts), problem.frame.horizon
+    return Crowds(steered.paths, bill, passive.paths, passive.last_tick, horizon, state_costs + efforts, times)
+
+
+def _until(arrivals: Arrivals, steered: SteeredCrowd, solution: Solution, seed: int) -> SteeredCrowd:
+    """The crowd with its bills closed on arrival. With no horizon, the few that are still on the way owe V."""
+    problem, tally, ticks = solution.problem, steered.tally, arrivals.ticks
+    assert tally is not None
+    particles, going = np.arange(len(ticks)), ticks == TICKS
+    # The last tick's bill holds Φ at the horizon, so the one before stands for it.
+    before, after = (tally[np.clip(tick, 0, TICKS - 1), :, particles] for tick in (ticks, ticks + 1))
+    state_cost, effort = ((before + after) / 2).T.astype(np.float64)
+    ends = terminal_costs(problem.motion.dynamics(seed), problem.ground(solution.lam), arrivals.paths[-1])
+    if problem.endless:
+        places, slices = np.ascontiguousarray(np.nan_to_num(arrivals.paths[-2][:, going]), np.float64), solution.slices
+        owed = -slices.tops[0] - log_at(solution.mesh, problem.walls, 0.0, slices.logs[0], places)
+        ends[going] = owed - problem.least_cost / solution.lam
+    else:
+        ends[going], state_cost[going], effort[going] = 0, steered.state_cost[going], steered.effort[going]
+    return SteeredCrowd(arrivals.paths, state_cost + ends, effort, None)
 
 
 def _steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint) -> SteeredCrowd:
@@ -105,7 +166,13 @@ def _steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint)
     if not (solution.final or ground.hard_edges) and ground.running.shape[1] > 200:
         # And it reads its cost from a table small enough to stay in cache.
         ground = ground._replace(running=ground.running[:, 1::4, 1::4].copy())
-    return run_steered(world, ground, guide, np.arange(starts.shape[1]), starts, checkpoint, both_cores=solution.final)
+    particles = np.arange(starts.shape[1])
+    return run_steered(world, ground, guide, particles, starts, checkpoint, solution.final, problem.goal.present)
+
+
+@functools.lru_cache(maxsize=4)
+def _room_around(region: Field) -> Array:
+    return room_around(wall_faces(region))
 
 
 @functools.lru_cache(maxsize=2)

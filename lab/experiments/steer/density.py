@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.experiments.steer.level import Level
-from lab.experiments.steer.refine import Solution
+from lab.experiments.steer.solution import Solution
 from solvers.grid.interpolate import deposit
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
@@ -24,21 +24,32 @@ class Density:
     mean: Array
     typical_peak: float
 
+    @classmethod
+    def of(cls, mesh: Mesh, times: Array, mass: Array) -> "Density":
+        along_x, along_y = mass.sum(axis=1), mass.sum(axis=2)
+        mean = np.column_stack([(along_x * mesh.xs).sum(axis=1), (along_y * mesh.ys).sum(axis=1)])
+        return cls(mesh, times, mass, (along_x, along_y), mean, float(np.median(mass.max(axis=(1, 2)))))
+
+    def variance(self, axis: int) -> Array:
+        """(time,)"""
+        shares = self.marginals[axis].astype(np.float64)
+        centres = (self.mesh.xs, self.mesh.ys)[axis] - self.mean[:, axis, None]
+        return (shares * centres**2).sum(axis=1)
+
 
 def steered_density(solution: Solution, checkpoint: Checkpoint) -> Density:
     mesh, schedule, psi = solution.mesh, solution.schedule, solution.slices.logs
     level = Level(solution.problem, solution.lam, mesh, checkpoint)
+    if solution.problem.endless:
+        schedule = level.affordable()
     start = deposit(mesh, solution.problem.walls, psi[0], level.points, level.weights)
     log_start = np.full(mesh.shape, -np.inf)
     log_start[start > 0] = np.log(start[start > 0]) - psi[0][start > 0]
     forward = level.stepper.extrapolating(level.stepper.forward, log_start, schedule)
     mass = forward.logs
-    mass += psi
+    mass += psi[:1] if solution.problem.endless else psi
     mass -= np.maximum(mass.max(axis=(1, 2), keepdims=True), np.float32(-1e38))
     np.exp(mass, out=mass, where=(matters := mass > -50))
     np.copyto(mass, 0, where=~matters)
-    peaks = 1 / np.maximum(mass.sum(axis=(1, 2), keepdims=True), 1)
-    mass *= peaks
-    along_x, along_y = mass.sum(axis=1), mass.sum(axis=2)
-    mean = np.column_stack([(along_x * mesh.xs).sum(axis=1), (along_y * mesh.ys).sum(axis=1)])
-    return Density(mesh, forward.times, mass, (along_x, along_y), mean, float(np.median(peaks)))
+    mass /= np.maximum(mass.sum(axis=(1, 2), keepdims=True), 1)
+    return Density.of(mesh, forward.times, mass)

@@ -45,16 +45,22 @@ def keeps_doorways_open(problem: Problem, mesh: Mesh, ceiling: float = -np.inf) 
 def _matters(problem: Problem, mesh: Mesh, lost: Array, ceiling: float) -> bool:
     if ceiling == -np.inf:
         return False
+    goal = problem.goal_field.sample(mesh.xs, mesh.ys, dtype=np.bool_)[0]
+    if (lost & goal).any():
+        return True
     ending = problem.terminal.sample(mesh.xs, mesh.ys)
     running = problem.running.sample(mesh.xs, mesh.ys, np.linspace(0.05, 0.95, 7)).min(axis=0)
-    worth_it = (ending - ending.min() + problem.least_cost < ceiling) | (running < min(np.median(running), 0))
+    worth_it = (ending - ending.min() + problem.least_cost < ceiling) & (not problem.endless) | (
+        running < min(np.median(running), 0)
+    )
     return int((lost & worth_it).sum()) > STRAY_CELLS
 
 
 def is_cut_off(problem: Problem) -> bool:
     """Whether walls that never move keep the start from the cheapest place to end."""
     walls = problem.walls
-    return walls.present and len(walls.times) == 2 and _cut_off(problem.wall_field, anchor(problem), problem.terminal)
+    still = walls.present and len(walls.times) == 2 and not problem.endless
+    return still and _cut_off(problem.wall_field, anchor(problem), problem.terminal)
 
 
 def _finest(field: Field) -> Mesh:

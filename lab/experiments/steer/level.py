@@ -1,16 +1,18 @@
 """The problem on one grid, at one λ."""
 
+import functools
 import math
 from collections.abc import Callable
 
 import numpy as np
 
-from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.problem import Problem, Terminal
 from lab.experiments.steer.starts import quadrature
 from lab.scene.fields import Field
 from lab.scene.tables import flow_along
 from lab.scene.timeline import breaks, middles
 from solvers.grid.chain import Chain, Killing, build_chain
+from solvers.grid.goals import Goal
 from solvers.grid.interpolate import log_at
 from solvers.grid.march import Leg, Schedule, Slices, Stepper
 from solvers.grid.reach import Reach, reach_on
@@ -28,17 +30,51 @@ GRADING = {1 - 1 / 8: 2, 1 - 1 / 32: 8, 1 - 1 / 128: 32}
 """From each of these times on, implicit steps are shorter by this factor, as far as a steep Φ calls for it."""
 STEEP = 5
 ZOOM = 48
+EXPLICIT_WORK, MANY_STEPS = 3e9, 1000
 
 
 class Level:
-    def __init__(self, problem: Problem, lam: float, mesh: Mesh, checkpoint: Checkpoint) -> None:
-        self.problem, self.lam, self.mesh = problem, lam, mesh
+    """Its slices are of ψ at the problem's `heat`, which is λ unless there is a taste for risk.
+
+    `log_terminal` takes the place of −Φ/λ.
+    """
+
+    def __init__(
+        self, problem: Problem, lam: float, mesh: Mesh, checkpoint: Checkpoint, log_terminal: Array | None = None
+    ) -> None:
+        self.problem, self.lam, self.heat, self.mesh = problem, lam, problem.heat(lam), mesh
         self.points, self.weights = quadrature(problem.origin, problem.walls, min(mesh.spacings))
         most = min(max(mesh.shape) // (1 if mesh.planar else 4), 512)
         fields = (problem.running, problem.motion.potential, *problem.motion.drifts)
         self.epochs = np.unique(np.concatenate([problem.walls.times, *(breaks(field, most) for field in fields)]))
-        self.stepper = Stepper(_chains(problem, lam, mesh, middles(self.epochs)), checkpoint)
-        self._log_terminal = _log_terminal(problem, lam, mesh)
+        self.goal = Goal.on(reach_on(mesh, problem.goal, 0), self.last_reach) if problem.goal.present else None
+        self.chain_of = _chains(problem, self.heat, mesh, middles(self.epochs), self.goal)
+        """The chain of an epoch, with any added killing rate."""
+        self.stepper = Stepper(self.chain_of, checkpoint)
+        self._given_terminal = log_terminal
+
+    @functools.cached_property
+    def last_reach(self) -> Reach:
+        return reach_on(self.mesh, self.problem.walls, len(self.problem.walls.times) - 2)
+
+    @functools.cached_property
+    def log_on_goal(self) -> Array:
+        """−Φ/λ, as a path that reaches each cell of the goal pays it."""
+        terminal = self.problem.terminal
+        costs = terminal.sample(self.mesh.xs, self.mesh.ys)
+        return (self.goal.at_faces(costs) if self.goal and not terminal.field.jumps else costs) * (-1 / self.heat)
+
+    @functools.cached_property
+    def _log_terminal(self) -> Array:
+        if self._given_terminal is not None:
+            return self._given_terminal
+        logs = _log_terminal(self.problem.terminal, self.heat, self.mesh, self.last_reach)
+        return np.where(self.goal.cells, self.log_on_goal, logs) if self.goal else logs
+
+    def affordable(self) -> Schedule:
+        """Explicit steps, whose errors fall with the grid's; or where those are too many, a great many implicit ones."""
+        explicit = self.explicit()
+        return explicit if self.mesh.size * explicit.steps <= EXPLICIT_WORK else self.implicit(MANY_STEPS)
 
     def explicit(self) -> Schedule:
         motion, mesh = self.problem.motion, self.mesh
@@ -87,14 +123,19 @@ class Level:
         return self.stepper.extrapolating(self.stepper.backward, self._log_terminal, schedule)
 
     def log_psi_at_start(self, slices: Slices) -> Array:
-        """log ψ at each of the start's points."""
-        return slices.tops[0] + log_at(self.mesh, self.problem.walls, 0.0, slices.logs[0], self.points)
+        """−V/λ at each of the start's points."""
+        logs = slices.tops[0] + log_at(self.mesh, self.problem.walls, 0.0, slices.logs[0], self.points)
+        return logs * (self.heat / self.lam)
 
 
-def _log_terminal(problem: Problem, lam: float, mesh: Mesh) -> Array:
-    terminal, reach = problem.terminal, reach_on(mesh, problem.walls, len(problem.walls.times) - 2)
-    per_side = (512 if terminal.field.jumps else 192) if mesh.planar else 65_536 if terminal.field.jumps else 4096
-    pieces = max(math.ceil(per_side / max(mesh.shape)), 3 if terminal.field.jumps else 1)
+def pieces_for(mesh: Mesh, jumps: bool) -> int:
+    """How many samples of Φ a cell needs along each side."""
+    per_side = (512 if jumps else 192) if mesh.planar else 65_536 if jumps else 4096
+    return max(math.ceil(per_side / max(mesh.shape)), 3 if jumps else 1)
+
+
+def _log_terminal(terminal: Terminal, lam: float, mesh: Mesh, reach: Reach) -> Array:
+    pieces = pieces_for(mesh, terminal.field.jumps)
     fine = mesh.divided(pieces, pieces)
     logs = project(terminal.sample(fine.xs, fine.ys) * (-1 / lam), reach)
 
@@ -114,7 +155,7 @@ def _log_terminal(problem: Problem, lam: float, mesh: Mesh) -> Array:
     return logs
 
 
-def _chains(problem: Problem, lam: float, mesh: Mesh, times: Array) -> Callable[[int], Chain]:
+def _chains(problem: Problem, lam: float, mesh: Mesh, times: Array, goal: Goal | None) -> Callable[..., Chain]:
     motion, running, walls = problem.motion, problem.running, problem.walls
     per_side = (256 if max(mesh.shape) < 64 else 512) if mesh.planar else 2048 if running.varies else 32_768
     pieces = 2 * max(1, round(per_side / max(mesh.shape))) if running.jumps else 2
@@ -130,10 +171,12 @@ def _chains(problem: Problem, lam: float, mesh: Mesh, times: Array) -> Callable[
     killing = [_by_epoch(rates(grid), times, mesh) for grid in grids]
     drifts = [_by_epoch(flows(axis, drift), times, mesh) for axis, drift in enumerate(motion.drifts)]
 
-    def chain_of(epoch: int) -> Chain:
-        at_centres, *lines = (samples(epoch) for samples in killing)
+    def chain_of(epoch: int, added: float = 0.0) -> Chain:
+        at_centres, *lines = (samples(epoch) + added if added else samples(epoch) for samples in killing)
         reach = reach_on(mesh, walls, int(walls.times.searchsorted(times[epoch])) - 1)
-        return build_chain(mesh, motion.noise, [flow(epoch) for flow in drifts], Killing(at_centres, lines), reach)
+        flows, most_shared = [flow(epoch) for flow in drifts], 0.0 if goal or problem.endless else np.inf
+        chain = build_chain(mesh, motion.noise, flows, Killing(at_centres, lines), reach, most_shared)
+        return goal.absorbing(chain._replace(dead=chain.dead & ~goal.cells)) if goal else chain
 
     return chain_of
 

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.crowds import HOPELESS, Passive
-from lab.experiments.steer.refine import Solution
+from lab.experiments.steer.crowds import Passive, priced, stopped
 from lab.experiments.steer.rollouts import start_correction
+from lab.experiments.steer.solution import Solution
 from lab.experiments.steer.starts import draw_starts
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
 from solvers.paths import noise
+from solvers.paths.arrival import Arrivals
 from solvers.paths.crowd import run_passive
-from solvers.paths.pricing import price, terminal_costs
+from solvers.paths.pricing import terminal_costs
 
 BATCH = 4096
 
@@ -34,9 +35,9 @@ class Kept:
 class Rejection:
     """Trials so far. The passive crowd is the first of them. They stop at `wanted` kept, or `most` tried."""
 
-    def __init__(self, solution: Solution, passive: Passive, wanted: int, most: int) -> None:
-        self._problem, self._lam, self._seed = solution.problem, solution.lam, passive.seed
-        self._wanted, self._most = wanted, most if len(solution.weights) else 0
+    def __init__(self, passive: Passive, wanted: int, most: int) -> None:
+        self._problem, self._lam, self._seed = passive.problem, passive.lam, passive.seed
+        self._wanted, self._most = wanted, most if passive.problem.can_reject else 0
         self._survivors: list[Array] = []
         self.kept = self.tried = 0
         particles = np.arange(min(passive.count, self._most))
@@ -54,10 +55,14 @@ class Rejection:
             particles = np.arange(self.tried, min(self.tried + BATCH, self._most))
             starts = draw_starts(problem.origin, ground.walls, self._seed, particles)
             paths, allowed = run_passive(world, particles, starts, checkpoint), self._allowances(particles)
+            ticks, paths = stopped(problem, problem.goal_field, self._seed, particles, paths)
             # Most paths fail on Φ alone, and need no more pricing.
             hopeful = np.flatnonzero(terminal_costs(world, ground, paths[-1]) < allowed)
             paths = paths.take(hopeful, axis=2)
-            passed = price(world, ground, particles[hopeful], paths, HOPELESS).costs < allowed[hopeful]
+            passed = (
+                priced(problem, self._lam, self._seed, particles[hopeful], Arrivals(ticks[hopeful], paths)).costs
+                < allowed[hopeful]
+            )
             self._admit(particles[hopeful[passed]], paths[:, :, passed], int(particles[-1]) + 1)
 
     def survivors(self, solution: Solution) -> Kept:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.experiments.steer.crowds import Passive
-from lab.experiments.steer.refine import Solution
+from lab.experiments.steer.solution import Solution
 from solvers.elementary import normalised_weights
 from solvers.grid.interpolate import log_at
 from solvers.jit import Array

@@ -1,104 +1,237 @@
 """The order in which `steer` finds things out."""
 
+import functools
+import math
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from lab.experiments import Parts
+import numpy as np
+
+from lab.experiments import Experiment, Parts, results
+from lab.experiments.results import Figure, Movie, Report, arrays_of, paths_of
 from lab.experiments.steer.answer import Answer, exact_ess
 from lab.experiments.steer.crowds import Bill, Crowds, Passive, run_crowds
 from lab.experiments.steer.curve import Curve, against_lambda
-from lab.experiments.steer.density import Density, steered_density
+from lab.experiments.steer.density import steered_density
+from lab.experiments.steer.endless import playable, playing_time
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.refine import FIRST_WORK, refine
 from lab.experiments.steer.rejection import Kept, Rejection
+from lab.experiments.steer.risk import RiskCurve, against_theta, risk_adjusted
 from lab.experiments.steer.rollouts import Rollouts, weigh_rollouts
+from lab.experiments.steer.solution import Solution
+from lab.scene.edits import build
 from lab.scene.model import Scene
-from solvers.jit import Checkpoint
+from solvers.jit import Array, Checkpoint
 
 TRIALS_PER_REPORT = 50_000
 STALE_CROWD = 0.05
 """The crowd is run again before the final grid if V has moved by this share of V − S₀."""
+PANELS = ("passive_bill", "log_acceptance", "density", "rollouts", "kept", "ess_fraction")
 
 
 @dataclass(frozen=True)
-class Result:
-    """All that is known so far. While the user edits, the later parts may belong to a slightly older scene."""
+class Result(results.Result):
+    """Sampling knows nothing of risk, so its parts are those of the same scene at θ = 0."""
 
     answer: Answer | None = None
-    crowds: Crowds | None = None
     passive_bill: Bill | None = None
-    density: Density | None = None
     rollouts: Rollouts | None = None
-    kept: Kept | None = None
     ess_fraction: float | None = None
     curve: Curve | None = None
+    risk: RiskCurve | None = None
+
+    @property
+    def headline(self) -> tuple[str, Figure] | None:
+        return ("V", Figure(self.answer.solution.value, self.answer.solution.error)) if self.answer else None
+
+
+class _Study:
+    """The makers of each part. `first` is the coarsest solution, and `latest` the one that the parts are made from."""
+
+    def __init__(self, scene: Scene, first: Solution, checkpoint: Checkpoint) -> None:
+        self.scene, self.first, self.latest, self.checkpoint = scene, first, first, checkpoint
+
+    @functools.cached_property
+    def horizon(self) -> float | None:
+        return playing_time(self.first, self.checkpoint) if self.first.problem.endless else None
+
+    @functools.cached_property
+    def passive(self) -> Passive:
+        problem = playable(self.first, self.horizon).problem
+        return Passive(replace(problem, theta=0.0), self.first.lam, self.scene.seed, self.scene.sampling.crowd)
+
+    @functools.cached_property
+    def rejection(self) -> Rejection:
+        sampling = self.scene.sampling
+        return Rejection(self.passive, sampling.kept, sampling.trials if self.neutral.has_a_way else 0)
+
+    @functools.cached_property
+    def _neutral_ends(self) -> tuple[Solution, Solution]:
+        solutions = refine(replace(self.first.problem, theta=0.0), self.first.lam, self.checkpoint)
+        return (first := next(solutions)), deque([first, *solutions], maxlen=1).pop()
+
+    @property
+    def neutral(self) -> Answer:
+        return Answer.of(self._neutral_ends[1] if self.first.problem.theta else self.latest)
+
+    @property
+    def coarse(self) -> Solution:
+        return self._neutral_ends[0] if self.first.problem.theta else self.first
+
+    def crowds(self) -> Crowds:
+        return run_crowds(playable(self.latest, self.horizon), self.passive, self.checkpoint)
+
+    def kept(self) -> Kept:
+        return self.rejection.survivors(self.neutral.solution)
+
+    def make(self, names: Collection[str]) -> dict[str, Any]:
+        neutral, checkpoint, sampling = functools.cache(lambda: self.neutral), self.checkpoint, self.scene.sampling
+
+        def timed() -> Solution:
+            return playable(neutral().solution, self.horizon)
+
+        def sampled(make: Callable[[], Any]) -> Callable[[], Any]:
+            return lambda: make() if neutral().has_a_way and self.first.problem.can_reject else None
+
+        makers: dict[str, Callable[[], Any]] = {
+            "crowds": self.crowds,
+            "passive_bill": lambda: self.passive.bill,
+            "log_acceptance": lambda: neutral().log_acceptance if self.first.problem.can_reject else None,
+            "density": lambda: steered_density(timed(), checkpoint) if neutral().has_a_way else None,
+            "rollouts": lambda: weigh_rollouts(timed(), self.passive, sampling.rollouts),
+            "kept": self.kept,
+            "ess_fraction": sampled(lambda: exact_ess(neutral(), checkpoint)),
+            "curve": sampled(lambda: against_lambda(self.coarse, checkpoint)),
+            "risk": lambda: (
+                against_theta(self.coarse, self.passive.paid, checkpoint)
+                if self.scene.risk and neutral().has_a_way
+                else None
+            ),
+        }
+        return {name: make() for name, make in makers.items() if name in names}
 
 
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
-    problem, sampling = Problem.of(scene), scene.sampling
+    problem = Problem.of(scene)
     solutions = refine(problem, scene.cost.lambda_, checkpoint)
     first = steering = next(solutions)
-    answer = Answer.of(first)
-    yield {"answer": answer}
-    passive = Passive(problem, first.lam, scene.seed, sampling.crowd)
-    yield {"crowds": run_crowds(first, passive, checkpoint)}
+    yield {"answer": Answer.of(first)}
+    study = _Study(scene, first, checkpoint)
+    yield study.make({"crowds"})
+    yield study.make(PANELS)
+    study.rejection.try_more(TRIALS_PER_REPORT, checkpoint)
+    yield study.make({"kept"})
+    curves_are_quick = first.mesh.size * first.schedule.steps < FIRST_WORK and not first.schedule.implicit
+    if curves_are_quick:
+        yield study.make({"curve", "risk"})
 
-    def panels(answer: Answer) -> Parts:
-        return {
-            "passive_bill": passive.bill,
-            "density": steered_density(answer.solution, checkpoint) if answer.has_a_way else None,
-            "rollouts": weigh_rollouts(answer.solution, passive, sampling.rollouts),
-            "kept": rejection.survivors(answer.solution),
-            "ess_fraction": exact_ess(answer, checkpoint),
-        }
-
-    rejection = Rejection(first, passive, sampling.kept, sampling.trials if answer.has_a_way else 0)
-    yield panels(answer)
-    rejection.try_more(TRIALS_PER_REPORT, checkpoint)
-    yield {"kept": rejection.survivors(first)}
-    curve_is_quick = first.mesh.size * first.schedule.steps < FIRST_WORK and not first.schedule.implicit
-    if curve_is_quick or not answer.has_a_way:
-        yield {"curve": against_lambda(first, checkpoint) if answer.has_a_way else None}
-
-    for solution in solutions:
-        answer = Answer.of(solution)
+    for study.latest in solutions:
+        solution = study.latest
         if solution.final or abs(solution.value - steering.value) > STALE_CROWD * (solution.value - problem.least_cost):
             steering = solution
-            yield {"answer": answer, "crowds": run_crowds(solution, passive, checkpoint)}
+            yield {"answer": Answer.of(solution), "crowds": study.crowds()}
         else:
-            yield {"answer": answer}
+            yield {"answer": Answer.of(solution)}
     if steering is not first:
-        yield panels(answer)
-    if answer.has_a_way and not curve_is_quick:
-        yield {"curve": against_lambda(first, checkpoint)}
-    while not rejection.finished:
-        rejection.try_more(TRIALS_PER_REPORT, checkpoint)
-        yield {"kept": rejection.survivors(answer.solution)}
+        yield study.make(PANELS)
+    if not curves_are_quick:
+        yield study.make({"curve", "risk"})
+    while not study.rejection.finished:
+        study.rejection.try_more(TRIALS_PER_REPORT, checkpoint)
+        yield study.make({"kept"})
+
+
+def _converged(scene: Scene, checkpoint: Checkpoint) -> _Study:
+    solutions = refine(Problem.of(scene), scene.cost.lambda_, checkpoint)
+    study = _Study(scene, next(solutions), checkpoint)
+    for solution in solutions:
+        study.latest = solution
+    return study
 
 
 def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Result:
     """The answer and the `wanted` parts as `run` leaves them, with none of the drafts on the way."""
-    problem, sampling = Problem.of(scene), scene.sampling
-    solutions = refine(problem, scene.cost.lambda_, checkpoint)
-    first = next(solutions)
-    answer = Answer.of(deque(solutions, maxlen=1).pop() if not first.final else first)
-    solution, way = answer.solution, answer.has_a_way
-    passive = Passive(problem, solution.lam, scene.seed, sampling.crowd)
+    study = _converged(scene, checkpoint)
+    if "kept" in wanted:
+        study.rejection.try_more(scene.sampling.trials, checkpoint)
+    # With no horizon, it is the crowds that say how long the time on show is.
+    return Result(Answer.of(study.latest), **study.make({*wanted, "crowds"} if study.horizon else wanted))
 
-    def kept() -> Kept:
-        rejection = Rejection(solution, passive, sampling.kept, sampling.trials if way else 0)
-        rejection.try_more(sampling.trials, checkpoint)
-        return rejection.survivors(solution)
 
-    makers: dict[str, Callable[[], Any]] = {
-        "crowds": lambda: run_crowds(solution, passive, checkpoint),
-        "passive_bill": lambda: passive.bill,
-        "density": lambda: steered_density(solution, checkpoint) if way else None,
-        "rollouts": lambda: weigh_rollouts(solution, passive, sampling.rollouts),
-        "kept": kept,
-        "ess_fraction": lambda: exact_ess(answer, checkpoint),
-        "curve": lambda: against_lambda(first, checkpoint) if way else None,
+def value_movie(solution: Solution) -> Movie:
+    slices = solution.slices
+    return Movie(solution.mesh, slices.times, -solution.lam * (slices.logs + slices.tops[:, None, None]))
+
+
+def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
+    from lab.experiments.steer.warm_up import load_grid_kernels
+
+    load_grid_kernels()  # so that solve_seconds does not count it
+    study = _converged(build(scene, {"sampling.crowd": crowd or 1}), checkpoint)
+    answer, parts = Answer.of(study.latest), study.make({"log_acceptance", "ess_fraction"})
+    solution, logged = answer.solution, parts["log_acceptance"]
+    readouts: dict[str, Any] = Figure(solution.value, solution.error).readouts("value") | {
+        "control": answer.control and list(answer.control),
+        "acceptance": None if logged is None else math.exp(logged),
+        "log10_acceptance": logged / math.log(10) if logged is not None and logged > -math.inf else None,
+        "ess_fraction": parts["ess_fraction"],
     }
-    return Result(answer, **{name: make() for name, make in makers.items() if name in wanted})
+    crowds = study.crowds() if crowd else None
+    if crowds:
+        readouts |= _bills(crowds, study.passive.bill, scene)
+    cells = [solution.mesh.nx, solution.mesh.ny][: scene.world.dimensions]
+    readouts |= {"cells": cells, "solve_seconds": solution.seconds, "notice": answer.notice or None}
+
+    def arrays() -> dict[str, Array]:
+        frame, value, exact = study.passive.problem.frame, value_movie(solution), study.make({"density"})["density"]
+        density = (
+            Movie.of_mass(frame, exact.mesh, exact.times, exact.mass)
+            if exact
+            else Movie.still(value.mesh, np.zeros(value.mesh.shape))
+        )
+        paths = {}
+        if crowd and crowds:
+            kept = Rejection(study.passive, crowd, crowd * bool(len(solution.weights))).survivors(
+                study.neutral.solution
+            )
+            shown = crowds if len(solution.weights) else replace(crowds, last_tick=np.full(crowd, -1))
+            paths = {"steered": np.full_like(crowds.passive, np.nan)} | paths_of(shown, kept)
+        if solution.problem.goal.present:
+            paths = {name: _ended_on_arrival(each) for name, each in paths.items()}
+        return arrays_of(frame, {"value": value, "density": density}, paths)
+
+    return Report(readouts, arrays)
+
+
+def _ended_on_arrival(paths: Array) -> Array:
+    """NaN once a path stands at the place where it met the goal."""
+    standing = (paths[:-1] == paths[-1]).all(axis=1, keepdims=True)
+    return np.concatenate([paths[:1], np.where(standing, np.float32(np.nan), paths[1:])])
+
+
+def _bills(crowds: Crowds, passive: Bill, scene: Scene) -> dict[str, Any]:
+    steered = crowds.bill
+    readouts = {
+        "crowd_cost": steered.paid and steered.paid.mean,
+        "crowd_cost_error": steered.paid and steered.paid.error,
+        "crowd_state_cost": steered.state_cost,
+        "crowd_effort": steered.paid and steered.effort,
+        "crowd_lost": steered.lost,
+        "passive_cost": passive.paid and passive.paid.mean,
+        "passive_lost": passive.lost,
+    }
+    if scene.risk:
+        adjusted = None if crowds.paid is None else risk_adjusted(crowds.paid, scene.risk.theta)[0]
+        readouts |= {
+            "crowd_risk_cost": adjusted and adjusted.mean,
+            "crowd_risk_cost_error": adjusted and adjusted.error,
+        }
+    if crowds.arrivals is not None:
+        readouts |= {"crowd_arrived": float(np.isfinite(crowds.arrivals).mean()), "crowd_horizon": crowds.horizon}
+    return readouts
+
+
+EXPERIMENT = Experiment(Result, run, report, finish)

@@ -9,6 +9,7 @@ from lab.scene.fields import Field
 from lab.scene.tables import region_cells
 from solvers.grid.interpolate import free_points
 from solvers.jit import Array
+from solvers.mesh import Mesh
 from solvers.paths import noise
 from solvers.walls import Walls
 
@@ -65,12 +66,19 @@ def _draw_normally(origin: Origin, seed: int, particles: Array, stream: int) -> 
 
 
 def _draw_evenly(origin: Origin, seed: int, particles: Array, stream: int) -> Array:
-    mesh, centres = region_cells(origin.region)
-    shares = np.empty((3, len(particles)))
-    for part, row in enumerate(shares):
+    return draw_within(*region_cells(origin.region), seed, particles, stream)
+
+
+def draw_within(
+    mesh: Mesh, centres: Array, seed: int, particles: Array, stream: int, shares: Array | None = None
+) -> Array:
+    """(2, particle), each anywhere in one of some cells. `shares` are the cells' chances, summed; or else all are alike."""
+    draws = np.empty((3, len(particles)))
+    for part, row in enumerate(draws):
         noise.fill_uniform(seed, particles, stream + part, row)
+    chosen = (draws[0] * centres.shape[1]).astype(np.intp) if shares is None else shares.searchsorted(draws[0])
     cell = np.array([[mesh.width / mesh.nx], [mesh.height / mesh.ny]])
-    return centres.take((shares[0] * centres.shape[1]).astype(np.intp), axis=1) + (shares[1:] - 0.5) * cell
+    return centres.take(chosen, axis=1, mode="clip") + (draws[1:] - 0.5) * cell
 
 
 @functools.lru_cache(maxsize=8)

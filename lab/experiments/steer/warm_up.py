@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from lab.experiments import finish
 from lab.experiments.steer.answer import Answer
 from lab.experiments.steer.crowds import Passive, run_crowds
 from lab.experiments.steer.density import steered_density
 from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import Solution, refine
+from lab.experiments.steer.refine import refine
 from lab.experiments.steer.rejection import Rejection
+from lab.experiments.steer.solution import Solution
 from lab.experiments.steer.starts import draw_starts
 from lab.scene.edits import build
 from solvers.jit import keep_going
@@ -48,9 +50,22 @@ def load_path_kernels() -> None:
     price(world, problem.ground(1.0), particles, paths, 1.0)
 
 
+def load_further_kernels() -> None:
+    """Those that goals, and the experiments beyond `steer`, add."""
+    small = {"sampling.crowd": 4, "paint": None}
+    for changes in (
+        {"cost.goal": "x > 0.9", "sampling.trials": 4},
+        {"experiment": "exit", "cost.running": None, "cost.goal": "x > 0.9"},
+        {"experiment": "duality"},
+        {"experiment": "hopf-cole"},
+        {"experiment": "bridge", "end.at": 0.5, "end.iterations": 1},
+    ):
+        finish(build(_LINE, small | changes), {"crowds"}, keep_going)
+
+
 def load_all_kernels() -> None:
     load_grid_kernels()
     solution = _solve(_LINE)
     passive = Passive(solution.problem, 1.0, 0, 4)
     run_crowds(solution, passive, keep_going)
-    Rejection(solution, passive, 4, 4)
+    Rejection(passive, 4, 4)

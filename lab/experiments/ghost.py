@@ -5,27 +5,33 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.run import Result
+from lab.experiments.results import Figure, Result
+from lab.experiments.steer.rollouts import ended
 from lab.scene.frame import Frame
+from lab.scene.model import Scene
 from solvers.jit import Array
 from solvers.paths.clock import TIMES
 
 
 @dataclass(frozen=True, eq=False)
 class Ghost:
-    """`paths` are the steered crowd's, in the reduced coordinates of `frame`. The fields themselves are let go."""
+    """`paths` are the steered crowd's, or else the passive one's, in the reduced coordinates of `frame`.
+
+    The fields themselves are let go.
+    """
 
     frame: Frame
-    value: float
-    error: float | None
+    symbol: str
+    figure: Figure
     paths: Array | None
 
     @classmethod
-    def of(cls, result: Result) -> "Ghost | None":
-        if not (result.answer and result.crowds):
+    def of(cls, scene: Scene, result: Result) -> "Ghost | None":
+        if not (result.headline and (crowds := result.crowds)):
             return None
-        solution = result.answer.solution
-        return cls(solution.problem.frame, solution.value, solution.error, result.crowds.steered)
+        drifts = scene.experiment in ("duality", "exit", "option")
+        paths = ended(crowds.passive, crowds.last_tick) if drifts else crowds.steered
+        return cls(Frame.of(scene.world).lasting(crowds.horizon), *result.headline, paths)
 
     def paths_in(self, frame: Frame) -> Array | None:
         """The same places at the same times, in a world that has since been given other edges or another horizon."""

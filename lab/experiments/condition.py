@@ -1,0 +1,116 @@
+"""Doob's h-transform. With h(x, t) the chance of an event ahead, paths that are conditioned on it drift by 2T·∇log h.
+
+The event is ending at a point, near one or in a region, and touching no wall on the way.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lab.experiments import Experiment, Parts
+from lab.experiments.ends import FORBIDDEN, Tabled, end_of, log_of, mass_on
+from lab.experiments.ladder import Attempt, climb
+from lab.experiments.results import Figure, Movie, reporting
+from lab.experiments.steer import run as steer
+from lab.experiments.steer.answer import Answer
+from lab.experiments.steer.crowds import Passive, run_crowds
+from lab.experiments.steer.density import Density, steered_density
+from lab.experiments.steer.level import EXPLICIT_WORK, Level
+from lab.experiments.steer.problem import Origin, Problem
+from lab.experiments.steer.rejection import Rejection
+from lab.experiments.steer.solution import Solution
+from lab.scene.frame import Frame
+from lab.scene.model import Scene
+from lab.scene.tables import region_cells
+from solvers.jit import Checkpoint
+from solvers.mesh import Mesh
+
+WINDOW, PINPOINT = 0.06, 0.002
+"""No path ends exactly on a pin. Rejection keeps those near it, and steered ones land far nearer: these are the
+deviations, as shares of a free path's."""
+
+
+@dataclass(frozen=True)
+class Result(steer.Result):
+    """midway: the variance along x at half the horizon. window: how near a pin a kept path ends, if there is one."""
+
+    midway: Figure | None = None
+    window: float | None = None
+
+    @property
+    def headline(self) -> tuple[str, Figure] | None:
+        return ("midway variance", self.midway) if self.midway else None
+
+
+def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+    plain, lam, sampling = Problem.of(scene), scene.cost.lambda_, scene.sampling
+    end, free_spread = end_of(scene, plain), math.sqrt(2 * plain.motion.noise)
+    pin = end if end and end.is_point else None
+    problem = _ending(plain, end, lam, PINPOINT * free_spread)
+    tried = _ending(plain, end, lam, WINDOW * min(free_spread, 0.3)) if pin else problem
+
+    def attempt(mesh: Mesh) -> Attempt[tuple[Solution, Density | None]]:
+        level = Level(problem, lam, mesh, checkpoint, log_of(mass_on(mesh, pin, problem.walls, True)) if pin else None)
+        schedule = level.affordable()
+        solution = Solution.of(level, schedule, level.solve(schedule))
+        if solution.value > (math.inf if pin else FORBIDDEN * lam + problem.least_cost) - lam:
+            solution = Solution.infinite(level, "No path can end there, so there is nothing to condition on.")
+        density = steered_density(solution, checkpoint) if solution.value < math.inf else None
+        variance = (
+            float(np.interp(0.5, density.times, density.variance(0))) * problem.frame.length**2 if density else math.inf
+        )
+        return Attempt((solution, density), [variance], [variance], 2 * mesh.size * schedule.steps / EXPLICIT_WORK)
+
+    rejection = None
+    for (solution, density), (error,), final in climb(problem, attempt, problem.has_edges and problem.frame.planar):
+        solution = replace(solution, final=final)
+        answer = replace(Answer.of(solution), notice=Answer.of(solution).notice * (density is None))
+        variance = np.interp(0.5, density.times, density.variance(0)) * problem.frame.length**2 if density else math.nan
+        yield {"answer": answer, "density": density, "midway": Figure(float(variance), error)}
+        if rejection is None or final:
+            yield {"crowds": run_crowds(solution, Passive(problem, lam, scene.seed, sampling.crowd), checkpoint)}
+            passive = Passive(tried, lam, scene.seed, sampling.crowd)
+            rejection = rejection or Rejection(passive, sampling.kept, sampling.trials if density else 0)
+            window = WINDOW * min(free_spread, 0.3) * problem.frame.length if pin else None
+            exact = None if pin and density else answer.log_acceptance
+            yield {"kept": rejection.survivors(solution), "log_acceptance": exact, "window": window}
+    assert rejection
+    while not rejection.finished:
+        rejection.try_more(steer.TRIALS_PER_REPORT, checkpoint)
+        yield {"kept": rejection.survivors(solution)}
+
+
+def _ending(problem: Problem, end: Origin | None, lam: float, least_spread: float) -> Problem:
+    """The problem whose exp(−Φ/λ) is the chance that a path with a given end counts."""
+    if end is None:
+        return problem
+    if end.is_region:
+        mesh = region_cells(end.region)[0]
+        costs = np.where(end.region.sample(mesh.xs, mesh.ys, dtype=np.bool_)[0], 0, np.float32(FORBIDDEN * lam))
+        return replace(problem, terminal=Tabled(end.region, end.at, 0.0, mesh, costs.astype(np.float32)))
+    weight = lam / (2 * (end.spread or least_spread) ** 2)
+    return replace(problem, terminal=replace(problem.terminal, target=end.at, weight=weight))
+
+
+def readouts(result: Result) -> dict[str, Any]:
+    assert result.midway and result.kept
+    chance = None if result.log_acceptance is None else math.exp(result.log_acceptance)
+    return result.midway.readouts("midway_variance") | {
+        "chance": chance,
+        "kept": result.kept.count,
+        "tried": result.kept.tried,
+    }
+
+
+def movies(result: Result, frame: Frame) -> dict[str, Movie]:
+    assert result.answer
+    solution, exact = result.answer.solution, result.density
+    log_h = steer.value_movie(solution)
+    density = {"density": Movie.of_mass(frame, exact.mesh, exact.times, exact.mass)} if exact else {}
+    return {"log_h": replace(log_h, values=log_h.values / -solution.lam)} | density
+
+
+EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))

@@ -1,0 +1,107 @@
+"""Kolmogorov's two equations:  ∂ρ/∂t = L*ρ  forward from the start, and  ∂u/∂t + Lu = 0  backward from a payoff.
+
+One solver is the other's transpose, so their overlap ∫ρu does not change. Walls, and q/λ as a rate, end paths in both.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lab.errors import InputError
+from lab.experiments import Experiment, Parts, results
+from lab.experiments.ladder import Attempt, climb
+from lab.experiments.payoffs import payoff_on
+from lab.experiments.results import Figure, Movie, reporting
+from lab.experiments.steer.crowds import Crowds, Estimate, Passive
+from lab.experiments.steer.level import EXPLICIT_WORK, Level
+from lab.experiments.steer.problem import Problem
+from lab.scene.frame import Frame
+from lab.scene.model import Scene
+from solvers.grid.interpolate import deposit
+from solvers.jit import Array, Checkpoint
+from solvers.mesh import Mesh
+from solvers.paths.pricing import terminal_costs
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """overlaps: (time,). size: ∫ρ·|payoff| at the horizon, which the overlap's drift is measured against."""
+
+    density: Movie
+    expectation: Movie
+    overlaps: Array
+    size: float
+    notice: str
+    error: float | None = None
+    final: bool = False
+
+    @property
+    def drift(self) -> float | None:
+        return float(np.ptp(self.overlaps)) / self.size if self.size else None
+
+
+@dataclass(frozen=True)
+class Result(results.Result):
+    answer: Pairing | None = None
+    sampled: Estimate | None = None
+
+    @property
+    def headline(self) -> tuple[str, Figure] | None:
+        return ("∫ρu", Figure(float(self.answer.overlaps[0]), self.answer.error)) if self.answer else None
+
+
+def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+    problem, lam = Problem.of(scene), scene.cost.lambda_
+
+    def attempt(mesh: Mesh) -> Attempt[Pairing]:
+        level = Level(problem, lam, mesh, checkpoint)
+        schedule, payoff = level.affordable(), payoff_on(level, problem.terminal.sample, problem.terminal.field.jumps)
+        expectation = level.stepper.plainly(payoff, schedule)
+        start = deposit(mesh, problem.walls, np.zeros(mesh.shape, np.float32), level.points, level.weights)
+        mass = level.stepper.plainly(start, schedule, forward=True)
+        overlaps = np.array([np.sum(chances * values) for chances, values in zip(mass, expectation, strict=True)])
+        if not np.isfinite(overlaps).all():
+            raise InputError(
+                "cost.running: so large a reward, as a rate of growth, outgrows any number; raise cost.lambda"
+            )
+        density = Movie.of_mass(problem.frame, mesh, schedule.times, mass)
+        notice = "" if len(level.weights) else "The start is inside a wall."
+        size = float(np.sum(mass[-1] * np.abs(payoff)))
+        pairing = Pairing(density, Movie(mesh, schedule.times, expectation), overlaps, size, notice)
+        return Attempt(pairing, [overlaps[0]], [size], 2 * mesh.size * schedule.steps / EXPLICIT_WORK)
+
+    rungs = climb(problem, attempt, problem.has_edges)
+    for number, (pairing, (error,), final) in enumerate(rungs):
+        yield {"answer": replace(pairing, error=error, final=final)}
+        if number == 0:
+            passive = Passive(problem, lam, scene.seed, scene.sampling.crowd)
+            yield {"crowds": Crowds.drifting(passive.paths, problem.frame.horizon, passive.last_tick)}
+            yield {"sampled": _mean_payoff(passive)}
+
+
+def _mean_payoff(passive: Passive) -> Estimate | None:
+    problem, lam = passive.problem, passive.lam
+    ground = problem.ground(lam)
+    ends = terminal_costs(problem.motion.dynamics(passive.seed), ground, passive.paths[-1])
+    rent = passive.prices.costs - ends + ground.least_running * ground.running_scale
+    return Estimate.of((ends * lam + ground.least_terminal) * np.exp(-np.maximum(rent, -600)))
+
+
+def readouts(result: Result) -> dict[str, Any]:
+    assert result.answer and result.headline and result.sampled
+    sampled = Figure(result.sampled.mean, result.sampled.error)
+    return (
+        result.headline[1].readouts("overlap")
+        | {"overlap_drift": result.answer.drift}
+        | sampled.readouts("crowd_payoff")
+    )
+
+
+def movies(result: Result, _: Frame) -> dict[str, Movie]:
+    assert result.answer
+    return {"expectation": result.answer.expectation, "density": result.answer.density}
+
+
+EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))

@@ -1,0 +1,55 @@
+"""Where paths end, for the two kinds of bridge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lab.experiments.steer.problem import Origin, Problem, Terminal
+from lab.experiments.steer.starts import quadrature
+from lab.scene.fields import Field
+from lab.scene.model import Scene
+from solvers.grid.interpolate import deposit
+from solvers.jit import Array
+from solvers.mesh import Mesh
+from solvers.walls import Walls
+
+FORBIDDEN = 600.0
+"""The cost, in units of λ, of ending where no path may."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tabled(Terminal):
+    """A Φ that is known only on a grid, as particles read it."""
+
+    mesh: Mesh
+    costs: Array
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def sample(self, xs: Array, ys: Array) -> Array:
+        mesh = self.mesh
+        columns = np.clip((xs * mesh.nx / mesh.width).astype(int), 0, mesh.nx - 1)
+        rows = np.clip((ys * mesh.ny / (mesh.height or 1)).astype(int), 0, mesh.ny - 1)
+        return self.costs[rows][:, columns].astype(np.float64)
+
+    def for_particles(self) -> tuple[Array, float]:
+        return self.costs, 0.0
+
+
+def end_of(scene: Scene, problem: Problem) -> Origin | None:
+    """The law of the end, if the scene has one."""
+    frame, end = problem.frame, scene.end
+    law = Origin(frame.reduce(end.at or frame.origin), end.spread / frame.length, Field.of(scene, "end.region"))
+    return law if end.at or law.is_region else None
+
+
+def mass_on(mesh: Mesh, law: Origin, walls: Walls, at_the_end: bool) -> Array:
+    """(ny, nx) the chance of each cell, under a law that the first or the last of the walls cut away."""
+    epoch = len(walls.times) - 2 if at_the_end else 0
+    standing = Walls(walls.raster, np.array([0.0, 1.0]), walls.first[epoch : epoch + 1], walls.faces)
+    mass = deposit(mesh, standing, np.zeros(mesh.shape, np.float32), *quadrature(law, standing, min(mesh.spacings)))
+    return mass / (mass.sum() or 1)
+
+
+def log_of(mass: Array) -> Array:
+    return np.log(mass, out=np.full(mass.shape, -np.inf), where=mass > 0)

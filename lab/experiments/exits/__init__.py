@@ -1,0 +1,1 @@
+"""The `exit` experiment: the chance of reaching the goal before ruin, and the mean time to either."""

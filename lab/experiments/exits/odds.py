@@ -1,0 +1,73 @@
+"""Two steady backward equations:  Lh = 0  with h = 1 on the goal and 0 on the walls, and  Lτ = −1  with τ = 0 on both."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lab.experiments.duration import time_for_nearly_all
+from lab.experiments.results import Figure, Movie
+from lab.experiments.steer.level import Level
+from lab.experiments.steer.problem import Problem
+from solvers.grid.interpolate import log_at
+from solvers.grid.steady import FOREVER, settle, settle_logs
+from solvers.jit import Array, Checkpoint
+from solvers.mesh import Mesh
+
+
+@dataclass(frozen=True)
+class Odds:
+    """The fields, and their means over the start. Times are the user's."""
+
+    hit_field: Movie
+    time_field: Movie
+    hit: Figure
+    time: Figure
+    final: bool = False
+
+    @property
+    def notice(self) -> str:
+        return "No path ever leaves. Paint a goal, or ruin, within reach." if self.time.value == math.inf else ""
+
+
+class Exits:
+    """The equations on one grid."""
+
+    def __init__(self, problem: Problem, mesh: Mesh, checkpoint: Checkpoint) -> None:
+        self._level, self._checkpoint = Level(problem, 1.0, mesh, checkpoint), checkpoint
+        self._chain = self._level.chain_of(0)
+        self._goal = self._level.goal.cells if self._level.goal else np.zeros(mesh.shape, bool)
+
+    def odds(self) -> Odds:
+        mesh, times = self._level.mesh, self._times()
+        log_hit = settle_logs(self._chain, self._goal, np.zeros(mesh.shape), self._checkpoint)
+        hit = np.exp(np.minimum(log_hit, 0))
+        return Odds(
+            Movie.still(mesh, hit),
+            Movie.still(mesh, times),
+            Figure(min(self._mean(hit), 1.0)),
+            Figure(self._mean(times)),
+        )
+
+    def mean_time(self) -> float:
+        return self._mean(self._times())
+
+    def time_for_nearly_all(self) -> float | None:
+        """E exp(−sτ) is 1 − s·w, where (s − L)w = 1."""
+        share = time_for_nearly_all(lambda rate: math.log(max(1 - rate * self._mean(self._waits(rate)), 1e-15)))
+        return share and share * self._level.problem.frame.horizon
+
+    def _waits(self, rate: float) -> Array:
+        chain = self._chain._replace(shared_rate=rate)
+        return settle(chain, self._goal, np.zeros(self._goal.shape), 1.0, self._checkpoint)
+
+    def _times(self) -> Array:
+        waits = self._waits(0.0)
+        return np.where(waits < FOREVER, waits * self._level.problem.frame.horizon, np.inf)
+
+    def _mean(self, values: Array) -> float:
+        level = self._level
+        with np.errstate(divide="ignore"):
+            logs = np.log(np.minimum(values, 1e300))
+        at_start = np.exp(log_at(level.mesh, level.problem.walls, 0.0, logs, level.points))
+        return math.inf if (at_start > 1e290).any() else float(level.weights @ at_start)

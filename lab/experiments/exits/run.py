@@ -1,0 +1,98 @@
+"""The order in which `exit` finds things out. The walls are ruin."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lab.experiments import Experiment, Parts, results
+from lab.experiments.duration import rounded_up
+from lab.experiments.exits.arrhenius import Arrhenius, against_noise
+from lab.experiments.exits.odds import Exits, Odds
+from lab.experiments.exits.waiting import Departures, longest_run, one_run, wait_for_all
+from lab.experiments.ladder import Attempt, climb
+from lab.experiments.results import Figure, Movie, reporting
+from lab.experiments.steer.crowds import Crowds
+from lab.experiments.steer.endless import MOST_CELLS
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.starts import draw_starts
+from lab.scene.frame import Frame
+from lab.scene.model import Scene
+from solvers.jit import Array, Checkpoint
+from solvers.mesh import Mesh
+from solvers.paths.clock import TICKS
+
+
+@dataclass(frozen=True)
+class Result(results.Result):
+    """`won` says which paths of the crowd reach the goal in the time on show."""
+
+    answer: Odds | None = None
+    won: Array | None = None
+    departures: Departures | None = None
+    arrhenius: Arrhenius | None = None
+    noise: float | None = None
+
+    @property
+    def headline(self) -> tuple[str, Figure] | None:
+        if not self.answer:
+            return None
+        return ("mean time", self.answer.time) if self.answer.hit.value > 1 - 1e-9 else ("chance", self.answer.hit)
+
+
+def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+    problem, seed = Problem.of(scene), scene.seed
+    problem = replace(problem, running=replace(problem.running, picture=None), endless=True)
+
+    def attempt(mesh: Mesh) -> Attempt[Odds]:
+        odds = Exits(problem, mesh, checkpoint).odds()
+        hit, time = odds.hit.value, odds.time.value
+        return Attempt(odds, [hit, time], [max(hit, 1e-300), time], 2 * mesh.size / MOST_CELLS)
+
+    first = None
+    for odds, errors, final in climb(problem, attempt, first_order=problem.frame.planar):
+        hit, time = (Figure(each.value, error) for each, error in zip((odds.hit, odds.time), errors, strict=True))
+        yield {"answer": replace(odds, hit=hit, time=time, final=final)}
+        if first is None:
+            first, longest = odds.hit_field.mesh, longest_run(problem)
+            most = Exits(problem, first, checkpoint).time_for_nearly_all() if time.value < math.inf else None
+            span = min(most or problem.frame.horizon / 50, longest)
+            shown = problem.lasting(scene.world.horizon or rounded_up(min(most or span, 4 * longest)))
+            particles = np.arange(scene.sampling.crowd)
+            starts = draw_starts(shown.origin, shown.walls, seed, particles)
+            arrivals, won = one_run(shown, seed, particles, starts, checkpoint)
+            crowds = Crowds.drifting(arrivals.paths, shown.frame.horizon, np.minimum(arrivals.ticks + 1, TICKS))
+            yield {"crowds": crowds, "won": won}
+            count, leaves = scene.sampling.crowd, time.value < math.inf
+            yield {
+                "departures": wait_for_all(problem.lasting(span), time.value, seed, count, checkpoint)
+                if leaves
+                else None
+            }
+    assert first
+    mesh = first if problem.frame.planar else odds.hit_field.mesh
+    drifts = problem.motion.table[0, 0].size > 1 and time.value < math.inf
+    yield {
+        "arrhenius": against_noise(problem, scene.world.noise, mesh, seed, checkpoint) if drifts else None,
+        "noise": scene.world.noise,
+    }
+
+
+def readouts(result: Result) -> dict[str, Any]:
+    assert result.answer
+    said: dict[str, Any] = result.answer.hit.readouts("hit_probability") | result.answer.time.readouts("mean_exit_time")
+    left = result.departures
+    for name, estimate in (("crowd_hit_probability", left and left.hit), ("crowd_exit_time", left and left.time)):
+        said |= (Figure(estimate.mean, estimate.error) if estimate else Figure(math.nan)).readouts(name)
+    barrier = result.arrhenius and result.arrhenius.barrier
+    return said | {"kramers_time": float(barrier.time_at(result.noise)) if barrier and result.noise else None}
+
+
+def movies(result: Result, _: Frame) -> dict[str, Movie]:
+    assert result.answer
+    return {"hit_probability": result.answer.hit_field, "mean_exit_time": result.answer.time_field}
+
+
+EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))

@@ -1,0 +1,194 @@
+"""One scene solved twice: the nonlinear HJB equation as it stands, and the linear equation for ψ.
+
+They agree while control and noise share a channel. Once that is broken, the linear answer's controller is still a
+controller, and a third solve finds what it pays.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lab.errors import InputError
+from lab.experiments import Experiment, Parts
+from lab.experiments.ladder import Attempt, climb
+from lab.experiments.results import Figure, Movie, reporting, resampled
+from lab.experiments.steer import run as steer
+from lab.experiments.steer.answer import Answer
+from lab.experiments.steer.crowds import Crowds, Passive, run_crowds
+from lab.experiments.steer.level import Level
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.refine import refine
+from lab.experiments.steer.solution import Solution
+from lab.scene.frame import Frame
+from lab.scene.model import Scene
+from lab.scene.tables import flow_along
+from solvers.grid.hjb import Channel, step_back
+from solvers.grid.interpolate import log_at
+from solvers.grid.march import slice_at
+from solvers.grid.reach import reach_on
+from solvers.jit import Array, Checkpoint
+from solvers.mesh import Mesh
+from solvers.paths.crowd import run_passive
+
+LAYERS = 100
+MOST_WORK = 1.5e9
+
+
+@dataclass(frozen=True)
+class Direct:
+    """The HJB equation's answer. `loss` is what the linear controller pays beyond it, if the channel is broken.
+
+    flows: (layers, 2, ny, nx) of the drift with the best control; and then with the linear one, if that differs.
+    """
+
+    values: Movie
+    channel: Channel
+    flows: list[Array]
+    value: Figure
+    loss: Figure | None
+
+
+@dataclass(frozen=True)
+class Result(steer.Result):
+    """`linear` is the crowd that the linear answer steers through a broken channel."""
+
+    direct: Direct | None = None
+    linear: Array | None = None
+
+
+def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+    problem, lam = Problem.of(scene), scene.cost.lambda_
+    broken = scene.channel != type(scene.channel)()
+    if broken and problem.walls.present:
+        raise InputError("channel: a broken channel cannot keep paths off a wall; use a penalty in place of walls")
+    solutions = refine(problem, lam, checkpoint)
+    linear = next(solutions)
+    yield {"answer": Answer.of(linear)}
+    passive = Passive(problem, lam, scene.seed, scene.sampling.crowd)
+    if linear.value == math.inf:
+        yield {"crowds": run_crowds(linear, passive, checkpoint), "direct": None, "linear": None}
+        return
+
+    def attempt(mesh: Mesh) -> Attempt[Direct]:
+        direct, steps = _solve(
+            Level(problem, lam, mesh, checkpoint), _channel(scene), linear if broken else None, checkpoint
+        )
+        stake = max(direct.value.value - problem.least_cost, 1e-7 * lam)
+        figures = [direct.value.value, *([direct.loss.value] if direct.loss else [])]
+        return Attempt(direct, figures, [stake] * len(figures), mesh.size * steps / MOST_WORK)
+
+    def crowds(direct: Direct) -> Parts:
+        if not broken:
+            return {"crowds": run_crowds(linear, passive, checkpoint), "linear": None}
+        world = problem.motion.dynamics(scene.seed)
+        world, starts = world._replace(sideways=world.sideways * math.sqrt(scene.channel.noise_y)), passive.paths[0]
+        drifting, best, other = (
+            run_passive(world._replace(drift=flow), np.arange(passive.count), starts, checkpoint)
+            for flow in (world.drift, *direct.flows)
+        )
+        return {"crowds": Crowds.drifting(drifting, problem.frame.horizon, steered=best), "linear": other}
+
+    sketch = attempt(problem.mesh(48 if problem.frame.planar else 128)).found
+    yield {"direct": sketch, **crowds(sketch)}
+    for linear in solutions:
+        yield {"answer": Answer.of(linear)}
+    first_order = problem.has_edges or problem.terminal.field.jumps or scene.channel.noise_y < 1
+    for direct, (error, *of_loss), final in climb(problem, attempt, first_order):
+        loss = direct.loss and Figure(direct.loss.value, of_loss[0])
+        yield {
+            "direct": replace(direct, value=Figure(direct.value.value, error), loss=loss),
+            **(crowds(direct) if final else {}),
+        }
+
+
+def _channel(scene: Scene) -> Channel:
+    """In reduced units."""
+    frame, given, noise = Frame.of(scene.world), scene.channel, scene.world.noise
+    speed, reduced_noise = frame.length / frame.horizon, noise * frame.horizon / frame.length**2
+    price = scene.cost.lambda_ / (2 * noise) * frame.horizon * speed**given.power
+    bound = math.inf if given.bound is None else given.bound / speed + 1e-300
+    return Channel(reduced_noise, reduced_noise * given.noise_y, price, given.power, bound)
+
+
+def _solve(level: Level, channel: Channel, linear: Solution | None, checkpoint: Checkpoint) -> tuple[Direct, int]:
+    """Also gives the steps taken. With a `linear` answer, what its controller pays is found alongside."""
+    problem, mesh, layers = level.problem, level.mesh, np.linspace(0, 1, LAYERS + 1)
+    pieces = 8 if problem.terminal.field.jumps else 1
+    costs = [_cell_means(problem.terminal.sample, mesh, pieces) for _ in range(2 if linear else 1)]
+    values, flows = (
+        np.empty((LAYERS + 1, *mesh.shape), np.float32),
+        [np.empty((LAYERS, 2, *mesh.shape), np.float32) for _ in costs],
+    )
+    values[-1], steps = costs[0], 0
+    ends = np.union1d(layers, level.epochs.round(9))
+    fields: dict[int, tuple[Array, Array, Array, Array]] = {}
+    for begin, end in zip(ends[-2::-1].tolist(), ends[:0:-1].tolist(), strict=True):
+        middle = (begin + end) / 2
+        epoch, layer = int(level.epochs.searchsorted(middle)), int(middle * LAYERS)
+        fields = {epoch: fields.get(epoch) or _fields(problem, mesh, float(level.epochs[epoch - 1 : epoch + 1].mean()))}
+        drift, running, shut, dead = fields[epoch]
+        for cost, flow in zip(costs, flows, strict=True):
+            optimal = cost is costs[0]
+            control = _control(linear, mesh, channel, middle) if linear and not optimal else np.zeros((2, *mesh.shape))
+            steps += step_back(cost, mesh, channel, drift, running, shut, end - begin, control, optimal, checkpoint)
+            flow[layer] = drift + control
+            cost[dead] = cost.max(where=~dead, initial=-np.inf) + 10 * level.lam  # in case the wall goes
+        values[layer] = np.where(dead, np.inf, costs[0])
+    at_start = [
+        -log_at(mesh, problem.walls, 0.0, np.where(dead, -np.inf, -cost / level.lam), level.points) for cost in costs
+    ]
+    value, *other = (float(level.lam * (level.weights @ each)) for each in at_start)
+    return Direct(
+        Movie(mesh, layers, values), channel, flows, Figure(value), Figure(other[0] - value) if other else None
+    ), steps
+
+
+def _cell_means(sample: Any, mesh: Mesh, pieces: int) -> Array:
+    fine = mesh.divided(pieces, pieces)
+    return sample(fine.xs, fine.ys).reshape(mesh.ny, -1, mesh.nx, pieces).mean(axis=(1, 3))
+
+
+def _fields(problem: Problem, mesh: Mesh, time: float) -> tuple[Array, Array, Array, Array]:
+    """The drift, the running cost, the links that walls cut, and the cells in walls."""
+    motion, at, drift = problem.motion, np.array([time]), np.zeros((2, *mesh.shape))
+    for axis, side in enumerate(problem.frame.sides):
+        edges = np.linspace(1e-9, side - 1e-9, mesh.shape[1 - axis] + 1)
+        drift[axis] = flow_along(axis, motion.potential, motion.drifts[axis], edges, (mesh.ys, mesh.xs)[axis], at)[0]
+    running = _cell_means(lambda xs, ys: problem.running.sample(xs, ys, at), mesh, 4 if problem.running.jumps else 1)
+    reach = reach_on(mesh, problem.walls, int(problem.walls.times.searchsorted(time)) - 1)
+    return drift, running * problem.frame.horizon, (reach.distance <= 1) & ~reach.dead, reach.dead
+
+
+def _control(linear: Solution, mesh: Mesh, channel: Channel, time: float) -> Array:
+    """(2, ny, nx) of u = 2T·∇log ψ, cut down to the bound."""
+    logs, control = (
+        slice_at(linear.slices.times, linear.slices.logs, time).astype(np.float64),
+        np.zeros((2, *mesh.shape)),
+    )
+    for axis, spacing in enumerate(linear.mesh.spacings):
+        control[axis] = resampled(np.gradient(logs, spacing, axis=1 - axis), linear.mesh, mesh) * 2 * channel.noise_x
+    return (
+        control * np.minimum(channel.bound / np.maximum(np.hypot(*control), 1e-300), 1)
+        if channel.bound < math.inf
+        else control
+    )
+
+
+def readouts(result: Result) -> dict[str, Any]:
+    assert result.headline
+    direct = result.direct
+    value, loss = (direct.value, direct.loss or Figure(math.nan)) if direct else (Figure(math.inf), Figure(math.nan))
+    return result.headline[1].readouts("value") | value.readouts("hjb_value") | loss.readouts("linear_loss")
+
+
+def movies(result: Result, _: Frame) -> dict[str, Movie]:
+    assert result.answer
+    return {"value": steer.value_movie(result.answer.solution)} | (
+        {"hjb_value": result.direct.values} if result.direct else {}
+    )
+
+
+EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))

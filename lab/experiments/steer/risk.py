@@ -1,0 +1,65 @@
+"""A taste for risk: V = (1/θ)·log E exp(θ·paid), against θ and against its expansion in the passive cost's cumulants."""
+
+import functools
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lab.experiments.steer.crowds import Estimate
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.refine import value_like
+from lab.experiments.steer.rollouts import effective_size
+from lab.experiments.steer.solution import Solution
+from solvers.elementary import log_mean_exp, normalised_weights
+from solvers.jit import Array, Checkpoint
+
+SEEKING, AVERSE = -3.0, 1.25
+"""The range of θλ that the slider and the curve cover."""
+FEWEST_THAT_COUNT = 100
+"""With a smaller effective size than this, an exponential mean rests on a few paths and cannot be trusted."""
+
+
+@dataclass(frozen=True)
+class RiskCurve:
+    """`cumulants` are the first three of the passive cost; None if walls end any passive path."""
+
+    lam: float
+    thetas: Array
+    values: Array
+    cumulants: tuple[float, float, float] | None
+
+    def expansion(self, terms: int, thetas: Array) -> Array:
+        """V = κ₁ − κ₂·c/2 + κ₃·c²/6 − …, where c = 1/λ − θ."""
+        kept = enumerate((self.cumulants or ())[:terms])
+        return sum((each * (thetas - 1 / self.lam) ** n / math.factorial(n + 1) for n, each in kept), 0 * thetas)
+
+
+def against_theta(neutral: Solution, passive_paid: Array, checkpoint: Checkpoint) -> RiskCurve:
+    problem, lam = neutral.problem, neutral.lam
+    leanings = np.linspace(SEEKING, AVERSE, 18)
+    thetas = leanings[(leanings < 1) | (not problem.walls.present)] / lam
+    known = _known(problem, lam)
+    for theta in thetas.tolist():
+        if theta not in known:
+            known[theta] = value_like(neutral, replace(problem, theta=theta), checkpoint)
+    cumulants = None
+    if np.isfinite(passive_paid).all():
+        apart = passive_paid - passive_paid.mean()
+        cumulants = float(passive_paid.mean()), float(np.mean(apart**2)), float(np.mean(apart**3))
+    return RiskCurve(lam, thetas, np.array([known[theta] for theta in thetas.tolist()]), cumulants)
+
+
+def risk_adjusted(paid: Array, theta: float) -> tuple[Estimate | None, bool]:
+    """(1/θ)·log of the mean of exp(θ·paid), and whether enough paths count in it."""
+    if not theta or (theta > 0 and not np.isfinite(paid).all()) or not np.isfinite(paid).any():
+        return Estimate.of(paid) if np.isfinite(paid).all() else None, True
+    size = effective_size(normalised_weights(theta * paid))
+    mean = log_mean_exp(theta * paid, np.full(len(paid), 1 / len(paid))) / theta
+    return Estimate(mean, math.sqrt(max(1 / size - 1 / len(paid), 0)) / abs(theta)), size >= FEWEST_THAT_COUNT
+
+
+@functools.lru_cache(maxsize=1)
+def _known(problem: Problem, lam: float) -> dict[float, float]:
+    """Sliding θ finds the whole curve here."""
+    return {}

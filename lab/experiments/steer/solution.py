@@ -1,0 +1,58 @@
+"""ψ on one grid, with the value that it gives."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lab.experiments.steer.level import Level
+from lab.experiments.steer.problem import Problem
+from solvers.grid.march import Leg, Schedule, Slices
+from solvers.jit import Array
+from solvers.mesh import Mesh
+
+STEADY = Schedule([Leg(0, 0.0, 1.0, 1)], True, np.arange(2))
+"""Stands for the steps of an answer that took none."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`slices` hold ψ = exp(−V/λ), with or without a taste for risk.
+
+    value: V at the start, ∞ if no path avoids the walls. error: None until there is a coarser grid to compare with.
+    log_psi, weights: at each point of the start's quadrature. seconds: spent on this grid and all before it.
+    schedule: the steps taken; for implicit ones, the longer of the two that were extrapolated.
+    fault: why V is infinite, where it is not simply that walls are in the way.
+    """
+
+    problem: Problem
+    lam: float
+    mesh: Mesh
+    schedule: Schedule
+    slices: Slices
+    log_psi: Array
+    weights: Array
+    value: float
+    error: float | None = None
+    final: bool = False
+    seconds: float = 0.0
+    fault: str = ""
+
+    @classmethod
+    def of(cls, level: Level, schedule: Schedule, slices: Slices) -> "Solution":
+        log_psi = level.log_psi_at_start(slices)
+        answer = schedule, slices.raised(level.heat / level.lam), log_psi, level.weights, value_of(level, log_psi)
+        return cls(level.problem, level.lam, level.mesh, *answer)
+
+    @classmethod
+    def infinite(cls, level: Level, fault: str = "") -> "Solution":
+        nowhere = Slices.of(STEADY.times, np.full((2, *level.mesh.shape), -np.inf))
+        answer = STEADY, nowhere, np.full(len(level.weights), -np.inf), level.weights, math.inf
+        return cls(level.problem, level.lam, level.mesh, *answer, error=0.0, final=True, fault=fault)
+
+
+def value_of(level: Level, log_psi: Array) -> float:
+    """The mean of V over the start. A stray point in a crevice that sees no centre is left out."""
+    seen = np.isfinite(log_psi)
+    share = level.weights[seen].sum()
+    return float(-level.lam * (level.weights[seen] @ log_psi[seen]) / share) + 0.0 if share > 0.99 else math.inf

@@ -1,0 +1,100 @@
+"""What each experiment reads of a preset. A key that it would ignore is refused, and has no place in the editor."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from lab.scene.extras import Option
+
+ExperimentName = Literal[
+    "steer", "duality", "exit", "option", "hopf-cole", "superpose", "condition", "bridge", "guidance"
+]
+COMMON = ("format", "title", "about", "experiment", "seed", "sampling.crowd", "view", "try", "tour")
+_PAINTED = ("parameters", "paint", "picture", "world", "start", "cost.lambda", "cost.walls")
+_COSTS = (*_PAINTED, "cost.running", "cost.terminal", "target.at", "target.weight")
+_ENDS = (*_PAINTED, "cost.running", "end.at", "end.spread", "end.region")
+
+Tables = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`layers` and `panels` are on show unless a preset says otherwise. If it is not `priced`, λ may be left out.
+
+    `derive` makes the tables that follow from others. They are never saved, and cannot be set.
+    """
+
+    keys: tuple[str, ...]
+    layers: tuple[str, ...]
+    panels: tuple[str, ...]
+    priced: bool = False
+    derived: tuple[str, ...] = ()
+    derive: Callable[[Tables], Tables] = lambda _: {}
+
+    def reads(self, key: str) -> bool:
+        """Whether it reads a key, or any within it."""
+        return any(f"{key}.".startswith(f"{own}.") or own.startswith(f"{key}.") for own in (*COMMON, *self.keys))
+
+
+def _market(tables: Tables) -> Tables:
+    """The option as a scene on a line of prices, so that it is drawn and painted like any other."""
+    try:
+        option = Option.model_validate(tables.get("option", {}))
+    except ValidationError:
+        option = Option()  # the fault is reported under its own key
+    reach = math.exp(min(3 * option.volatility * math.sqrt(option.maturity), 1.2))
+    highest = max(option.strike * reach, 1.1 * option.spot, 1.1 * min(option.barrier or 0, 10 * option.spot))
+    step = 10 ** math.floor(math.log10(highest))
+    top = math.ceil(highest / step) * step
+    payoffs = {"call": f"max(x - {option.strike}, 0)", "put": f"max({option.strike} - x, 0)", "drawn": None}
+    walls = option.barrier and f"x {'>=' if option.barrier > option.spot else '<='} {option.barrier}"
+    return {
+        "world": {"x": [0, top], "noise": top**2 / option.maturity, "horizon": option.maturity},
+        "cost": {"lambda": 1, "terminal": payoffs[option.kind], "walls": walls},
+        "start": {"at": [option.spot]},
+    }
+
+
+def _no_start(tables: Tables) -> Tables:
+    world = tables.get("world")
+    ends = [world.get(axis) if isinstance(world, Mapping) else getattr(world, axis, None) for axis in "xy"]
+    corner = [each[0] for each in ends if isinstance(each, list | tuple) and each]
+    return {"cost": {"lambda": 1}, "start": {"at": corner}}
+
+
+KINDS: dict[str, Kind] = {
+    "steer": Kind(
+        (*_COSTS, "cost.goal", "target.radius", "risk", "sampling"),
+        ("cost", "passive", "steered"),
+        ("same-law", "rollouts", "ledger"),
+        priced=True,
+    ),
+    "duality": Kind(_COSTS, ("cost", "profiles"), ("overlap", "ledger")),
+    "exit": Kind((*_PAINTED, "cost.goal", "target"), ("cost", "contours", "passive", "kept"), ("exits", "ledger")),
+    "option": Kind(
+        ("option", "paint"),
+        ("cost", "contours", "passive"),
+        ("price", "ledger"),
+        False,
+        ("world", "cost", "start"),
+        _market,
+    ),
+    "hopf-cole": Kind(
+        (*_COSTS, "channel"), ("cost", "contours", "direct", "steered", "linear"), ("terms", "ledger"), True
+    ),
+    "superpose": Kind((*_COSTS, "mix"), ("cost", "contours", "steered", "averaged"), ("section", "ledger"), True),
+    "condition": Kind(
+        (*_ENDS, "sampling.kept", "sampling.trials"), ("cost", "steered", "kept"), ("same-law", "variance")
+    ),
+    "bridge": Kind((*_ENDS, "end.iterations"), ("cost", "steered"), ("iterations", "coupling")),
+    "guidance": Kind(
+        ("world.x", "world.y", "world.noise", "world.horizon", "guidance", "component"),
+        ("passive", "steered"),
+        ("same-law", "ledger"),
+        derived=("cost", "start"),
+        derive=_no_start,
+    ),
+}

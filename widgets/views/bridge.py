@@ -1,0 +1,87 @@
+"""The view of `bridge`."""
+
+import numpy as np
+
+from lab.experiments.bridge.run import Result
+from lab.experiments.steer.crowds import Estimate
+from widgets.moment import Moment
+from widgets.numerals import number
+from widgets.panels.card import Card, Panel, Row
+from widgets.panels.plot import Axis, Plot, Series
+from widgets.views import condition, steer
+from widgets.views.figures import figure, fitted
+from widgets.views.view import NOISE, Dial, View
+
+SCATTERED = 350
+
+
+def iterations(moment: Moment) -> Card:
+    result: Result = moment.result
+    theme, frame, fit, exact = moment.theme, moment.frame, result.fit, result.density
+    if not fit:
+        return Card()
+    count = len(fit.errors)
+    errors = Series("error", np.arange(1.0, count + 1), fit.errors, theme.exact, "line" if count > 30 else "dots")
+    plots = [
+        Plot(Axis("iteration", 0, 1.15 * max(count, 8)), Axis("error of the ends", 1e-8, 3, logarithmic=True), [errors])
+    ]
+    if exact:
+        wanted, ends = fit.ends[1].sum(axis=0), []
+        for label, mass, colour, style in (
+            ("reached", exact.marginals[0][-1], theme.steered, "fill"),
+            ("wanted", wanted, theme.terminal, "dashed"),
+        ):
+            xs = frame.restore(0, (np.arange(len(mass)) + 0.5) * frame.width / len(mass))
+            ends.append(Series(label, xs, mass * len(mass) / (frame.width * frame.length), colour, style))  # type: ignore[arg-type]
+        plots.append(fitted("x", "the end", ends, ticks=False, zero=True))
+    rows = [Row(f"Error after {count:,} iteration{'s' * (count != 1)}", number(fit.marginal_error, 2))]
+    return Card(rows, plots, [("reached", theme.steered, "fill"), ("wanted", theme.terminal, "dashed")])
+
+
+def coupling(moment: Moment) -> Card:
+    result: Result = moment.result
+    theme, fit, paths = moment.theme, result.fit, result.crowds.steered if result.crowds else None
+    if not fit or paths is None or not np.isfinite(paths[-1, 0]).any():
+        return Card()
+    starts, ends = (moment.frame.restore(0, paths[tick, 0, np.isfinite(paths[-1, 0])]) for tick in (0, -1))
+    rows = [
+        Row("Covariance of x", figure(fit.covariance), theme.exact, "line"),
+        Row(
+            "In the crowd", figure(Estimate.of((starts - starts.mean()) * (ends - ends.mean()))), theme.steered, "dots"
+        ),
+    ]
+    rows += [] if fit.exact is None else [Row("Closed form", number(fit.exact, 5))]
+    return Card(
+        rows, [fitted("start", "end", [Series("paths", starts[:SCATTERED], ends[:SCATTERED], theme.steered, "dots")])]
+    )
+
+
+VIEW = View(
+    (
+        r"p(\text{path}) = f(X_0)\;p_0(\text{path})\;g(X_1)",
+        r"f \leftarrow \rho_0 / \mathrm{E}[g] \qquad g \leftarrow \rho_1 / \mathrm{E}^{*}[f]",
+    ),
+    condition.VIEW.shadings,
+    {name: steer.LAYERS[name] for name in ("arrows", "cost", "passive", "steered")},
+    {
+        "iterations": Panel(
+            "Iterations", "How far the end is from the one that is wanted, in L1.", iterations, ("fit", "density"), 1
+        ),
+        "coupling": Panel(
+            "Who goes where",
+            "Each path's end against its start. With no noise this is a curve.",
+            coupling,
+            ("fit", "crowds"),
+            3,
+        ),
+    },
+    ("end", "start", "wall", "penalty"),
+    "Paint where the crowd starts, or where it must end",
+    condition.readout,
+    (
+        NOISE,
+        condition.END_SPREAD,
+        Dial("end.iterations", "iterations", "Stop after this many", lambda *_: (0, 21), whole=True, opens_at_top=True),
+    ),
+    strip=condition.end_strip,
+)

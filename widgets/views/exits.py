@@ -1,0 +1,172 @@
+"""The view of `exit`."""
+
+import math
+
+import numpy as np
+
+from lab.experiments.exits.run import Result
+from solvers.jit import Array
+from widgets.canvas import crowds, fields, hover, shading
+from widgets.canvas.shading import Shade, Shading
+from widgets.canvas.stage import Layer, Memory, Stage
+from widgets.canvas.strip import Strip
+from widgets.moment import Moment
+from widgets.numerals import number
+from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.plot import Axis, Mark, Plot, Series
+from widgets.views import steer
+from widgets.views.figures import along_x, figure, fitted, histogram
+from widgets.views.view import NOISE, View
+
+
+def chance(moment: Moment, memory: Memory) -> Shade | None:
+    answer = moment.result.answer
+    return answer and shading.of_movie(moment, memory, answer.hit_field, "chance", moment.theme.field, ends=(0.0, 1.0))
+
+
+def wait(moment: Moment, memory: Memory) -> Shade | None:
+    answer = moment.result.answer
+    return answer and shading.of_movie(moment, memory, answer.time_field, "wait", moment.theme.field)
+
+
+def draw_contours(stage: Stage) -> None:
+    fields.contours(wait if stage.moment.scene.view.field == "time" else chance)(stage)
+
+
+def draw_winners(stage: Stage) -> None:
+    result: Result = stage.moment.result
+    if result.crowds and result.won is not None:
+        crowds.draw_crowd(
+            stage, "exact", result.crowds.passive, np.where(result.won, result.crowds.last_tick, -1), 1.2, "fill"
+        )
+
+
+def strip(moment: Moment) -> Strip:
+    """The landscape if there is one, and otherwise the chance of the goal."""
+    potential, answer = moment.problem.motion.potential, moment.result.answer
+
+    def heights(xs: Array) -> Array:
+        values = potential.sample(xs, np.zeros(1))[0, 0]
+        return np.minimum(values, np.quantile(values, 0.8)) - values.min()
+
+    def chances(xs: Array) -> Array:
+        return np.interp(xs, answer.hit_field.mesh.xs, answer.hit_field.values[0, 0]) if answer else 0 * xs
+
+    return (
+        Strip("chance", "exact", chances, (0.0, 1.0)) if potential.is_zero else Strip("potential", "passive", heights)
+    )
+
+
+def exits(moment: Moment) -> Card:
+    result: Result = moment.result
+    theme, answer, left = moment.theme, result.answer, result.departures
+    if not answer:
+        return Card()
+    start, plots = moment.scene.start.at[0], []
+    for name, field, sampled in (
+        ("chance of the goal", answer.hit_field, left and left.hit),
+        ("mean wait", answer.time_field, left and left.time),
+    ):
+        series = [Series("exact", *along_x(moment, field), theme.exact, "line")]
+        if sampled and moment.problem.origin.is_point:
+            series.append(Series("particles", np.array([start]), np.array([sampled.mean]), theme.text, "dots"))
+        plots.append(fitted("x", name, series, zero=True))
+    if left and np.isfinite(left.times).any():
+        mean = [Mark("mean", answer.time.value, theme.exact)]
+        plots.append(
+            fitted("wait", "share", [histogram("particles", left.times, theme.passive)], mean, ticks=False, zero=True)
+        )
+    return Card((), plots, [("exact", theme.exact, "line"), ("particles", theme.text, "dots")])
+
+
+def arrhenius(moment: Moment) -> Card:
+    result: Result = moment.result
+    theme, found, noise = moment.theme, result.arrhenius, moment.scene.world.noise
+    if not (found and result.answer and np.isfinite(found.times).all() and found.times.min() > 0):
+        return Card(note="This needs a potential, and a way out of it." if result.noise else "")
+    series = [Series("exact", 1 / found.noises, found.times, theme.exact, "line")]
+    key: list[Key] = [("exact", theme.exact, "line"), ("particles", theme.text, "dots")]
+    rows = []
+    if barrier := found.barrier:
+        series.append(Series("Kramers", 1 / found.noises, barrier.time_at(found.noises), theme.terminal, "dashed"))
+        key.insert(1, ("Kramers", theme.terminal, "dashed"))
+        rows = [
+            Row("Barrier", f"{number(barrier.height / noise)} T"),
+            Row("Kramers’ formula", number(float(barrier.time_at(noise)), 4)),
+        ]
+    series.append(Series("particles", 1 / found.noises, found.sampled, theme.text, "dots"))
+    up = Axis("mean wait", float(found.times.min()) / 5, float(found.times.max()) * 3, logarithmic=True)
+    here = Mark("", 1 / noise, theme.text, result.answer.time.value)
+    return Card(rows, [Plot(Axis("1/T", 0, 1.05 / found.noises.min()), up, series, [here])], key)
+
+
+def ledger(moment: Moment) -> Card:
+    result: Result = moment.result
+    theme, answer, left = moment.theme, result.answer, result.departures
+    if not answer:
+        return Card()
+    too_long = "too long to wait" if result.noise and not left and answer.time.value < math.inf else None
+    return Card(
+        [
+            Row("Chance of the goal", figure(answer.hit), theme.exact, "line"),
+            Row("Particles", too_long or figure(left.hit if left else None), theme.passive, "dots"),
+            Row("Mean wait", figure(answer.time), theme.exact, "line"),
+            Row("Particles", too_long or figure(left.time if left else None), theme.passive, "dots"),
+        ]
+    )
+
+
+def readout(moment: Moment, a: float, b: float) -> list[str]:
+    answer = moment.result.answer
+    return hover.of_movies(moment, a, b, {"chance": answer.hit_field, "mean wait": answer.time_field} if answer else {})
+
+
+VIEW = View(
+    (r"Lh = 0, \quad h = 1 \;\text{at the goal}", r"L\tau = -1, \quad L = b\cdot\nabla + T\Delta"),
+    {
+        "value": Shading("chance", "Shade by the chance of reaching the goal before ruin", chance),
+        "time": Shading("wait", "Shade by the mean time until either", wait),
+    },
+    {
+        "contours": Layer("contours", "Lines of equal shade", "exact", "line", draw_contours),
+        "cost": steer.LAYERS["cost"],
+        "passive": steer.LAYERS["passive"],
+        "kept": Layer(
+            "bound for the goal",
+            "The paths that reach the goal first",
+            "exact",
+            "dots",
+            draw_winners,
+            ("crowds", "won"),
+        ),
+    },
+    {
+        "exits": Panel(
+            "Exits",
+            "Both answers along x through the start, and the particles' waits.",
+            exits,
+            ("answer", "departures"),
+            0,
+        ),
+        "arrhenius": Panel(
+            "Arrhenius plot",
+            "The mean wait against 1/T, on a log scale.",
+            arrhenius,
+            ("answer", "arrhenius", "noise"),
+            2,
+        ),
+        "ledger": Panel(
+            "Ledger",
+            "The grid's answers, beside those of particles.",
+            ledger,
+            ("answer", "departures", "noise"),
+            4,
+            False,
+        ),
+    },
+    ("goal", "ruin", "hill", "start"),
+    "Paint more goal, or ruin, or drag the start",
+    readout,
+    (NOISE,),
+    strip=strip,
+)

@@ -1,0 +1,154 @@
+"""The view of `hopf-cole`."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from lab.experiments.hopf_cole import Result
+from lab.experiments.results import Movie, resampled
+from solvers.grid.march import slice_at
+from solvers.jit import Array
+from widgets.canvas import crowds, fields, hover, shading
+from widgets.canvas.shading import Shade, Shading
+from widgets.canvas.stage import Layer, Memory, Stage
+from widgets.moment import Moment
+from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.plot import Series
+from widgets.views import steer
+from widgets.views.figures import along_x, figure, fitted
+from widgets.views.view import Dial, View
+
+
+def direct(moment: Moment, memory: Memory) -> Shade | None:
+    """On the linear answer's scale, so that equal values get the same contours."""
+    found = moment.result.direct
+    return found and shading.value(moment, memory, found.values)
+
+
+def draw_linear(stage: Stage) -> None:
+    if (paths := stage.moment.result.linear) is not None:
+        crowds.draw_crowd(stage, "exact", paths, None, 0.8, "outline")
+
+
+def terms(moment: Moment) -> Card:
+    result: Result = moment.result
+    if not (result.answer and result.direct and result.answer.has_a_way):
+        return Card()
+    scene, theme, solution, nonlinear = moment.scene, moment.theme, result.answer.solution, result.direct.values
+    mesh, slices, channel = nonlinear.mesh, solution.slices, scene.channel
+    logs = slice_at(slices.times, slices.logs, moment.time) + np.interp(moment.time, slices.times, slices.tops)
+    linear, values = resampled(-solution.lam * logs, solution.mesh, mesh), nonlinear.at(moment.time)
+
+    def row(field: Array) -> tuple[Array, Array]:
+        return along_x(moment, Movie.still(mesh, np.where(np.isfinite(field), field, np.nan)))
+
+    def squared_slopes(field: Array) -> list[Array]:
+        return [np.gradient(field, h * moment.frame.length, axis=1 - axis) ** 2 for axis, h in enumerate(mesh.spacings)]
+
+    # Each term comes from its own equation's answer, so they cancel only if those agree.
+    with np.errstate(invalid="ignore", over="ignore"):
+        steepness, price = np.sqrt(np.sum(squared_slopes(values), axis=0)), scene.cost.lambda_ / (2 * scene.world.noise)
+        speed = np.minimum(
+            (steepness / price) ** (1 / (channel.power - 1)), math.inf if channel.bound is None else channel.bound
+        )
+        control = price * speed**channel.power / channel.power - speed * steepness
+        logarithm = np.sum(squared_slopes(linear), axis=0) * scene.world.noise / scene.cost.lambda_
+        cancelling = [
+            Series("from the logarithm", *row(logarithm), theme.exact, "line"),
+            Series("from the control", *row(control), theme.steered, "line"),
+            Series("their sum", *row(logarithm + control), theme.text, "dashed"),
+        ]
+    added, _, left = (float(np.abs(np.nan_to_num(each.y)).sum()) for each in cancelling)
+    both = [Series("linear", *row(linear), theme.exact, "line"), Series("HJB", *row(values), theme.text, "dashed")]
+    key: list[Key] = [("linear", theme.exact, "line"), ("HJB", theme.text, "dashed")]
+    rows = [
+        Row("The logarithm adds", "T·|∇V|²/λ", theme.exact, "line"),
+        Row(
+            "Control takes away", "|∇V|²/2α" if result.direct.loss is None else "something else", theme.steered, "line"
+        ),
+        Row("Their sum", "0" if result.direct.loss is None else "not 0", theme.text, "dashed"),
+    ]
+    return Card(rows, [fitted("x", "V", both), fitted("x", "the terms that cancel", cancelling)], key)
+
+
+def ledger(moment: Moment) -> Card:
+    result: Result = moment.result
+    theme, found = moment.theme, result.direct
+    return Card(
+        [
+            Row("V, linear", figure(result.headline and result.headline[1]), theme.exact, "line"),
+            Row("V, from HJB", figure(found.value if found else None), theme.text, "dashed"),
+            Row("Linear control loses", figure(found.loss) if found and found.loss else "nothing" if found else "–"),
+        ]
+    )
+
+
+VIEW = View(
+    (
+        r"-\partial_t V = q + LV - \frac{|\nabla V|^2}{2\alpha}",
+        r"\partial_t\psi + L\psi = \frac{q}{\lambda}\,\psi \quad V = -\lambda\log\psi",
+    ),
+    {
+        "value": replace(steer.SHADINGS["value"], label="linear V"),
+        "direct": Shading(
+            "HJB V", "Shade by the value that the nonlinear equation gives", direct, ("direct",), rolls_in=True
+        ),
+    },
+    {
+        "contours": Layer(
+            "linear",
+            "Lines of equal V, from the linear equation",
+            "exact",
+            "line",
+            fields.contours(shading.value, opacity=0.7),
+        ),
+        "direct": Layer(
+            "HJB",
+            "Lines of equal V, from the nonlinear equation",
+            "text",
+            "dashed",
+            fields.contours(direct, "direct", "text", True, 0.6),
+        ),
+        "cost": steer.LAYERS["cost"],
+        "passive": steer.LAYERS["passive"],
+        "linear": Layer(
+            "linear control",
+            "Once the channel is broken, the crowd that the linear answer steers",
+            "exact",
+            "dots",
+            draw_linear,
+        ),
+        "steered": replace(steer.LAYERS["steered"], label="optimal"),
+    },
+    {
+        "terms": Panel(
+            "Two routes to V",
+            "Along x through the start, at the time on show.",
+            terms,
+            ("answer", "direct"),
+            3,
+            follows_time=True,
+        ),
+        "ledger": Panel("Ledger", "The two values at the start.", ledger, ("answer", "direct"), 3, False),
+    },
+    ("penalty", "reward", "terminal", "start"),
+    "Paint a cost, or break the channel with the sliders",
+    hover.of_control,
+    (
+        Dial(
+            "channel.bound",
+            "bound on |u|",
+            "The most control that there is",
+            lambda opened, _: (0, float(f"{3 * (opened.world.x[1] - opened.world.x[0]) / opened.world.span:.1g}")),
+            opens_at_top=True,
+        ),
+        Dial("channel.power", "power of |u|", "Effort is quadratic at 2", lambda *_: (1.5, 5)),
+        Dial(
+            "channel.noise_y",
+            "noise along y",
+            "As a share of the noise along x",
+            lambda _, scene: (0, 1) if scene.world.y else None,
+        ),
+    ),
+)

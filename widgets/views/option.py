@@ -1,0 +1,105 @@
+"""The view of `option`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lab.experiments.options.run import Result
+from widgets.canvas import fields, hover, shading
+from widgets.canvas.handles import Handle
+from widgets.canvas.shading import Shade, Shading
+from widgets.canvas.stage import Layer, Memory
+from widgets.canvas.strip import payoff_strip
+from widgets.moment import Moment
+from widgets.numerals import number
+from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.plot import Mark, Series
+from widgets.views import steer
+from widgets.views.figures import along_x, figure, fitted
+from widgets.views.view import Dial, View
+
+CHECKED = 20
+"""The spots at which the closed form is plotted."""
+
+
+def prices(moment: Moment, memory: Memory) -> Shade | None:
+    answer = moment.result.answer
+    return answer and shading.of_movie(moment, memory, answer.prices, "price", moment.theme.field, peaked=True)
+
+
+def handles(moment: Moment) -> dict[str, Handle]:
+    option = moment.scene.option
+    found = {"option.spot": Handle((option.spot,), "spot")}
+    if option.kind != "drawn":
+        found["option.strike"] = Handle((option.strike,), "strike", "terminal", True)
+    return found | ({"option.barrier": Handle((option.barrier,), "barrier", "wall")} if option.barrier else {})
+
+
+def price(moment: Moment) -> Card:
+    result: Result = moment.result
+    theme, quote = moment.theme, result.answer
+    if not quote:
+        return Card()
+    option, (spots, values) = quote.option, along_x(moment, quote.prices)
+    payoffs, spread = along_x(replace(moment, time=1.0), quote.prices)[1], option.volatility * option.maturity**0.5
+    near = np.abs(np.log(spots / option.spot)) < max(2.5 * spread, 0.05)
+    if near.sum() < 2:
+        return Card(note="The spot is too far from the strike to plot.")
+    spots, values = spots[near], values[near]
+    series = [Series("payoff", spots, payoffs[near], theme.terminal, "line")]
+    series.append(Series("grid", spots, values, theme.exact, "line"))
+    if result.exact is not None:
+        some = spots[np.isfinite(values)][:: max(len(spots) // CHECKED, 1)]
+        left = quote.option.maturity * max(1 - moment.time, 1e-9)
+        series.append(Series("closed form", some, quote.closed_form(some, left), theme.text, "dots"))
+    key: list[Key] = [
+        ("grid", theme.exact, "line"),
+        ("closed form", theme.text, "dots"),
+        ("payoff", theme.terminal, "line"),
+    ]
+    return Card((), [fitted("S", "price", series, [Mark("spot", quote.option.spot, theme.muted)], zero=True)], key)
+
+
+def ledger(moment: Moment) -> Card:
+    result: Result = moment.result
+    theme, quote = moment.theme, result.answer
+    return Card(
+        [
+            Row("Price now", figure(quote.price if quote else None), theme.exact, "line"),
+            Row(
+                "By quadrature" if quote and quote.drawn else "Closed form",
+                "–" if result.exact is None else number(result.exact, 6),
+            ),
+            Row("Sampled paths", figure(result.sampled), theme.passive, "dots"),
+        ]
+    )
+
+
+def readout(moment: Moment, a: float, b: float) -> list[str]:
+    return hover.of_movies(moment, a, b, {"price": moment.result.answer.prices} if moment.result.answer else {})
+
+
+VIEW = View(
+    (r"\partial_t P + rS\,\partial_S P + \tfrac{1}{2}\sigma^2 S^2\,\partial_S^2 P = rP",),
+    {"value": Shading("price", "Shade by what the option is worth at each spot and time", prices, rolls_in=True)},
+    {
+        "contours": Layer("contours", "Lines of equal price", "exact", "line", fields.contours(prices)),
+        "cost": replace(steer.LAYERS["cost"], help="The barrier"),
+        "passive": replace(steer.LAYERS["passive"], label="paths", help="Sampled paths of the stock"),
+    },
+    {
+        "price": Panel("Price against spot", "At the time on show.", price, ("answer", "exact"), 0, follows_time=True),
+        "ledger": Panel("Ledger", "One price, found three ways.", ledger, ("answer", "exact", "sampled"), 3, False),
+    },
+    ("payoff",),
+    "Draw a payoff on the strip at the right",
+    readout,
+    (
+        Dial("option.volatility", "volatility σ", "Per root year", lambda *_: (0.02, 0.8)),
+        Dial("option.rate", "rate r", "Of interest", lambda *_: (-0.05, 0.25)),
+        Dial("option.maturity", "maturity", "In years", lambda *_: (0.05, 5)),
+    ),
+    handles,
+    payoff_strip,
+    axis="S",
+)

@@ -1,0 +1,85 @@
+"""A view only lists its fields, layers, panels and tools. The window and the exports do the rest."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lab.scene import model
+from lab.scene.model import Scene
+from widgets.canvas.handles import Handle, usual_handles
+from widgets.canvas.shading import Shading
+from widgets.canvas.stage import Layer
+from widgets.canvas.strip import Strip
+from widgets.moment import Moment
+from widgets.panels.card import Panel
+
+
+@dataclass(frozen=True)
+class Dial:
+    """A slider for a key. `ends` takes the scene as it was opened and as it is; None means that it has no slider.
+
+    If it `opens_at_top`, the slider's last place leaves the key out.
+    """
+
+    key: str
+    label: str
+    help: str
+    ends: Callable[[Scene, Scene], tuple[float, float] | None]
+    logarithmic: bool = False
+    whole: bool = False
+    opens_at_top: bool = False
+
+
+class Term(NamedTuple):
+    """An entry of the dictionary: its two names, a sentence on it, and what it lights up."""
+
+    in_control: str
+    in_inference: str
+    sentence: str
+    field: str | None
+    layers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class View:
+    """Layers go from the bottom up, and panels from the top down. `brushes` name those of the toolbox.
+
+    `readout` gives the numbers under the cursor, and `strip` what stands past the horizon on a line, if not Φ.
+    """
+
+    equations: Sequence[str]
+    shadings: Mapping[str, Shading]
+    layers: Mapping[str, Layer]
+    panels: Mapping[str, Panel]
+    brushes: Sequence[str]
+    invitation: str
+    readout: Callable[[Moment, float, float], list[str]]
+    dials: Sequence[Dial] = ()
+    handles: Callable[[Moment], dict[str, Handle]] = usual_handles
+    strip: Callable[[Moment], Strip] | None = None
+    terms: Mapping[str, Term] = field(default_factory=dict)
+    axis: str = "x"
+
+    def panels_in(self, view: model.View) -> list[Panel]:
+        return [panel for name, panel in self.panels.items() if name in view.panels]
+
+    def lit(self, view: model.View) -> Term | None:
+        return self.terms.get(view.term or "")
+
+    def parts_shown(self, view: model.View, canvas: bool = True) -> set[str]:
+        """The parts of the result that a view needs."""
+        reads, term = [panel.reads for panel in self.panels_in(view)], self.lit(view)
+        if canvas:
+            layers = (*view.layers, *(term.layers if term else ()))
+            reads += [layer.reads for name, layer in self.layers.items() if name in layers]
+            reads += [shading.reads for name, shading in self.shadings.items() if name == view.field]
+        return {part for parts in reads for part in parts}
+
+
+NOISE = Dial(
+    "world.noise",
+    "noise T",
+    "Each step has variance 2T·dt",
+    lambda opened, _: (opened.world.noise / 10, opened.world.noise * 10),
+    True,
+)
