@@ -6,12 +6,30 @@ import os
 import subprocess
 import sys
 
+EDITS = {
+    "duality": "payoff",
+    "gamblers-ruin": "start.at",
+    "harbour": "ruin",
+    "kramers": "world.noise",
+    "black-scholes": "payoff",
+    "hopf-cole": "channel.bound",
+    "no-noise": "penalty",
+    "superpose": "mix.share",
+    "risk-spring": "risk.theta",
+    "risk-pass": "risk.theta",
+    "brownian-bridge": "end.at",
+    "gaussian-bridge": "world.noise",
+    "morph": "end",
+    "guidance": "component.1.at",
+    "way-out": "penalty",
+}
 ROWS = {
-    "paint": ["benchmarks.window", "detour", "penalty"],
-    "paint-walls": ["benchmarks.window", "detour", "wall"],
-    "slide-lambda": ["benchmarks.window", "detour", "lambda"],
-    "paint-line": ["benchmarks.window", "slot", "penalty"],
-    "paint-maze": ["benchmarks.window", "maze", "penalty"],
+    "paint": ["benchmarks.window", "detour", "penalty", "judged"],
+    "paint-walls": ["benchmarks.window", "detour", "wall", "judged"],
+    "slide-lambda": ["benchmarks.window", "detour", "lambda", "judged"],
+    "paint-line": ["benchmarks.window", "slot", "penalty", "judged"],
+    "paint-maze": ["benchmarks.window", "maze", "penalty", "judged"],
+    **{f"edit-{preset}": ["benchmarks.window", preset, tool] for preset, tool in EDITS.items()},
     "solve-256": ["benchmarks.solve", "256"],
     "survivors": ["benchmarks.survivors"],
     "render": ["benchmarks.render", "detour", "10", "60"],

@@ -1,4 +1,4 @@
-"""Seconds from opening each shipped preset until rejection has 500 survivors, and until all its work is done."""
+"""Seconds from opening each preset about sampling until rejection has 500 survivors, and until all its work is done."""
 
 import json
 import time
@@ -14,7 +14,7 @@ WANTED = 500
 def measure() -> dict[str, float]:
     kernels.prepare(keep_going)
     figures: dict[str, float] = {}
-    for name in presets.names():
+    for name in ("detour", "slot", "maze", "double-well", "double-slit"):
         began = time.perf_counter()
         for parts in experiments.run(read_preset(presets.path_of(name)), keep_going):
             if "kept" in parts and parts["kept"].count >= WANTED:

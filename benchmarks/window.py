@@ -67,7 +67,11 @@ class Watcher(QObject):
                 self._rest()
                 self._wake()
             session.take_news()  # as the canvas is about to
-            self._drawn = session.revisions["answer"], session.revisions["crowds"], session.result.answer.solution.value
+            self._drawn = (
+                session.revisions["answer"],
+                session.revisions["crowds"],
+                session.result.headline[1].value if session.scene.experiment == "steer" else math.nan,
+            )
         return False
 
     def _note_edit(self) -> None:
@@ -108,13 +112,23 @@ def move_the_mouse(watcher: Watcher, way: list[list[QPointF]]) -> None:
             QApplication.postEvent(watcher.target, event)
 
 
+def slider_of(window: Window, tool: str) -> QWidget | None:
+    bars = {"lambda": window.lambda_bar} | window.dials.bars
+    return bars[tool].slider if tool in bars else None
+
+
 def the_way(window: Window, tool: str) -> list[list[QPointF]]:
-    """Wavy strokes, by turns from above and below, across the crowd's way; or the slider, back and forth."""
+    """Wavy strokes, by turns from above and below, across the crowd's way; a slider, back and forth; or a ring, round."""
     shares = np.linspace(0, 1, SECONDS * EVENTS_A_SECOND // STROKES)
-    if tool == "lambda":
-        width = window.lambda_bar.slider.width()
+    if slider := slider_of(window, tool):
+        width = slider.width()
         return [[QPointF(width * (0.5 + 0.3 * math.sin(2 * math.pi * share)), 10) for share in shares]] * STROKES
     plot = window.canvas.arrangement.viewport.plot
+    if ring := window.canvas.handles.get(tool):
+        turns = [QPointF(math.sin(2 * math.pi * share), 1 - math.cos(2 * math.pi * share)) for share in shares]
+        return [[ring + turn * plot.height() / 12 for turn in turns]] * STROKES
+    if tool == "payoff":
+        plot = window.canvas.arrangement.viewport.strip
     return [
         [
             plot.center()
@@ -148,7 +162,8 @@ def delays(edits: list[tuple[float, int]], shown: list[tuple[float, int]]) -> li
     ]
 
 
-def measure(preset: str, tool: str) -> dict[str, float]:
+def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
+    """`tool` is a brush, a slider or a ring. If `judged`, an answer counts only once its V is close to the converged."""
     application = QApplication([])
     prepare(application)
     with tempfile.TemporaryDirectory() as folder:
@@ -159,9 +174,9 @@ def measure(preset: str, tool: str) -> dict[str, float]:
         window.show()
         spin_until(lambda: not window.session.busy)
         for pick in window.toolbox.tools.actions():
-            if pick.text().lower() == tool:
+            if pick.isVisible() and pick.text().lower() == tool:
                 pick.trigger()
-        watcher = Watcher(window, window.lambda_bar.slider if tool == "lambda" else window.canvas)
+        watcher = Watcher(window, slider_of(window, tool) or window.canvas)
         mouse = threading.Thread(target=move_the_mouse, args=(watcher, the_way(window, tool)))
         mouse.start()
         spin_until(lambda: not mouse.is_alive())
@@ -175,12 +190,15 @@ def measure(preset: str, tool: str) -> dict[str, float]:
     frames, edits = watcher.frames, watcher.edits
     during = [frame for frame in frames if watcher.posted[0] <= frame.shown <= watcher.posted[-1]]
     on_screen = sorted({frame.field for frame in frames} & watcher.scenes.keys())
-    with ThreadPoolExecutor(2) as pool:
-        truth = dict(
-            zip(on_screen, pool.map(converged_value, (watcher.scenes[each] for each in on_screen)), strict=True)
-        )
-    misses = [(frame, abs(frame.value / truth[frame.field] - 1)) for frame in frames if frame.field in truth]
-    answered = delays(edits, [(frame.shown, frame.field) for frame, miss in misses if miss <= CLOSE_ENOUGH])
+    answers, errors = frames, {}
+    if judged:
+        with ThreadPoolExecutor(2) as pool:
+            values = pool.map(converged_value, (watcher.scenes[each] for each in on_screen))
+            truth = dict(zip(on_screen, values, strict=True))
+        misses = [(frame, abs(frame.value / truth[frame.field] - 1)) for frame in frames if frame.field in truth]
+        answers = [frame for frame, miss in misses if miss <= CLOSE_ENOUGH]
+        errors = {"worst_error_of_V_shown": max(miss for _, miss in misses)}
+    answered = delays(edits, [(frame.shown, frame.field) for frame in answers])
     followed = delays(edits, [(frame.shown, frame.crowd) for frame in frames])
     work = [1000 * frame.work for frame in during]
     return {
@@ -189,7 +207,7 @@ def measure(preset: str, tool: str) -> dict[str, float]:
         "edits": len(edits),
         **{f"answered_ms_{share}%": float(np.percentile(answered, share)) for share in (50, 95)},
         **{f"crowd_followed_ms_{share}%": float(np.percentile(followed, share)) for share in (50, 95)},
-        "worst_error_of_V_shown": max(miss for _, miss in misses),
+        **errors,
         "converged_seconds_after_last_edit": converged_after,
         "peak_megabytes": megabytes,
     }

@@ -15,7 +15,7 @@ from lab.tour import BY_FACTORS, TIME
 PAUSE = 0.25
 """Changes to one number that are closer together than this are one movement."""
 TOLERANCE, BRIEFEST = 0.02, 0.08
-"""A movement becomes straight ramps that stay within this share of its extent, unless they would be briefer than this."""
+"""A movement becomes straight ramps that stay within this share of its extent, and last at least this long."""
 
 
 @dataclass

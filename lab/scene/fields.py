@@ -4,12 +4,12 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from lab.caching import cached
 from lab.scene import underlay
 from lab.scene.formula import Formula
 from lab.scene.frame import PAINT_ASPECT, Frame
@@ -58,7 +58,7 @@ class Field:
     def __hash__(self) -> int:
         return hash((self.name, self.formula, len(self.strokes), self.strokes[-1:]))
 
-    @cached_property
+    @cached
     def is_zero(self) -> bool:
         return self.formula is None and self.picture is None and all(stroke.erase for stroke in self.strokes)
 
@@ -66,7 +66,7 @@ class Field:
     def jumps(self) -> bool:
         return bool(self.formula and self.formula.jumps) or (bool(self.strokes or self.picture) and not self.is_zero)
 
-    @cached_property
+    @cached
     def varies(self) -> bool:
         """Whether it changes with time."""
         if self.name in TIMELESS or self.is_zero:
@@ -74,7 +74,7 @@ class Field:
         painted_in_time = not self.frame.planar and any(s.path.points.shape[1] == 2 for s in self.strokes)
         return painted_in_time or self.switches is not None or bool(self.formula and "t" in self.formula.variables)
 
-    @cached_property
+    @cached
     def switches(self) -> Array | None:
         """The rising times at which strokes come or go, if any stroke is limited to a span."""
         ends = [end for stroke in self.strokes if stroke.during for end in stroke.during]

@@ -49,7 +49,7 @@ def _market(tables: Tables) -> Tables:
     highest = max(option.strike * reach, 1.1 * option.spot, 1.1 * min(option.barrier or 0, 10 * option.spot))
     step = 10 ** math.floor(math.log10(highest))
     top = math.ceil(highest / step) * step
-    payoffs = {"call": f"max(x - {option.strike}, 0)", "put": f"max({option.strike} - x, 0)", "drawn": None}
+    payoffs = {"call": f"max(x - {option.strike:.17g}, 0)", "put": f"max({option.strike:.17g} - x, 0)", "drawn": None}
     walls = option.barrier and f"x {'>=' if option.barrier > option.spot else '<='} {option.barrier}"
     return {
         "world": {"x": [0, top], "noise": top**2 / option.maturity, "horizon": option.maturity},

@@ -49,7 +49,8 @@ class Stroke(Table):
     shape: Literal["stroke", "rectangle", "ellipse", "curve"] = Field(
         default="stroke",
         title="Shape",
-        description='A rectangle or an ellipse fills the box between two points. On a line, a curve "x Φ, x Φ, …" redraws Φ.',
+        description="A rectangle or an ellipse fills the box between two points. "
+        'On a line, a curve "x Φ, x Φ, …" redraws Φ.',
     )
     radius: Positive | None = Field(
         default=None, title="Radius", description="Half a stroke's width, in the units of x. Other shapes need none."

@@ -1,4 +1,4 @@
-"""A goal ends a path on arrival. Its cells hold their values, and the links into them are as short as the way to its face."""
+"""A goal ends a path on arrival. Its cells hold their values, and each link into them ends at its face."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ _WAYS = [(axis, way) for axis in range(2) for way in range(2)]
 
 
 class Goal(NamedTuple):
-    """cells: (ny, nx). distance: (2 axes, 2 ways, ny, nx) the length of each link into it, in cells; 0 for any other."""
+    """cells: (ny, nx). distance: (2 axes, 2 ways, ny, nx) the length of each link into it, in cells, or else 0."""
 
     cells: Array
     distance: Array

@@ -117,7 +117,7 @@ class Stepper:
         return coarse.extrapolated(fine)
 
     def plainly(self, first: Array, schedule: Schedule, forward: bool = False) -> Array:
-        """(time, ny, nx) by the same steps with no logs: an expectation of either sign, or a mass, to the last digit."""
+        """(time, ny, nx) with no logs: an expectation of either sign, or a mass, to the last digit."""
         turned = forward and len(first) > 1
         first = first.T if turned else first
         values, out = np.pad(np.array(first, np.float64, order="C"), 1), np.empty((len(schedule.kept), *first.shape))

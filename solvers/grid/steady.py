@@ -1,7 +1,7 @@
 """The steady state of a chain,  Σ hop·(u′ − u) − leak·u + source = 0,  solved directly.
 
-Cells are eliminated in the order of nested dissection, by Grassmann, Taksar and Heyman's method: each pivot is the sum of
-what leaves a cell, never a difference. So a leak of 1e-100 beside hops of 1 is kept, and with it the rarest exit.
+Cells are eliminated in the order of nested dissection, by Grassmann, Taksar and Heyman's method: each pivot is the
+sum of what leaves a cell, never a difference. So a leak of 1e-100 beside hops of 1 is kept, and so is a rare exit.
 """
 
 import functools

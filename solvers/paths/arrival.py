@@ -45,14 +45,22 @@ def stop_at(world: Dynamics, region: Walls, room: Array, particles: Array, paths
 
 
 @inline
-def _nearest_face(region: Walls, x: float, y: float) -> tuple[float, float]:
+def _nearest_face(region: Walls, x: float, y: float) -> tuple[float, float, float]:
+    """How far the region is along either axis, and the point just inside it there."""
     (left, right), (below, above) = gap(region, 0, 0, x, y), gap(region, 0, 1, y, x)
     inside = INSIDE * region.raster.width / region.raster.nx
     across = left - inside if x - left < right - x else right + inside
     up = below - inside if y - below < above - y else above + inside
-    if not min(abs(across - x), abs(up - y)) < 1:
-        return x, y
-    return (across, y) if abs(across - x) <= abs(up - y) else (x, up)
+    return (abs(across - x), across, y) if abs(across - x) <= abs(up - y) else (abs(up - y), x, up)
+
+
+@inline
+def _meeting_place(region: Walls, x: float, y: float, to_x: float, to_y: float, reach: float) -> tuple[float, float]:
+    nearest_face = _nearest_face(region, x, y)
+    if is_free(region, 0, to_x, to_y):
+        other = _nearest_face(region, to_x, to_y)
+        nearest_face = other if other[0] < nearest_face[0] else nearest_face
+    return nearest_face[1:] if nearest_face[0] < reach else (to_x, to_y)
 
 
 @kernel
@@ -76,4 +84,4 @@ def _stop(world: Dynamics, region: Walls, room: Array, particles: Array, draw: i
                 chance = survival(region, 0, x, y, to_x, to_y, variance)
                 if chance < 1 and noise.uniform(world.seed, particles[p], tick, draw) >= chance:
                     ticks[p] = tick
-                    to_xs[p], to_ys[p] = _nearest_face(region, x, y)
+                    to_xs[p], to_ys[p] = _meeting_place(region, x, y, to_x, to_y, reach + abs(to_x - x) + abs(to_y - y))

@@ -58,7 +58,8 @@ def _survival_through(
     for epoch in range(epoch_at(walls, begin), epoch_at(walls, TIMES[min(tick + 2, TICKS)]) + 1):
         overlap = min(end, walls.times[epoch + 1]) - max(begin, walls.times[epoch])
         if overlap > 0:
-            chance *= survival(walls, epoch, x, y, to_x, to_y, variance * overlap / (end - begin))
+            # Shared out like this, a face that stands in several epochs counts just as if it stood in one.
+            chance *= survival(walls, epoch, x, y, to_x, to_y, variance) ** (overlap / (end - begin))
         else:
             chance *= is_free(walls, epoch, to_x, to_y)
     return chance

@@ -10,8 +10,11 @@ from solvers.paths.careful import cross_carefully
 from solvers.paths.clock import TICKS, TIMES
 from solvers.paths.guide import Guide, blend_slices
 from solvers.paths.landing import land
-from solvers.paths.world import Dynamics, Ground, drift_at, fold, list_equal
+from solvers.paths.world import Dynamics, Ground, clearance_at, drift_at, fold, list_equal
 from solvers.walls import epoch_at
+
+LANDING_REACH = 2.5
+"""While obstacles change, a particle within this many deviations of a tick's noise from one is landed."""
 
 
 @kernel
@@ -50,15 +53,18 @@ def advance(
                 which = list_equal(block[at.CLEARANCE :], len(own), np.float32(-np.inf), cells)
                 if which:
                     cross_carefully(world, ground, guide, slices, own, tick, 0.0, block, cells[:which], pending)
-                if last:
-                    block[at.EASY : at.EASY + at.BLOCK] = 0
-                else:
-                    cross_briskly(world, ground, guide, slices[1], tick, block, cells)
-                which = list_equal(block[at.EASY :], len(own), np.float32(0), cells)
-                if which and (last or obstacles_change):
+                if last or obstacles_change:
+                    # Who lands must not depend on the kick, since a landing draws the whole step afresh.
+                    _mark_near(world, ground, tick, np.inf if last else LANDING_REACH * spread, len(own), block)
+                    which = list_equal(block[at.EASY :], len(own), np.float32(0), cells)
                     land(world, ground, slices, tops, own, tick, block, cells[:which])
-                elif which:
-                    cross_carefully(world, ground, guide, slices, own, tick, length, block, cells[:which], pending)
+                if not last:
+                    cross_briskly(world, ground, guide, slices[1], tick, block, cells)
+                    for p in range(at.BLOCK if obstacles_change else 0):
+                        block[at.EASY + p] += block[at.CLEARANCE + p] == -np.inf
+                    which = list_equal(block[at.EASY :], len(own), np.float32(0), cells)
+                    if which:
+                        cross_carefully(world, ground, guide, slices, own, tick, length, block, cells[:which], pending)
             else:
                 wind_x, wind_y = drift_at(world, TIMES[tick] + length / 2, 0.0, 0.0)
                 for p in range(at.BLOCK):
@@ -66,6 +72,18 @@ def advance(
                     block[at.Y + p] = fold(block[at.Y + p] + block[at.KICK_Y + p] + wind_y * length, world.height)
             for axis in range(2):
                 _copy(block[at.Y if axis else at.X :], paths[tick + 1, axis, first : first + at.BLOCK])
+
+
+@helper
+def _mark_near(world: Dynamics, ground: Ground, tick: int, reach: float, count: int, block: Array) -> None:
+    """Clear EASY for each particle that this tick could take to an obstacle, and set it for the rest."""
+    length = TIMES[tick + 1] - TIMES[tick]
+    for p in range(count):
+        own = block[p:]
+        glide = (
+            np.sqrt((own[at.DRIFT_X] + own[at.CONTROL_X]) ** 2 + (own[at.DRIFT_Y] + own[at.CONTROL_Y]) ** 2) * length
+        )
+        own[at.EASY] = own[at.X] >= 0 and clearance_at(ground, world, TIMES[tick], own[at.X], own[at.Y]) > reach + glide
 
 
 @helper

@@ -141,3 +141,69 @@ def test_a_wall_that_stands_until_a_time_is_survived_by_the_reflection_principle
     wall = {"on": "cost.walls", "shape": "rectangle", "path": "0 -9, 9 9", "during": [0, 0.4]}
     survival = 2 * norm.cdf(0.5 / np.sqrt(2 * T * 0.4)) - 1
     assert_value(line(PLANE | {"paint": [wall]}), -0.5 * np.log(survival), 0.01, crowd_within=0.03)
+
+
+def test_the_crowd_pays_v_in_a_corridor_that_moves(line):
+    """Seen from the corridor, the walls stand still and there is a drift. Girsanov's factor prices that."""
+    speed, half = 0.8, 0.7
+    xs, modes = np.linspace(-half, half, 4001), np.arange(1, 40)[:, None] * np.pi / (2 * half)
+    kernel = (np.sin(modes * half) * np.sin(modes * (xs + half)) * np.exp(-T * modes**2)).sum(axis=0) / half
+    survival = np.trapezoid(kernel * np.exp(-speed * xs / (2 * T) - speed**2 / (4 * T)), xs)
+    got = report(line({"cost.walls": f"abs(x + 0.5 - {speed}*t) > {half}"}), 20_000).readouts
+    assert (got["value"], got["crowd_cost"]) == pytest.approx([-0.5 * np.log(survival)] * 2, rel=0.015)
+
+
+@pytest.mark.parametrize("theta", [-5, 1.5, 2, 2.3])
+def test_risk_follows_riccati_through_a_negative_temperature(line, theta):
+    coldness = 1 / 0.5 - theta
+
+    def backward(_, v):
+        p, r, _ = v
+        return [1 - 2 * p - 4 * T * coldness * p * p, -r - 4 * T * coldness * p * r, 2 * T * p - T * coldness * r * r]
+
+    value = np.polyval(solve_ivp(backward, (0, 1), [2, -4, 2], rtol=1e-11, atol=1e-12).y[:, -1], -0.5)
+    got = report(line(SPRING | {"risk.theta": theta, "world.x": [-7, 7]}), 20_000).readouts
+    assert got["value"] == pytest.approx(value, rel=1e-3)
+    assert got["acceptance"] == pytest.approx(np.exp(-np.polyval(riccati(0.5), -0.5) / 0.5), rel=0.01)
+    if theta < 0:  # an averse mean rests on the few dearest paths
+        assert got["crowd_risk_cost"] == pytest.approx(value, rel=0.02)
+
+
+def test_from_one_over_lambda_on_a_wall_makes_v_infinite(line):
+    got = report(line({"cost.walls": "x > 3", "risk.theta": 2})).readouts
+    assert (got["value"], "from θ = 1/λ on" in got["notice"]) == (None, True)
+
+
+@pytest.mark.parametrize("lam", [0.5, 1e-4])
+@pytest.mark.parametrize("world", [{}, PLANE], ids=["line", "plane"])
+def test_rent_until_a_goal_with_no_horizon(line, lam, world):
+    """ψ is a cosh from the far edge. Cold, it falls by far more than a float can hold."""
+    left, rate = world.get("world.x", [-4])[0], np.sqrt(0.3 / (lam * T))
+    value = 2 * 1.03 + lam * (
+        np.logaddexp(rate * (1.03 - left), -rate * (1.03 - left))
+        - np.logaddexp(rate * (-0.5 - left), rate * (0.5 + left))
+    )
+    goal = {
+        "world.horizon": None,
+        "cost.lambda": lam,
+        "cost.running": "0.3",
+        "cost.goal": "x > 1.03",
+        "cost.terminal": "2*x",
+    }
+    got = report(line(world | goal), 5000 * (lam > 0.1) or None).readouts
+    assert got["value"] == pytest.approx(value, rel=2e-3)
+    if lam > 0.1:
+        assert got["crowd_cost"] == pytest.approx(value, rel=0.02)
+        assert 0.98 < got["crowd_arrived"] < 0.998
+
+
+def test_a_goal_within_a_horizon_is_met_by_the_reflection_principle(line):
+    met = 2 * norm.sf(1 / np.sqrt(2 * T))
+    assert_value(
+        line({"cost.goal": "x > 0.5", "cost.terminal": "x < 0.5"}), -0.5 * np.log(met + (1 - met) * np.exp(-2)), 0.003
+    )
+
+
+def test_a_reward_that_outgrows_the_way_out_has_no_finite_value(line):
+    got = report(line({"world.horizon": None, "cost.running": "-1", "cost.goal": "x > 3"})).readouts
+    assert (got["value"], "no finite value" in got["notice"]) == (None, True)

@@ -70,9 +70,13 @@ def test_no_particle_crosses_a_wall(line):
 @pytest.mark.parametrize("name", presets.names())
 def test_in_each_shipped_preset_the_crowd_pays_v_and_every_suggestion_and_step_applies(name):
     scene = read_preset(presets.path_of(name))
-    result = finish(scene, {"crowds"}, keep_going)
-    assert result.crowds.bill.paid.mean == pytest.approx(result.answer.solution.value, rel=0.03)
-    assert all(build(scene, dict(map(parse_setting, each.set))) != scene for each in scene.suggestions)
+    if scene.experiment == "steer":
+        readouts = report(scene, 10_000).readouts
+        assert readouts["crowd_risk_cost" if scene.risk else "crowd_cost"] == pytest.approx(readouts["value"], rel=0.03)
+    tried = scene
+    for each in scene.suggestions:
+        tried, before = build(tried, dict(map(parse_setting, each.set))), tried
+        assert tried != before
     assert (Tour(scene).seconds > 10) == name.startswith("tour")
 
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy.linalg import expm
 
-from solvers.grid.chain import Killing, build_chain
+from solvers.grid.chain import Chain, Killing, build_chain
 from solvers.grid.march import Leg, Schedule, Stepper
 from solvers.grid.reach import reach_on
+from solvers.grid.steady import settle
 from solvers.mesh import Mesh
 from solvers.walls import no_walls, trace
 
@@ -64,3 +65,13 @@ def test_psi_may_span_far_more_than_a_float():
         logs = np.logaddexp(np.logaddexp(padded[:-2], padded[2:]) + np.log(hop), logs + np.log(1 - 2 * hop))
     solved = Stepper(lambda _: chain).backward(terminal, schedule(steps, False), np.float64)
     assert whole(solved)[0, 0] == pytest.approx(logs, abs=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(1, 70), (13, 29), (41, 18)])
+def test_the_steady_state_solves_its_equations(shape):
+    random, axes = np.random.default_rng(0), 1 + (shape[0] > 1)
+    rates, fixed, values = random.random((axes, 4, *shape)), random.random(shape) < 0.05, random.random(shape)
+    rates[:, 3] = rates[0, 0, :, 0] = rates[0, 1, :, -1] = rates[1:, 0, 0] = rates[1:, 1, -1] = 0
+    u = settle(Chain(rates, np.zeros(shape, bool), 0.25), fixed, values, 2.0)
+    hops = sum(rates[axis, way] * (np.roll(u, 1 - 2 * way, 1 - axis) - u) for axis in range(axes) for way in range(2))
+    assert np.where(fixed, u - values, hops - (rates[:, 2].sum(axis=0) + 0.25) * u + 2) == pytest.approx(0, abs=1e-12)

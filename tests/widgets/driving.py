@@ -7,7 +7,7 @@ LEFT, PATIENCE = Qt.MouseButton.LeftButton, 120_000
 
 def settle(qtbot, window):
     qtbot.waitUntil(lambda: not window.session.busy, timeout=PATIENCE)
-    return window.session.result.answer.solution.value
+    return window.session.result.headline[1].value
 
 
 def point(window, x, y):

@@ -128,9 +128,9 @@ def test_a_ghost_keeps_the_converged_answer_it_was_pinned_on(qtbot, window):
     window.comparison.switch.trigger()  # before anything of that scene is solved
     session.edit({"cost.lambda": 3})
     converged = finish(build(session.scene, {"cost.lambda": 0.3}), {"crowds"}, keep_going)
-    qtbot.waitUntil(lambda: session.ghost.value == converged.answer.solution.value, timeout=PATIENCE)
+    qtbot.waitUntil(lambda: session.ghost.figure.value == converged.answer.solution.value, timeout=PATIENCE)
     assert np.array_equal(session.ghost.paths, converged.crowds.steered)
-    assert settle(qtbot, window) > session.ghost.value + 1
+    assert settle(qtbot, window) > session.ghost.figure.value + 1
 
 
 def test_a_parameter_slider_is_one_undo_step(qtbot, launch):

@@ -15,7 +15,7 @@ from widgets.theme import faded
 
 
 class Handle(NamedTuple):
-    """`at` is in the user's units. On a line, one that is `at_the_end` sits on the strip. `colour` names the theme's."""
+    """`at` is in the user's units. On a line, one `at_the_end` sits on the strip. `colour` names the theme's."""
 
     at: tuple[float, ...]
     name: str

@@ -20,7 +20,7 @@ MARGIN = 4
 
 
 class Strip(NamedTuple):
-    """`sample` takes even reduced places. `ends` are its values at the strip's left and right, or else fit the curve."""
+    """`sample` takes even reduced places. `ends` are its values at the strip's left and right, if they are fixed."""
 
     label: str
     colour: str

@@ -13,6 +13,7 @@ from widgets.canvas import crowds, fields, hover, shading
 from widgets.canvas.shading import Shade, Shading
 from widgets.canvas.stage import Layer, Memory, Stage
 from widgets.moment import Moment
+from widgets.numerals import percent
 from widgets.panels.card import Card, Key, Panel, Row
 from widgets.panels.plot import Series
 from widgets.views import steer
@@ -65,9 +66,12 @@ def terms(moment: Moment) -> Card:
     rows = [
         Row("The logarithm adds", "T·|∇V|²/λ", theme.exact, "line"),
         Row(
-            "Control takes away", "|∇V|²/2α" if result.direct.loss is None else "something else", theme.steered, "line"
+            "The best control adds",
+            "−|∇V|²/2α" if result.direct.loss is None else "min u·∇V + price",
+            theme.steered,
+            "line",
         ),
-        Row("Their sum", "0" if result.direct.loss is None else "not 0", theme.text, "dashed"),
+        Row("What is left of the first", percent(left / added) if added else "–", theme.text, "dashed"),
     ]
     return Card(rows, [fitted("x", "V", both), fitted("x", "the terms that cancel", cancelling)], key)
 

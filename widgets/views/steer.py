@@ -112,7 +112,7 @@ PANELS = {
     ),
     "risk": Panel(
         "Risk",
-        "What each steered path paid, and V against θ. Around θ = 1/λ, V is a series in the cumulants of the passive cost.",
+        "What each steered path paid, and V against θ. Around θ = 1/λ, V is a series in the passive cost's cumulants.",
         risk_cards.risk,
         reads=("answer", "crowds", "risk"),
         rows=2,

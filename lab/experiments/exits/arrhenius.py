@@ -27,7 +27,7 @@ class Barrier(NamedTuple):
 
 @dataclass(frozen=True)
 class Arrhenius:
-    """Mean exit times at each of the `noises`: from the grid, and from particles where the wait is short, or else NaN."""
+    """Mean exit times at each of the `noises`: by the grid, and by particles (NaN where the wait is long)."""
 
     noises: Array
     times: Array

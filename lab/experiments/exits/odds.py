@@ -1,4 +1,4 @@
-"""Two steady backward equations:  Lh = 0  with h = 1 on the goal and 0 on the walls, and  Lτ = −1  with τ = 0 on both."""
+"""Two steady equations:  Lh = 0  with h = 1 on the goal and 0 on the walls, and  Lτ = −1  with τ = 0 on both."""
 
 import math
 from dataclasses import dataclass

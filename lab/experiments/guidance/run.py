@@ -41,7 +41,7 @@ TOLERANCE = 2e-3
 @dataclass(frozen=True)
 class Distortion:
     """From the grid. distance: in total variation, of the guided samples' law from the class's own.
-    purity: the mean of p(class | x) over them. classifier_gap: the most that the backward equation's h is from the exact.
+    purity: the mean of p(class | x) over them. classifier_gap: how far the backward equation's h is from exact.
     """
 
     distance: Figure

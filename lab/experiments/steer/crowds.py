@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lab.caching import cached
 from lab.experiments.steer.problem import Motion, Origin, Problem
 from lab.experiments.steer.solution import Solution
 from lab.experiments.steer.starts import draw_starts
@@ -89,11 +90,11 @@ class Passive:
         self._arrivals = stopped(problem, problem.goal_field, seed, np.arange(count), unstopped)
         self.paths = self._arrivals.paths
 
-    @functools.cached_property
+    @cached
     def prices(self) -> Prices:
         return priced(self.problem, self.lam, self.seed, np.arange(self.count), self._arrivals)
 
-    @functools.cached_property
+    @cached
     def last_tick(self) -> Array:
         return self.prices.last_tick if self.problem.walls.present else np.full(self.count, TICKS)
 

@@ -1,11 +1,11 @@
 """The problem on one grid, at one λ."""
 
-import functools
 import math
 from collections.abc import Callable
 
 import numpy as np
 
+from lab.caching import cached
 from lab.experiments.steer.problem import Problem, Terminal
 from lab.experiments.steer.starts import quadrature
 from lab.scene.fields import Field
@@ -53,18 +53,18 @@ class Level:
         self.stepper = Stepper(self.chain_of, checkpoint)
         self._given_terminal = log_terminal
 
-    @functools.cached_property
+    @cached
     def last_reach(self) -> Reach:
         return reach_on(self.mesh, self.problem.walls, len(self.problem.walls.times) - 2)
 
-    @functools.cached_property
+    @cached
     def log_on_goal(self) -> Array:
         """−Φ/λ, as a path that reaches each cell of the goal pays it."""
         terminal = self.problem.terminal
         costs = terminal.sample(self.mesh.xs, self.mesh.ys)
         return (self.goal.at_faces(costs) if self.goal and not terminal.field.jumps else costs) * (-1 / self.heat)
 
-    @functools.cached_property
+    @cached
     def _log_terminal(self) -> Array:
         if self._given_terminal is not None:
             return self._given_terminal
@@ -72,7 +72,7 @@ class Level:
         return np.where(self.goal.cells, self.log_on_goal, logs) if self.goal else logs
 
     def affordable(self) -> Schedule:
-        """Explicit steps, whose errors fall with the grid's; or where those are too many, a great many implicit ones."""
+        """Explicit steps, whose errors fall with the grid's; or where those are too many, many implicit ones."""
         explicit = self.explicit()
         return explicit if self.mesh.size * explicit.steps <= EXPLICIT_WORK else self.implicit(MANY_STEPS)
 

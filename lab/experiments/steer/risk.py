@@ -1,4 +1,4 @@
-"""A taste for risk: V = (1/θ)·log E exp(θ·paid), against θ and against its expansion in the passive cost's cumulants."""
+"""A taste for risk: V = (1/θ)·log E exp(θ·paid), against θ and against its series in cumulants."""
 
 import functools
 import math

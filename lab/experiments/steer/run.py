@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from lab.caching import cached
 from lab.experiments import Experiment, Parts, results
 from lab.experiments.results import Figure, Movie, Report, arrays_of, paths_of
 from lab.experiments.steer.answer import Answer, exact_ess
@@ -54,21 +55,21 @@ class _Study:
     def __init__(self, scene: Scene, first: Solution, checkpoint: Checkpoint) -> None:
         self.scene, self.first, self.latest, self.checkpoint = scene, first, first, checkpoint
 
-    @functools.cached_property
+    @cached
     def horizon(self) -> float | None:
         return playing_time(self.first, self.checkpoint) if self.first.problem.endless else None
 
-    @functools.cached_property
+    @cached
     def passive(self) -> Passive:
         problem = playable(self.first, self.horizon).problem
         return Passive(replace(problem, theta=0.0), self.first.lam, self.scene.seed, self.scene.sampling.crowd)
 
-    @functools.cached_property
+    @cached
     def rejection(self) -> Rejection:
         sampling = self.scene.sampling
         return Rejection(self.passive, sampling.kept, sampling.trials if self.neutral.has_a_way else 0)
 
-    @functools.cached_property
+    @cached
     def _neutral_ends(self) -> tuple[Solution, Solution]:
         solutions = refine(replace(self.first.problem, theta=0.0), self.first.lam, self.checkpoint)
         return (first := next(solutions)), deque([first, *solutions], maxlen=1).pop()

@@ -72,7 +72,7 @@ def _draw_evenly(origin: Origin, seed: int, particles: Array, stream: int) -> Ar
 def draw_within(
     mesh: Mesh, centres: Array, seed: int, particles: Array, stream: int, shares: Array | None = None
 ) -> Array:
-    """(2, particle), each anywhere in one of some cells. `shares` are the cells' chances, summed; or else all are alike."""
+    """(2, particle), each anywhere in one of some cells. `shares` are the cells' chances, summed, if they differ."""
     draws = np.empty((3, len(particles)))
     for part, row in enumerate(draws):
         noise.fill_uniform(seed, particles, stream + part, row)

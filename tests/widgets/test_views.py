@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+
+import presets
+from lab.files.preset_file import read_preset
+from main import main
+from tests.widgets.driving import LEFT, PATIENCE, drag
+from widgets.views import view_of
+
+ONE_OF_EACH = [
+    "duality", "gamblers-ruin", "harbour", "kramers", "black-scholes", "hopf-cole", "superpose", "risk-spring",
+    "brownian-bridge", "gaussian-bridge", "guidance", "way-out",
+]  # fmt: skip
+
+
+def settled(qtbot, window):
+    qtbot.waitUntil(lambda: not window.session.busy, timeout=PATIENCE)
+    assert not window.session.fault
+    return window.session.result.headline[1].value
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH)
+def test_each_experiment_answers_an_edit_and_survives_undo_saving_and_a_tour(qtbot, window, tmp_path, name):
+    window.library.open(presets.path_of(name))
+    session, canvas, before = window.session, window.canvas, settled(qtbot, window)
+    window.playback.play(0)
+    view = session.view
+    session.edit({"view.layers": list(view.layers), "view.panels": list(view.panels)})
+    window.recorder.switch.trigger()
+    viewport = canvas.arrangement.viewport
+    box = viewport.strip if view.strip and view.brushes[0] in ("payoff", "end") else viewport.plot
+    first = (
+        next(iter(canvas.handles.values())).toPoint()
+        if not view.brushes
+        else (box.center() + box.topRight()).toPoint() / 2 - QPoint(int(box.width() / 4), 0)
+    )
+    drag(qtbot, canvas, first, first + QPoint(3, 60), first + QPoint(12, 130))
+    edited = settled(qtbot, window)
+    assert edited != before
+    for field in view.shadings:
+        session.edit({"view.field": field})
+        qtbot.mouseMove(canvas, viewport.plot.center().toPoint())
+        window.grab()
+    window.library.save_to(tmp_path / "a.toml")
+    assert (read_preset(tmp_path / "a.toml"), settled(qtbot, window)) == (session.scene, before)
+    window.undo.trigger()
+    assert settled(qtbot, window) == edited
+    window.redo.trigger()
+    window.replay.seek(1e9)
+    assert settled(qtbot, window) == edited
+
+
+@pytest.mark.parametrize("name", ["duality", "harbour", "black-scholes", "guidance"])
+def test_each_kind_of_result_renders_and_is_saved(qapp, tmp_path, name):
+    small = ["--set=sampling.crowd=500"]
+    assert main(["render", name, "-o", str(tmp_path / "a.mp4"), "--size=640x360", "--seconds=0.2", *small]) == 0
+    assert main(["solve", name, "--crowd=50", "--out", str(tmp_path / "a.npz")]) == 0
+    arrays, axes = np.load(tmp_path / "a.npz"), read_preset(presets.path_of(name)).world.dimensions
+    assert arrays["passive"].shape == (len(arrays["t"]), 50, axes)
+
+
+def test_a_term_of_the_dictionary_lights_up_its_object(qtbot, launch):
+    window = launch("dictionary")
+    card, pictures = window.panels.cards["dictionary"], []
+    for row, name in enumerate(view_of(window.session.scene).terms):
+        qtbot.mouseClick(card, LEFT, pos=QPoint(60, card.height() - 8 - 32 * (6 - row) + 16))
+        assert window.session.scene.view.term == name
+        pictures.append(window.canvas.grab().toImage())
+    assert all(one != other for k, one in enumerate(pictures) for other in pictures[:k])
+    assert window.session.revision == 1
