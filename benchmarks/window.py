@@ -118,7 +118,7 @@ def slider_of(window: Window, tool: str) -> QWidget | None:
 
 
 def the_way(window: Window, tool: str) -> list[list[QPointF]]:
-    """Wavy strokes, by turns from above and below, across the crowd's way; a slider, back and forth; or a ring, round."""
+    """Wavy strokes, by turns from above and below, across the crowd's way; or a slider or a ring, to and fro."""
     shares = np.linspace(0, 1, SECONDS * EVENTS_A_SECOND // STROKES)
     if slider := slider_of(window, tool):
         width = slider.width()
@@ -163,7 +163,7 @@ def delays(edits: list[tuple[float, int]], shown: list[tuple[float, int]]) -> li
 
 
 def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
-    """`tool` is a brush, a slider or a ring. If `judged`, an answer counts only once its V is close to the converged."""
+    """`tool` is a brush, a slider or a ring. If `judged`, an answer counts once its V is near the converged one."""
     application = QApplication([])
     prepare(application)
     with tempfile.TemporaryDirectory() as folder:

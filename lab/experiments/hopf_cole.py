@@ -4,6 +4,7 @@ They agree while control and noise share a channel. Once that is broken, the lin
 controller, and a third solve finds what it pays.
 """
 
+import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -33,8 +34,10 @@ from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 from solvers.paths.crowd import run_passive
 
-LAYERS = 100
+LAYERS, SKETCH_LAYERS = 100, 20
+SKETCH_CELLS = {1: 160, 2: 48}
 MOST_WORK = 1.5e9
+DRAFT_CROWD = 3000
 
 
 @dataclass(frozen=True)
@@ -64,23 +67,28 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     broken = scene.channel != type(scene.channel)()
     if broken and problem.walls.present:
         raise InputError("channel: a broken channel cannot keep paths off a wall; use a penalty in place of walls")
-    solutions = refine(problem, lam, checkpoint)
-    linear = next(solutions)
-    yield {"answer": Answer.of(linear)}
-    passive = Passive(problem, lam, scene.seed, scene.sampling.crowd)
+    answers = _linear_answers(problem, lam, checkpoint)
+    linear = (answer := next(answers)).solution
     if linear.value == math.inf:
-        yield {"crowds": run_crowds(linear, passive, checkpoint), "direct": None, "linear": None}
+        passive = Passive(problem, lam, scene.seed, scene.sampling.crowd)
+        yield {
+            "answer": answer,
+            "crowds": run_crowds(linear, passive, checkpoint),
+            "direct": None,
+            "linear": None,
+        }
         return
 
-    def attempt(mesh: Mesh) -> Attempt[Direct]:
+    def attempt(mesh: Mesh, layers: int = LAYERS) -> Attempt[Direct]:
         direct, steps = _solve(
-            Level(problem, lam, mesh, checkpoint), _channel(scene), linear if broken else None, checkpoint
+            Level(problem, lam, mesh, checkpoint), _channel(scene), linear if broken else None, layers, checkpoint
         )
         stake = max(direct.value.value - problem.least_cost, 1e-7 * lam)
         figures = [direct.value.value, *([direct.loss.value] if direct.loss else [])]
         return Attempt(direct, figures, [stake] * len(figures), mesh.size * steps / MOST_WORK)
 
-    def crowds(direct: Direct) -> Parts:
+    def crowds(direct: Direct, count: int) -> Parts:
+        passive = Passive(problem, lam, scene.seed, count)
         if not broken:
             return {"crowds": run_crowds(linear, passive, checkpoint), "linear": None}
         world = problem.motion.dynamics(scene.seed)
@@ -91,17 +99,35 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         )
         return {"crowds": Crowds.drifting(drifting, problem.frame.horizon, steered=best), "linear": other}
 
-    sketch = attempt(problem.mesh(48 if problem.frame.planar else 128)).found
-    yield {"direct": sketch, **crowds(sketch)}
-    for linear in solutions:
-        yield {"answer": Answer.of(linear)}
+    sketch = attempt(problem.mesh(SKETCH_CELLS[problem.frame.dimensions]), SKETCH_LAYERS).found
+    yield {"answer": answer, "direct": sketch}
+    yield crowds(sketch, min(scene.sampling.crowd, DRAFT_CROWD))
+    for answer in answers:
+        linear = answer.solution
+        yield {"answer": answer}
     first_order = problem.has_edges or problem.terminal.field.jumps or scene.channel.noise_y < 1
     for direct, (error, *of_loss), final in climb(problem, attempt, first_order):
         loss = direct.loss and Figure(direct.loss.value, of_loss[0])
         yield {
             "direct": replace(direct, value=Figure(direct.value.value, error), loss=loss),
-            **(crowds(direct) if final else {}),
+            **(crowds(direct, scene.sampling.crowd) if final else {}),
         }
+
+
+def _linear_answers(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Answer]:
+    """The channel's sliders leave the linear problem alone, so its last answer is kept."""
+    known = _converged(problem, lam)
+    for solution in () if known else refine(problem, lam, checkpoint):
+        if not solution.final:
+            yield Answer.of(solution)
+        else:
+            known.append(Answer.of(solution))
+    yield known[0]
+
+
+@functools.lru_cache(maxsize=1)
+def _converged(problem: Problem, lam: float) -> list[Answer]:
+    return []
 
 
 def _channel(scene: Scene) -> Channel:
@@ -113,21 +139,23 @@ def _channel(scene: Scene) -> Channel:
     return Channel(reduced_noise, reduced_noise * given.noise_y, price, given.power, bound)
 
 
-def _solve(level: Level, channel: Channel, linear: Solution | None, checkpoint: Checkpoint) -> tuple[Direct, int]:
-    """Also gives the steps taken. With a `linear` answer, what its controller pays is found alongside."""
-    problem, mesh, layers = level.problem, level.mesh, np.linspace(0, 1, LAYERS + 1)
+def _solve(
+    level: Level, channel: Channel, linear: Solution | None, count: int, checkpoint: Checkpoint
+) -> tuple[Direct, int]:
+    """In `count` layers of time, with the steps taken. What a `linear` answer's controller pays is found too."""
+    problem, mesh, layers = level.problem, level.mesh, np.linspace(0, 1, count + 1)
     pieces = 8 if problem.terminal.field.jumps else 1
     costs = [_cell_means(problem.terminal.sample, mesh, pieces) for _ in range(2 if linear else 1)]
     values, flows = (
-        np.empty((LAYERS + 1, *mesh.shape), np.float32),
-        [np.empty((LAYERS, 2, *mesh.shape), np.float32) for _ in costs],
+        np.empty((count + 1, *mesh.shape), np.float32),
+        [np.empty((count, 2, *mesh.shape), np.float32) for _ in costs],
     )
     values[-1], steps = costs[0], 0
     ends = np.union1d(layers, level.epochs.round(9))
     fields: dict[int, tuple[Array, Array, Array, Array]] = {}
     for begin, end in zip(ends[-2::-1].tolist(), ends[:0:-1].tolist(), strict=True):
         middle = (begin + end) / 2
-        epoch, layer = int(level.epochs.searchsorted(middle)), int(middle * LAYERS)
+        epoch, layer = int(level.epochs.searchsorted(middle)), int(middle * count)
         fields = {epoch: fields.get(epoch) or _fields(problem, mesh, float(level.epochs[epoch - 1 : epoch + 1].mean()))}
         drift, running, shut, dead = fields[epoch]
         for cost, flow in zip(costs, flows, strict=True):

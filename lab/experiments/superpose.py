@@ -23,9 +23,12 @@ from lab.experiments.steer.refine import refine
 from lab.experiments.steer.solution import Solution
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
-from solvers.grid.march import Slices
+from solvers.grid.march import Schedule, Slices
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
+
+KEPT_TIMES = 1 - np.linspace(1, 0, 48) ** 1.7
+"""Few enough slices to mix within a frame or two."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,10 @@ def _like(guide: Solution, problem: Problem, checkpoint: Checkpoint) -> Solution
     if guide.value == math.inf:
         return replace(guide, problem=problem)
     level = Level(problem, guide.lam, guide.mesh, checkpoint)
-    solution = Solution.of(level, guide.schedule, level.solve(guide.schedule))
+    schedule = Schedule.keeping(
+        guide.schedule.legs, guide.schedule.implicit, np.union1d(KEPT_TIMES, problem.walls.times)
+    )
+    solution = Solution.of(level, schedule, level.solve(schedule))
     return replace(solution, error=guide.error, final=guide.final)
 
 

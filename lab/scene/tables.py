@@ -17,7 +17,7 @@ _COST = {(1, False): (1, 16_384), (1, True): (512, 2048), (2, False): (1, 1024),
 _DRIFT = {(1, False): (1, 4096), (1, True): (400, 1024), (2, False): (1, 256), (2, True): (200, 96)}
 _WALLS = {(1, False): (1, 65_536), (1, True): (256, 4096), (2, False): (1, 2048), (2, True): (200, 512)}
 
-_REGION = {(1, False): (1, 16_384), (2, False): (1, 1024)}
+_REGION = {(1, False): (1, 16_384), (2, False): (1, 512)}
 
 
 def _resolution(choices: dict[tuple[int, bool], tuple[int, int]], frame: Frame, varies: bool) -> tuple[int, Mesh]:

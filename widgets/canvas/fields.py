@@ -46,15 +46,16 @@ def dim_the_past(stage: Stage) -> None:
 
 def contours(
     make: Callable[[Moment, Memory], Shade | None],
-    slot: str = "contours",
+    part: str = "answer",
     colour: str = "exact",
     dashed: bool = False,
     opacity: float = 0.3,
 ) -> Callable[[Stage], None]:
-    """A layer of the lines of equal shade. Two on one canvas need different `slot`s."""
+    """A layer of the lines of equal shade. They are traced again when that `part` of the result changes."""
     return lambda stage: _stroke(
         stage,
-        slot,
+        f"{make.__name__} contours",
+        getattr(stage.moment.result, part),
         lambda: _trace(stage, make(stage.moment, stage.memory)),
         faded(getattr(stage.moment.theme, colour), opacity),
         dashed,
@@ -104,7 +105,7 @@ def draw_arrows(stage: Stage) -> None:
             reach = 0.9 * ARROW_SPACING / (np.hypot(across, up) + typical + 0 * gaps[j, i])
             return _arrows(x.ravel(), y.ravel(), (across * reach).ravel(), (-up * reach).ravel())
 
-    _stroke(stage, "arrows", trace, faded(moment.theme.exact, 0.75))
+    _stroke(stage, "arrows", moment.result.answer, trace, faded(moment.theme.exact, 0.75))
 
 
 def _centres(stage: Stage, plane: Array) -> tuple[Array, Array]:
@@ -130,7 +131,9 @@ def _arrows(x: Array, y: Array, dx: Array, dy: Array) -> QPainterPath:
     return polyline(points.real, points.imag, connect="pairs")
 
 
-def _stroke(stage: Stage, slot: str, trace: Callable[[], QPainterPath], colour: QColor, dashed: bool = False) -> None:
+def _stroke(
+    stage: Stage, slot: str, source: object, trace: Callable[[], QPainterPath], colour: QColor, dashed: bool = False
+) -> None:
     moment, line = stage.moment, pen(colour)
     if dashed:
         line.setDashPattern([4, 4])
@@ -138,4 +141,4 @@ def _stroke(stage: Stage, slot: str, trace: Callable[[], QPainterPath], colour: 
     stage.painter.setPen(line)
     stage.painter.setBrush(Qt.BrushStyle.NoBrush)
     key = stage.viewport, moment.scene.view.field, moment.time * (moment.frame.planar and not moment.scene.is_steady)
-    stage.painter.drawPath(stage.memory.recall(f"{slot} lines", moment.result, key, trace))
+    stage.painter.drawPath(stage.memory.recall(slot, source, key, trace))

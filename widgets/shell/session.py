@@ -218,7 +218,9 @@ class Session(QObject):
             return
         former = self.result
         parts = {name: part for name, part in news.parts.items() if self.revisions.get(name, 0) <= news.revision}
-        finer = "answer" in parts and self.revisions.get("answer") == news.revision
+        finer = (
+            parts.get("answer", former.answer) is not former.answer and self.revisions.get("answer") == news.revision
+        )
         self.result = replace(former, **parts)
         self.revisions |= dict.fromkeys(parts, news.revision)
         if news.finished:

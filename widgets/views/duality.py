@@ -38,7 +38,7 @@ def draw_profiles(stage: Stage) -> None:
     moment, painter, viewport = stage.moment, stage.painter, stage.viewport
     answer: Pairing | None = moment.result.answer
     if not answer or moment.frame.planar:
-        fields.contours(density, "profiles", opacity=0.8)(stage)
+        fields.contours(density, opacity=0.8)(stage)
         return
     now, plot = viewport.to_canvas(moment.time, 0)[0], viewport.plot
     if moment.scene.view.field == "value":

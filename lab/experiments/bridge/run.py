@@ -29,7 +29,7 @@ from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 
 MOST_WORK = 4e9
-GLIMPSE_WORK, FEWEST_GLIMPSED = 6e6, 3
+GLIMPSE_WORK, FEWEST_GLIMPSED = 4e6, 2
 """While the first grid converges, its progress is shown after this many cell-steps, and then after twice as many."""
 BEYOND = 40.0
 """To particles, an end that no path may have costs this many λ more than the dearest that one may."""
@@ -70,9 +70,9 @@ class _Grid:
     def fit(self) -> tuple[Solution, Fit]:
         level, log_g = self._level, self.sinkhorn.log_g
         problem, mesh, lam = level.problem, level.mesh, level.lam
-        covariance = self.sinkhorn.covariance(np.broadcast_to(mesh.xs, mesh.shape)) * problem.frame.length**2
+        marginal_error, covariance = self.sinkhorn.measure(np.broadcast_to(mesh.xs, mesh.shape))
         errors, exact = np.array(self.sinkhorn.errors), _gaussian_covariance(self._scene, problem)
-        fit = Fit(errors, self.sinkhorn.marginal_error(), Figure(covariance), exact, self._ends)
+        fit = Fit(errors, marginal_error, Figure(covariance * problem.frame.length**2), exact, self._ends)
         if not np.isfinite(log_g).any():
             return Solution.infinite(level, "No path leads from the start to the end."), fit
         log_g = log_g - log_g.max()

@@ -44,15 +44,13 @@ class Sinkhorn:
         slices = self._stepper.backward(log_end, self._schedule, np.float64)
         return slices.logs[0] + slices.tops[0]
 
-    def marginal_error(self) -> float:
-        """Of the end, when the start is met exactly, as it is by a crowd that g steers."""
-        log_f = _ratio(self._log_start, self.backward(self.log_g))
-        return _distance(self._forward(log_f) + self.log_g, self._end)
-
-    def covariance(self, places: Array) -> float:
-        """Of a positive coordinate between the start and the end."""
-        expected = np.exp(_ratio(self.backward(self.log_g + np.log(places)), self.backward(self.log_g)))
-        return float(np.sum(self._start * (places - np.sum(self._start * places)) * expected))
+    def measure(self, places: Array) -> tuple[float, float]:
+        """With the start met exactly, as it is by a crowd that g steers: the end's L1 error, and the covariance of a
+        positive coordinate between the start and the end."""
+        reach = self.backward(self.log_g)
+        error = _distance(self._forward(_ratio(self._log_start, reach)) + self.log_g, self._end)
+        expected = np.exp(_ratio(self.backward(self.log_g + np.log(places)), reach))
+        return error, float(np.sum(self._start * (places - np.sum(self._start * places)) * expected))
 
     def _forward(self, log_start: Array) -> Array:
         slices = self._stepper.forward(log_start, self._schedule, np.float64)

@@ -9,7 +9,7 @@ from lab.scene.extras import Option
 from solvers.jit import Array
 
 Payoff = Callable[[Array], Array]
-NODES, REACH = 4000, 9
+NODES, NODES_FOR_ONE, REACH = 4000, 400_000, 9
 
 
 def closed_form(option: Option, spots: Array, years: float, drawn: Payoff | None) -> Array:
@@ -51,6 +51,7 @@ def _integral(option: Option, spots: Array, years: float, payoff: Payoff, low: f
     middles = np.log(spots)[:, None] + option.rate * years - spread**2 / 2
     with np.errstate(divide="ignore"):
         first, last = (np.clip((np.log(end) - middles) / spread, -REACH, REACH + spread) for end in (low, high))
-    normals = first + (last - first) * (np.arange(NODES) + 0.5) / NODES
-    weights = np.exp(-(normals**2) / 2) * (last - first) / NODES / math.sqrt(2 * math.pi)
+    nodes = NODES if len(spots) > 1 else NODES_FOR_ONE
+    normals = first + (last - first) * (np.arange(nodes) + 0.5) / nodes
+    weights = np.exp(-(normals**2) / 2) * (last - first) / nodes / math.sqrt(2 * math.pi)
     return math.exp(-option.rate * years) * (weights * payoff(np.exp(middles + spread * normals))).sum(axis=1)
