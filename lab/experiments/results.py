@@ -89,7 +89,8 @@ def reporting(
         result = finish(build(scene, {"sampling.crowd": crowd} if crowd else {}), (), checkpoint)
         frame = Frame.of(scene.world).lasting(result.crowds.horizon)
         paths = paths_of(result.crowds, result.kept) if crowd else {}
-        said = readouts(result) | {"notice": result.answer.notice or None}
+        said = readouts(result)
+        said.setdefault("notice", result.answer.notice or None)
         return Report(said, lambda: arrays_of(frame, movies(result, frame), paths))
 
     return report

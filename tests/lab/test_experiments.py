@@ -250,3 +250,13 @@ def test_guidance_at_scale_one_gives_the_class_and_at_others_does_not():
 def test_what_an_experiment_cannot_use_is_refused(name, changes, words):
     with pytest.raises(InputError, match=words):
         shipped(name, changes)
+
+
+@pytest.mark.parametrize("changes", [{"cost.goal": None}, {"world.drift": "0", "start.at": 0.01}])
+def test_exit_particles_agree_beside_a_reflecting_edge_and_wait_for_stragglers(changes):
+    got = solve("gamblers-ruin", changes)
+    assert got["crowd_exit_time"] == pytest.approx(got["mean_exit_time"], abs=3 * got["crowd_exit_time_error"])
+
+
+def test_a_goal_on_the_very_edge_is_explained():
+    assert "Widen the world" in solve("gamblers-ruin", {"world.x": [0, 1]})["notice"]

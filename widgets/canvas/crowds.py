@@ -51,7 +51,7 @@ def draw_passive(stage: Stage) -> None:
 def draw_kept(stage: Stage) -> None:
     kept = stage.moment.result.kept
     if kept and kept.count:
-        draw_crowd(stage, "exact", kept.paths, None, 0.9, "outline")
+        draw_crowd(stage, "exact", kept.paths, None, 0.9 if stage.moment.frame.planar else 0.45, "outline")
 
 
 def draw_rollouts(stage: Stage) -> None:

@@ -36,8 +36,8 @@ class Equations(QWidget):
         session.scene_changed.connect(self._follow_scene)
 
     def _follow_scene(self) -> None:
-        if self._shown is not self._session.view.equations:
-            self._shown = self._session.view.equations
+        if self._shown is not self._session.view.equations_of(self._session.scene):
+            self._shown = self._session.view.equations_of(self._session.scene)
             self.setFixedHeight(LINE_HEIGHT * len(self._shown) + 6)
             self.update()
 

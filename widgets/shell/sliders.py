@@ -91,7 +91,7 @@ class DialBar(_Bar):
         slider.setSingleStep(PLACES // (20 if dial.whole else 100))
         slider.setPageStep(PLACES // 10)
         slider.valueChanged.connect(self._pick)
-        entry.setPlaceholderText("none")
+        entry.setPlaceholderText("no limit" if dial.opens_at_top else "auto")
         for widget in (label(elided(dial.label, 110, 13), "figure"), slider, entry):
             self._row.addWidget(widget, int(widget is slider))
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from lab.experiments.condition import Result
 from lab.experiments.ends import end_of
+from lab.scene.fields import Field
 from solvers.jit import Array
 from solvers.paths.clock import TIMES
 from widgets.canvas import hover, shading
@@ -84,7 +85,11 @@ END_SPREAD = Dial(
     "end.spread",
     "end’s spread",
     "A standard deviation",
-    lambda _, scene: (0, float(f"{(scene.world.x[1] - scene.world.x[0]) / 6:.2g}")) if scene.end.at else None,
+    lambda _, scene: (
+        (0, float(f"{(scene.world.x[1] - scene.world.x[0]) / 6:.2g}"))
+        if Field.of(scene, "end.region").is_zero and scene.end.at
+        else None
+    ),
 )
 
 VIEW = View(

@@ -37,7 +37,7 @@ def draw_winners(stage: Stage) -> None:
     result: Result = stage.moment.result
     if result.crowds and result.won is not None:
         crowds.draw_crowd(
-            stage, "exact", result.crowds.passive, np.where(result.won, result.crowds.last_tick, -1), 1.2, "fill"
+            stage, "steered", result.crowds.passive, np.where(result.won, result.crowds.last_tick, -1), 1.2, "fill"
         )
 
 
@@ -108,7 +108,7 @@ def ledger(moment: Moment) -> Card:
     too_long = "too long to wait" if result.noise and not left and answer.time.value < math.inf else None
     return Card(
         [
-            Row("Chance of the goal", figure(answer.hit), theme.exact, "line"),
+            Row("Chance", figure(answer.hit), theme.exact, "line"),
             Row("Particles", too_long or figure(left.hit if left else None), theme.passive, "dots"),
             Row("Mean wait", figure(answer.time), theme.exact, "line"),
             Row("Particles", too_long or figure(left.time if left else None), theme.passive, "dots"),
@@ -134,7 +134,7 @@ VIEW = View(
         "kept": Layer(
             "bound for the goal",
             "The paths that reach the goal first",
-            "exact",
+            "steered",
             "dots",
             draw_winners,
             ("crowds", "won"),

@@ -51,7 +51,9 @@ def classifier(moment: Moment, memory: Memory) -> Shade | None:
 def handles(moment: Moment) -> dict[str, Handle]:
     scene = moment.scene
     return {
-        f"component.{k}.at": Handle(part.at, f"class {part.label}", "text", part.label == scene.guidance.label)
+        f"component.{k}.at": Handle(
+            part.at, f"class {part.label}", *(("terminal", True) if part.label == scene.guidance.label else ())
+        )
         for k, part in enumerate(scene.component)
     }
 
@@ -61,7 +63,7 @@ def ledger(moment: Moment) -> Card:
     found = result.distortion
     return Card(
         [
-            Row("Distance to the true class", figure(found.distance if found else None), moment.theme.exact),
+            Row("Off the true class by", figure(found.distance if found else None), moment.theme.exact),
             Row("Mean p(class | x), guided", numerals.percent(found.purity) if found else "–"),
             Row("h: backward equation − exact", numerals.number(found.classifier_gap, 1) if found else "–"),
         ]
@@ -91,7 +93,9 @@ VIEW = View(
         ),
     },
     {
-        "same-law": replace(steer.SAME_LAW, help="Guided samples, beside unguided ones kept by rejection."),
+        "same-law": replace(
+            steer.SAME_LAW, title="Guided and true", help="Guided samples, beside unguided ones kept by rejection."
+        ),
         "ledger": Panel(
             "Ledger", "The distance is in total variation, from the grid.", ledger, ("distortion",), 3, False
         ),

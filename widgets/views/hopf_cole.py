@@ -13,7 +13,7 @@ from widgets.canvas import crowds, fields, hover, shading
 from widgets.canvas.shading import Shade, Shading
 from widgets.canvas.stage import Layer, Memory, Stage
 from widgets.moment import Moment
-from widgets.numerals import percent
+from widgets.numerals import number, percent
 from widgets.panels.card import Card, Key, Panel, Row
 from widgets.panels.plot import Series
 from widgets.views import steer
@@ -71,9 +71,10 @@ def terms(moment: Moment) -> Card:
             theme.steered,
             "line",
         ),
-        Row("What is left of the first", percent(left / added) if added else "–", theme.text, "dashed"),
+        Row("Share not cancelled", percent(left / added) if added else "–", theme.text, "dashed"),
     ]
-    return Card(rows, [fitted("x", "V", both), fitted("x", "the terms that cancel", cancelling)], key)
+    where = f"V at y = {number(scene.start.at[1])}" if scene.world.y else "V"
+    return Card(rows, [fitted("x", where, both), fitted("x", "the terms that cancel", cancelling)], key)
 
 
 def ledger(moment: Moment) -> Card:
@@ -81,9 +82,9 @@ def ledger(moment: Moment) -> Card:
     theme, found = moment.theme, result.direct
     return Card(
         [
-            Row("V, linear", figure(result.headline and result.headline[1]), theme.exact, "line"),
-            Row("V, from HJB", figure(found.value if found else None), theme.text, "dashed"),
-            Row("Linear control loses", figure(found.loss) if found and found.loss else "nothing" if found else "–"),
+            Row("Linear V", figure(result.headline and result.headline[1]), theme.exact, "line"),
+            Row("True V, by HJB", figure(found.value if found else None), theme.text, "dashed"),
+            Row("Linear control pays", f"true V + {number(found.loss.value, 2)}" if found and found.loss else "true V"),
         ]
     )
 

@@ -1,6 +1,7 @@
 """What the panels of `steer` say about a taste for risk."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,29 +29,41 @@ def risk(moment: Moment) -> Card:
     key: list[Key] = [("paid", theme.steered, "fill"), ("exact", theme.exact, "line")]
     plots, value, paid = [], result.answer.solution.value, result.crowds.paid
     if paid is not None and np.isfinite(paid).any():
-        marks = [Mark("V", value, theme.exact)]
-        plots.append(
-            fitted("cost", "share", [histogram("paid", paid, theme.steered, 0.995)], marks, ticks=False, zero=True)
-        )
-        rows.append(Row("One path in 100 paid over", number(float(np.quantile(paid[np.isfinite(paid)], 0.99)))))
+        bars = histogram("paid", paid, theme.steered, 0.995)
+        plot = fitted("cost", "share", [bars], [Mark("V", value, theme.exact)], ticks=False, zero=True)
+        plots.append(replace(plot, x=replace(plot.x, high=max(plot.x.high, value + 0.1 * (value - plot.x.low)))))
+        paid = paid[np.isfinite(paid)]
+        rows.append(Row("Paid: mean, and spread", f"{number(float(paid.mean()))},  {number(float(paid.std()))}"))
+        rows.append(Row("One path in 100 paid over", number(float(np.quantile(paid, 0.99)))))
     if result.risk:
         plots.append(_against_theta(moment, result.risk, value))
-        key += [("1, 2, 3 cumulants", theme.passive, "dashed")] if result.risk.cumulants else []
+        if _series_holds(result.risk):
+            key += [("2 cumulants", theme.terminal, "dashed"), ("3", theme.text, "dashed")]
     return Card(rows, plots, key if plots else (), note="" if plots else result.answer.notice)
+
+
+def _series_holds(curve: RiskCurve) -> bool:
+    """Whether the series about θ = 1/λ stays near V for long enough to be seen."""
+    mean, variance, _ = curve.cumulants or (0, math.inf, 0)
+    return variance / curve.lam < 10 * abs(mean)
 
 
 def _against_theta(moment: Moment, curve: RiskCurve, value: float) -> Plot:
     theme, theta = moment.theme, moment.scene.risk.theta if moment.scene.risk else 0.0
-    thetas = np.linspace(curve.thetas[0], 1.25 / curve.lam, 120)
-    series = [Series("exact", curve.thetas, curve.values, theme.exact, "line")]
-    for terms in (1, 2, 3) if curve.cumulants else ():
-        series.append(Series(f"{terms} cumulants", thetas, curve.expansion(terms, thetas), theme.passive, "dashed"))
-    # Past θ = 1/λ the value may leap, and would flatten all the rest.
-    tame = curve.values[np.isfinite(curve.values) & (curve.thetas * curve.lam <= 1)]
-    low, high = float(tame.min()), float(tame.max())
+    first, last = min(theta, -1 / curve.lam), max(theta, curve.thetas[-1])
+    thetas, series = np.linspace(first, last, 120), [Series("exact", curve.thetas, curve.values, theme.exact, "line")]
+    for terms, colour in ((2, theme.terminal), (3, theme.text)) if _series_holds(curve) else ():
+        series.append(Series(f"{terms} cumulants", thetas, curve.expansion(terms, thetas), colour, "dashed"))
+    # Toward θ = 1/λ the value may leap, and would flatten all the rest.
+    least, usual = np.quantile(curve.values[np.isfinite(curve.values)], [0, 0.6])
+    tame = np.append(
+        curve.values[(curve.thetas * curve.lam <= 1) & (curve.values <= least + 10 * (usual - least))], value
+    )
+    low, high = float(tame[np.isfinite(tame)].min()), float(tame[np.isfinite(tame)].max())
     span = high - low or abs(high) or 1.0
-    here = Mark("", theta, theme.text, value if value < math.inf else None)
-    return Plot(Axis("θ", thetas[0], thetas[-1]), Axis("V", low - 0.15 * span, high + 0.5 * span), series, [here])
+    marks = [Mark("", theta, theme.text, value if value < math.inf else None), Mark("1/λ", 1 / curve.lam, theme.muted)]
+    across = Axis("θ", first, last + 0.15 * (last - first))
+    return Plot(across, Axis("V", low - 0.15 * span, high + 0.3 * span), series, marks)
 
 
 def adjusted_row(moment: Moment) -> Row:

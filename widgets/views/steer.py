@@ -44,7 +44,11 @@ LAYERS = {
 TERMS = {
     "prior": Term("passive dynamics", "prior", "The prior: how paths go when nobody steers", None, ("passive",)),
     "likelihood": Term(
-        "exp(−cost/λ)", "likelihood", "The likelihood that a path went well is exp(−cost/λ)", "cost", ("cost",)
+        "exp(−cost/λ)",
+        "likelihood",
+        "The likelihood is exp(−cost/λ): the brighter the cost, the less likely",
+        "cost",
+        ("cost",),
     ),
     "evidence": Term(
         "desirability ψ", "evidence", "The evidence: the chance, from here, that things go well", "desirability", ()
@@ -115,7 +119,7 @@ PANELS = {
         "What each steered path paid, and V against θ. Around θ = 1/λ, V is a series in the passive cost's cumulants.",
         risk_cards.risk,
         reads=("answer", "crowds", "risk"),
-        rows=2,
+        rows=3,
     ),
     "ledger": Panel(
         "Ledger",
@@ -134,10 +138,17 @@ THETA = Dial(
     lambda _, scene: (SEEKING / scene.cost.lambda_, AVERSE / scene.cost.lambda_) if scene.risk else None,
 )
 
+RISK_EQUATIONS = (
+    r"\partial_t\psi + L\psi = \left(\frac{1}{\lambda} - \theta\right) q\,\psi",
+    r"V = -\frac{\log\psi}{1/\lambda - \theta} \quad\; u^{*} = -\nabla V/\alpha",
+)
+CONTROL = r"V = -\lambda\log\psi \quad\; u^{*} = 2T\,\nabla\log\psi"
+STEADY_EQUATIONS = (r"b\cdot\nabla\psi + T\Delta\psi = \frac{q}{\lambda}\,\psi", CONTROL)
+
 VIEW = View(
     (
         r"\partial_t\psi + b\cdot\nabla\psi + T\Delta\psi = \frac{q}{\lambda}\,\psi",
-        r"V = -\lambda\log\psi \quad\; u^{*} = 2T\,\nabla\log\psi",
+        CONTROL,
     ),
     SHADINGS,
     LAYERS,
@@ -147,4 +158,5 @@ VIEW = View(
     hover.of_control,
     (THETA,),
     terms=TERMS,
+    variant=lambda scene: RISK_EQUATIONS if scene.risk else STEADY_EQUATIONS if scene.is_steady else None,
 )

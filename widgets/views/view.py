@@ -59,6 +59,11 @@ class View:
     strip: Callable[[Moment], Strip] | None = None
     terms: Mapping[str, Term] = field(default_factory=dict)
     axis: str = "x"
+    variant: Callable[[Scene], Sequence[str] | None] = lambda _: None
+    """The equations, where a scene's differ from the usual ones."""
+
+    def equations_of(self, scene: Scene) -> Sequence[str]:
+        return self.variant(scene) or self.equations
 
     def panels_in(self, view: model.View) -> list[Panel]:
         return [panel for name, panel in self.panels.items() if name in view.panels]

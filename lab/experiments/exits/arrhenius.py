@@ -59,7 +59,7 @@ def barrier_of(problem: Problem) -> Barrier | None:
 
 def against_noise(problem: Problem, noise: float, mesh: Mesh, seed: int, checkpoint: Checkpoint) -> Arrhenius:
     """`noise` is the problem's own, in the user's units."""
-    barrier, longest = barrier_of(problem), longest_run(problem)
+    barrier, longest = None if problem.walls.present else barrier_of(problem), longest_run(problem)
     coldest = max(HIGHEST / barrier.height, 1.1 / noise) if barrier else 3 / noise
     hottest = min(1 / barrier.height, 0.9 / noise) if barrier else 0.3 / noise
     noises, times, sampled = 1 / np.geomspace(hottest, coldest, POINTS), [], []

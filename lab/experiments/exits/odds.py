@@ -14,6 +14,8 @@ from solvers.grid.steady import FOREVER, settle, settle_logs
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 
+TOO_LONG = "The mean wait is too long for a number to hold. Raise the noise."
+
 
 @dataclass(frozen=True)
 class Odds:
@@ -23,11 +25,8 @@ class Odds:
     time_field: Movie
     hit: Figure
     time: Figure
+    notice: str
     final: bool = False
-
-    @property
-    def notice(self) -> str:
-        return "No path ever leaves. Paint a goal, or ruin, within reach." if self.time.value == math.inf else ""
 
 
 class Exits:
@@ -42,12 +41,14 @@ class Exits:
         mesh, times = self._level.mesh, self._times()
         log_hit = settle_logs(self._chain, self._goal, np.zeros(mesh.shape), self._checkpoint)
         hit = np.exp(np.minimum(log_hit, 0))
-        return Odds(
-            Movie.still(mesh, hit),
-            Movie.still(mesh, times),
-            Figure(min(self._mean(hit), 1.0)),
-            Figure(self._mean(times)),
-        )
+        problem, chance, wait = self._level.problem, min(self._mean(hit), 1.0), self._mean(times)
+        notice = problem.missing_region
+        if wait == math.inf and (problem.goal.present or problem.walls.present):
+            notice = TOO_LONG
+            chance = math.nan if problem.goal.present and problem.walls.present else float(problem.goal.present)
+        elif wait == math.inf:
+            notice = notice or "No path ever leaves. Paint a goal, or ruin."
+        return Odds(Movie.still(mesh, hit), Movie.still(mesh, times), Figure(chance), Figure(wait), notice)
 
     def mean_time(self) -> float:
         return self._mean(self._times())

@@ -16,6 +16,9 @@ from solvers.paths.crowd import run_passive
 RELAXED = 0.2
 """Between ticks a path counts as a Brownian bridge, so a tick may be only this share of the time in which the drift at
 an exit changes."""
+PRESSED = 0.01
+"""Where a drift b presses paths against an edge, a tick may be only this share of T/b²."""
+STRIDE = 0.1
 MOST_RUNS = 2.5e4
 """Particles times runs of the clock that a check may take, on average."""
 FEWEST = 200
@@ -56,6 +59,14 @@ def longest_run(problem: Problem) -> float:
     return frame.horizon * TICKS * RELAXED / steepest if steepest else math.inf
 
 
+def _exact_run(problem: Problem) -> float:
+    """As `longest_run`, and short enough that the edges reflect truly."""
+    table, noise = problem.motion.table[0], problem.motion.noise
+    outward = max(-table[0, :, 0].min(), table[0, :, -1].max(), -table[1, 0].min(), table[1, -1].max(), 1e-12)
+    tick = min(PRESSED * noise / float(outward) ** 2, STRIDE**2 / (2 * noise))
+    return min(problem.frame.horizon * TICKS * tick, longest_run(problem))
+
+
 def one_run(
     problem: Problem, seed: int, particles: Array, starts: Array, checkpoint: Checkpoint
 ) -> tuple[Arrivals, Array]:
@@ -69,18 +80,21 @@ def one_run(
 def wait_for_all(problem: Problem, mean: float, seed: int, most: int, checkpoint: Checkpoint) -> Departures | None:
     """Up to `most` particles, as many as time allows; None if the `mean` wait is too long for even a few.
 
-    The problem's horizon is the length of one run.
+    The problem's horizon is the length of the first run. Later ones may grow, for the sake of stragglers.
     """
-    runs = mean / problem.frame.horizon + 1
+    longest = _exact_run(problem)
+    span, waited = min(problem.frame.horizon, longest), 0.0
+    runs = mean / span + 1
     count = int(min(most, MOST_RUNS / runs))
     if count < min(FEWEST, most):
         return None
     waiting = np.arange(count)
     places = draw_starts(problem.origin, problem.walls, seed, waiting)
     times, reached_goal = np.full(count, np.inf), np.zeros(count, bool)
-    for run in range(int(40 * runs)):
-        arrivals, won = one_run(problem, seed, waiting + run * count, places, checkpoint)
-        times[waiting], reached_goal[waiting] = (run + arrivals.times) * problem.frame.horizon, won
+    for run in range(int(40 * runs) + 200):
+        arrivals, won = one_run(problem.lasting(span), seed, waiting + run * count, places, checkpoint)
+        times[waiting], reached_goal[waiting] = waited + arrivals.times * span, won
+        waited, span = waited + span, min(2 * span, longest)
         going = arrivals.ticks == TICKS
         waiting, places = waiting[going], arrivals.paths[-1][:, going]
         if not len(waiting):

@@ -141,7 +141,11 @@ def _at_spot(option: Option, centres: Array, values: Array, dead: Array) -> floa
 def readouts(result: Result) -> dict[str, Any]:
     assert result.answer and result.sampled
     sampled = Figure(result.sampled.mean, result.sampled.error)
-    return result.answer.price.readouts("price") | {"closed_form": result.exact} | sampled.readouts("crowd_price")
+    said = result.answer.price.readouts("price") | {"closed_form": result.exact} | sampled.readouts("crowd_price")
+    astray = (
+        abs(sampled.value - result.answer.price.value) > 4 * (sampled.error or 0) + 1e-6 * result.answer.option.spot
+    )
+    return said | ({"notice": "crowd_price has missed the rare paths that pay most."} if astray else {})
 
 
 def movies(result: Result, _: Frame) -> dict[str, Movie]:

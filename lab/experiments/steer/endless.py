@@ -36,7 +36,7 @@ def settled(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[So
 
 def settle_on(level: Level, checkpoint: Checkpoint) -> Solution:
     if not level.goal:
-        return Solution.infinite(level)
+        return Solution.infinite(level, level.problem.missing_region)
     logs = settle_logs(level.chain_of(0), level.goal.cells, level.log_on_goal, checkpoint)
     if np.isposinf(logs).any():
         return Solution.infinite(level, LINGERS if level.heat > 0 else DREADS)

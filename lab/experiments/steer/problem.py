@@ -132,6 +132,14 @@ class Problem:
         return wall_faces(self.wall_field)
 
     @property
+    def missing_region(self) -> str:
+        """Words for a goal, or ruin, that is set but lies on the world's edge or past it."""
+        for field in (self.goal_field, self.wall_field):
+            if field.formula and not (field.strokes or wall_faces(field).present):
+                return f"{field.name} covers none of the world, whose edges reflect. Widen the world to take it in."
+        return ""
+
+    @property
     def has_edges(self) -> bool:
         """Whether ψ has kinks all the way, which slow convergence and spoil long implicit steps."""
         return self.running.jumps or self.walls.present or self.goal.present

@@ -184,7 +184,9 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
     if crowds:
         readouts |= _bills(crowds, study.passive.bill, scene)
     cells = [solution.mesh.nx, solution.mesh.ny][: scene.world.dimensions]
-    readouts |= {"cells": cells, "solve_seconds": solution.seconds, "notice": answer.notice or None}
+    too_few = crowds and crowds.paid is not None and not risk_adjusted(crowds.paid, solution.problem.theta)[1]
+    notice = answer.notice or ("crowd_risk_cost rests on too few paths to be trusted." if too_few else None)
+    readouts |= {"cells": cells, "solve_seconds": solution.seconds, "notice": notice}
 
     def arrays() -> dict[str, Array]:
         frame, value, exact = study.passive.problem.frame, value_movie(solution), study.make({"density"})["density"]
