@@ -8,13 +8,15 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import presets
 from lab.errors import InputError
 
 if TYPE_CHECKING:
     from lab.document import Document
+    from widgets.render.size import Size
+    from widgets.theme import Theme
 
 PRESET_HELP = "a shipped name (see `psilab presets`) or the path of a .toml file"
 COMMANDS_HELP = """commands:
@@ -22,6 +24,7 @@ COMMANDS_HELP = """commands:
   psilab solve PRESET     solve without a screen and print the readouts
   psilab render PRESET    write a clip, a picture or numbers
   psilab import FILE      make a scene from a picture, an array or a robot's map
+  psilab sweep PRESET     tabulate or plot the readouts against any key
 
 Each command has a --help of its own."""
 
@@ -71,10 +74,9 @@ def solve(words: list[str]) -> None:
     scene = _open(options.preset, options.set).scene
 
     from lab.files.atomic import replacing
-    from lab.scene.model import MOST_PARTICLES
+    from lab.readouts import tabulate
 
-    if options.crowd is not None and not 1 <= options.crowd <= MOST_PARTICLES:
-        raise InputError(f"--crowd: give a number from 1 to {MOST_PARTICLES:,}, not {options.crowd}")
+    _check_crowd(options.crowd)
     if options.out and options.out.suffix.lower() != ".npz":
         raise InputError(f"--out: {options.out} should end in .npz")
 
@@ -90,7 +92,7 @@ def solve(words: list[str]) -> None:
             announce(f"writing {options.out}")
             with replacing(options.out) as draft, draft.open("wb") as file:
                 np.savez(file, allow_pickle=False, **arrays())
-    print(json.dumps(readouts, allow_nan=False) if options.json else _tabulate(readouts))
+    print(json.dumps(readouts, allow_nan=False) if options.json else tabulate(readouts))
 
 
 def render(words: list[str]) -> None:
@@ -109,7 +111,7 @@ def render(words: list[str]) -> None:
     add("--no-title", dest="title", action="store_false", help="leave out the title and λ")
     add("--theme", choices=("dark", "light"), help="dark, or for a PDF light")
     options = parser.parse_args(words)
-    scene, suffix = _open(options.preset, options.set).scene, options.out.suffix.lower()
+    scene = _open(options.preset, options.set).scene
     if options.time is not None and not 0 <= options.time <= scene.world.span:
         end = (
             f"the horizon, {scene.world.span:g}" if scene.world.horizon else "1, as a share of how long the crowd takes"
@@ -118,30 +120,64 @@ def render(words: list[str]) -> None:
     if options.at is not None and not options.at >= 0:
         raise InputError(f"--at: give the seconds into the tour, not {options.at:g}")
 
-    from tqdm import tqdm
-
     from widgets.render.export import Export, start_without_a_screen
     from widgets.render.figure import Figure
-    from widgets.render.size import Size
-    from widgets.theme import THEMES
 
-    size = Size.parse(options.size or ("960x540" if suffix == ".gif" else "1920x1080"), options.points)
-    theme = THEMES[options.theme or ("light" if suffix == ".pdf" else "dark")]
+    size, theme = _look(options)
     chosen = {"view.panels": options.panels, "view.layers": options.layers}
     view = {key: names for key, names in chosen.items() if names is not None}
     export = Export(
         scene, Figure(size, theme, view, options.canvas, options.title), options.time, options.seconds, at=options.at
     )
     start_without_a_screen()
-    tqdm.monitor_interval = 0
-    layout = "{percentage:3.0f}% {bar} [{elapsed}<{remaining}]"
-    with (
-        _naming(options.preset),
-        tqdm(total=1.0, bar_format=layout, disable=None, leave=False, miniters=0) as bar,
-        closing(export.write(options.out)) as work,
-    ):
+    with _naming(options.preset), _progress_bar() as advance, closing(export.write(options.out)) as work:
         for done in work:
-            bar.update(done - bar.n)
+            advance(done)
+
+
+def sweep(words: list[str]) -> None:
+    parser = _parser("sweep", "Solve a preset at several values of a key, and tabulate or plot the readouts.")
+    add = parser.add_argument
+    add("preset", metavar="PRESET", help=PRESET_HELP)
+    add("first", metavar="KEY=V1,V2,…", help="the key along the x axis, as in cost.lambda=0.1,0.3,1")
+    add("second", nargs="?", metavar="KEY=W1,W2,…", help="a second key, with a curve for each of its values")
+    add("-o", "--out", type=Path, required=True, metavar="FILE", help="a .csv of every readout, or a .png or .pdf")
+    add("--readout", metavar="NAME", help="the readout to plot, as `psilab solve` names it (the first)")
+    add("--crowd", type=int, metavar="N", help="also run N particles at each point")
+    add("--size", metavar="WxH", help="in pixels (1920x1080), or as in 85x60mm or 85mm")
+    add("--points", type=float, metavar="P", help="the size of type, with a size in millimetres (8)")
+    add("--theme", choices=("dark", "light"), help="dark, or for a PDF light")
+    options = parser.parse_intermixed_args(words)
+    scene, suffix = _open(options.preset, options.set).scene, options.out.suffix.lower()
+    if suffix not in (".csv", ".png", ".pdf"):
+        raise InputError(f"-o: {options.out} should end in .csv, .png or .pdf")
+    _check_crowd(options.crowd)
+
+    from lab.files.atomic import replacing
+    from lab.sweep import Sweep, Varied, plottable
+
+    with _naming(options.preset):
+        varied = [Varied.parse(text) for text in (options.first, options.second) if text is not None]
+        plan = Sweep.plan(scene, varied, options.crowd)
+    if suffix != ".csv":
+        from widgets.panels.sweep_plot import check_curves
+        from widgets.render.export import start_without_a_screen
+        from widgets.render.sweep_figure import SweepFigure, sheet_of
+
+        size, theme = _look(options)
+        sheet = sheet_of(size)
+        with _naming(options.preset):
+            check_curves(plan)
+        start_without_a_screen()
+    with replacing(options.out) as draft:
+        with _naming(options.preset), _progress_bar() as advance:
+            points = plan.measure_all(options.readout, advance)
+        if suffix == ".csv":
+            plan.write_csv(draft, points)
+        else:
+            SweepFigure(plan, points, options.readout or plottable(points)[0], theme).write(draft, sheet)
+    for remark in plan.remarks(points):
+        print(f"psilab: {options.preset}: {remark}", file=sys.stderr)
 
 
 def import_scene(words: list[str]) -> None:
@@ -169,6 +205,7 @@ COMMANDS: dict[str, Callable[[list[str]], int | None]] = {
     "solve": solve,
     "render": render,
     "import": import_scene,
+    "sweep": sweep,
 }
 
 
@@ -201,13 +238,20 @@ def _names(text: str) -> list[str]:
     return [name for name in re.findall(r"[^,\s]+", text) if name != "none"]
 
 
-def _tabulate(readouts: dict[str, Any]) -> str:
-    def show(value: Any) -> str:
-        if isinstance(value, list):
-            return f"[{', '.join(map(show, value))}]"
-        return "none" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+def _check_crowd(crowd: int | None) -> None:
+    from lab.scene.model import MOST_PARTICLES
 
-    return "\n".join(f"{key:28}{show(value)}" for key, value in readouts.items() if value or key != "notice")
+    if crowd is not None and not 1 <= crowd <= MOST_PARTICLES:
+        raise InputError(f"--crowd: give a number from 1 to {MOST_PARTICLES:,}, not {crowd}")
+
+
+def _look(options: argparse.Namespace) -> "tuple[Size, Theme]":
+    from widgets.render.size import Size
+    from widgets.theme import THEMES
+
+    suffix = options.out.suffix.lower()
+    size = Size.parse(options.size or ("960x540" if suffix == ".gif" else "1920x1080"), options.points)
+    return size, THEMES[options.theme or ("light" if suffix == ".pdf" else "dark")]
 
 
 @contextmanager
@@ -232,6 +276,17 @@ def _progress() -> Iterator[Callable[[str], None]]:
             bar.update(0)
 
         yield announce
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[float], object]]:
+    """Show the share that is done, on a terminal's standard error."""
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0
+    layout = "{percentage:3.0f}% {bar} [{elapsed}<{remaining}]"
+    with tqdm(total=1.0, bar_format=layout, disable=None, leave=False, miniters=0, smoothing=0) as bar:
+        yield lambda done: bar.update(done - bar.n)
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ _SHAPES = {
     "pin": '<path d="M9 4h6M10 4v6l-3 4h10l-3-4V4M12 14v6"/>',
     "film": '<rect x="3" y="7" width="12" height="10" rx="2"/><path d="M15 11l6-3v8l-6-3"/>',
     "export": '<path d="M12 14V5M9 8l3-3 3 3M6 13v5h12v-5"/>',
+    "sweep": '<path d="M4 4v16h16M8 15l4-5 3 2 5-6"/>',
     "add": '<path d="M12 6v12M6 12h12"/>',
     "remove": '<path d="M6 12h12"/>',
     "up": '<path d="M7 14l5-5 5 5"/>',

@@ -1,7 +1,7 @@
 """A plot is data: labelled series and marks on two axes. This draws them all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,18 +11,21 @@ from PySide6.QtGui import QPainter
 from solvers.jit import Array
 from widgets import numerals
 from widgets.drawing import Style, fill_rounded, pen, polyline, text_width, write
+from widgets.panels.markers import draw_marker
 from widgets.theme import Theme, faded
 
 
 @dataclass(frozen=True)
 class Series:
-    """A histogram has one more x than y: the edges of its bins."""
+    """A histogram has one more x than y: the edges of its bins. A bar reaches `error` above and below each y."""
 
     label: str
     x: Array
     y: Array
     colour: str
     style: Style
+    marker: int | None = field(default=None, kw_only=True)
+    error: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,17 @@ class Mark:
 
 @dataclass(frozen=True)
 class Axis:
-    """The ends of a logarithmic axis are given as they are, not as logs. An axis with no ticks shows only its label."""
+    """The ends of a logarithmic axis are given as they are, not as logs. An axis with no ticks shows only its label.
+
+    Places that are `named`, such as categories, take the place of round numbers.
+    """
 
     label: str
     low: float
     high: float
     logarithmic: bool = False
     ticks: bool = True
+    named: Sequence[tuple[float, str]] = ()
 
     def share(self, value: Any) -> Any:
         if self.logarithmic:
@@ -54,6 +61,8 @@ class Axis:
         """Shares of the axis at which ticks stand, with their labels."""
         if not self.ticks:
             return []
+        if self.named:
+            return [(self.share(place), name) for place, name in self.named]
         if self.logarithmic:
             decades = numerals.decade_ticks(np.log10(self.low), np.log10(self.high), most)
             return [(self.share(10.0**power), label) for power, label in decades]
@@ -76,11 +85,13 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
         return
     write(painter, area.left(), area.top() + 5, plot.y.label, theme.muted, 10)
     label_width = write(painter, box.right(), box.bottom() + 9, plot.x.label, theme.text, 11, anchor=1)
+    free = area.left() - 6
     for share, label in plot.x.marks(max(int(box.width() / 42), 4)):
         x, half = box.left() + share * box.width(), text_width(label, 10) / 2
         painter.fillRect(QRectF(x - 0.5, box.bottom(), 1, 3), theme.line)
-        if area.left() - 6 <= x - half and x + half + 4 < box.right() - label_width:
+        if free <= x - half and x + half + 4 < box.right() - label_width:
             write(painter, x, box.bottom() + 10, label, theme.muted, 10, anchor=0.5)
+            free = x + half + 3
     for share, label in y_ticks:
         y = box.bottom() - share * box.height()
         painter.fillRect(QRectF(box.left(), y - 0.5, box.width(), 1), faded(theme.line, 0.5))
@@ -96,19 +107,25 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
     painter.setClipRect(box.adjusted(0, -2, 0, 0))
     for series in plot.series:
         xs, ys = place(series.x, series.y)
+        if series.error is not None:
+            lows, highs = (place(series.x, series.y + side * series.error)[1] for side in (-1, 1))
+            _draw_bars(painter, xs, lows, highs, series.colour)
         if len(xs) > len(ys):
             xs, ys = np.repeat(xs, 2), np.pad(np.repeat(ys, 2), 1, constant_values=box.bottom())
         if series.style == "fill":
             if len(series.x) == len(series.y):  # a curve is filled down to zero
                 xs, ys = np.pad(xs, 1, mode="edge"), np.pad(ys, 1, constant_values=place(plot.x.low, 0.0)[1])
             painter.fillPath(polyline(xs, ys), faded(series.colour, 0.55))
-        elif series.style == "dots":
+        elif series.style != "dots":
+            _stroke(painter, xs, ys, series)
+        elif series.marker is None:
             dot = pen(series.colour, 2.2 if len(xs) > 100 else 4.5 if len(xs) > 1 else 7)
             dot.setCapStyle(Qt.PenCapStyle.RoundCap)
             painter.setPen(dot)
             painter.drawPointsNp(xs[np.isfinite(ys)], ys[np.isfinite(ys)])
-        else:
-            _stroke(painter, xs, ys, series)
+        if series.marker is not None:
+            for x, y in zip(xs[np.isfinite(ys)], ys[np.isfinite(ys)], strict=True):
+                draw_marker(painter, x, y, series.marker, series.colour, theme.card)
     painter.restore()
     for mark in plot.marks:
         x, y = place(mark.x, plot.y.low if mark.y is None else mark.y)
@@ -119,6 +136,15 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
             fill_rounded(painter, QRectF(x - 3, min(y, box.bottom()) - 3, 6, 6), mark.colour, 3)
         leftward = x + text_width(mark.label, 10) + 4 > box.right()
         write(painter, x + (-4 if leftward else 4), box.top() + 5, mark.label, mark.colour, 10, anchor=leftward)
+
+
+def _draw_bars(painter: QPainter, xs: Array, lows: Array, highs: Array, colour: str) -> None:
+    painter.setPen(pen(colour))
+    for x, low, high in zip(xs, lows, highs, strict=True):
+        if low - high > 1:  # the caps of a shorter one would only blur its point
+            painter.drawLine(QPointF(x, low), QPointF(x, high))
+            for end in (low, high):
+                painter.drawLine(QPointF(x - 3, end), QPointF(x + 3, end))
 
 
 def _stroke(painter: QPainter, xs: Array, ys: Array, series: Series) -> None:

@@ -17,7 +17,7 @@ from widgets.drawing import elided, fill_rounded, text_width, write
 from widgets.moment import Moment
 from widgets.numerals import number
 from widgets.panels.card import Panel, draw_card
-from widgets.render.size import DOTS_PER_MILLIMETRE, MILLIMETRES_PER_POINT, MOST_PIXELS, TYPE, Size
+from widgets.render.size import DOTS_PER_MILLIMETRE, MOST_PIXELS, Size
 from widgets.theme import Theme
 from widgets.views import view_of
 
@@ -37,6 +37,12 @@ class Sheet(NamedTuple):
     area: QRectF
     scale: float
     millimetres: float
+
+    @classmethod
+    def of(cls, size: Size, unit: float, width: float, height: float) -> "Sheet":
+        """`unit` is the length of one of the painter's units, in the pixels or millimetres of the `size`."""
+        scale, millimetres = (unit, unit * 25.4 / 96) if size.points is None else (unit * DOTS_PER_MILLIMETRE, unit)
+        return cls(QRectF(0, 0, width, height), min(scale, MOST_PIXELS / max(width, height)), millimetres)
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -70,17 +76,15 @@ class Figure:
             unit = max(min(size.width / usual.width(), (size.height or math.inf) / usual.height()), 1)
             while not self._fits(size.width / unit, (size.height or math.inf) / unit, panels):
                 unit /= 1.02
-            scale, millimetres = unit, unit * 25.4 / 96
         else:
-            unit = millimetres = size.points / TYPE * MILLIMETRES_PER_POINT
-            scale = unit * DOTS_PER_MILLIMETRE
+            unit = size.printed_unit
         width = size.width / unit
         height = size.height / unit if size.height else self._natural_height(width, scene, panels)
         if not self._fits(width, height, panels):
             raise InputError(
                 f"--size: type of {size.points:g} points needs more room; enlarge it, or show fewer panels"
             )
-        return Sheet(QRectF(0, 0, width, height), min(scale, MOST_PIXELS / max(width, height)), millimetres)
+        return Sheet.of(size, unit, width, height)
 
     def image(self, sheet: Sheet, moment: Moment, picture: Picture, image: QImage | None = None) -> QImage:
         image = image or QImage(*sheet.pixels, QImage.Format.Format_RGB32)

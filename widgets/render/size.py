@@ -34,6 +34,11 @@ class Size:
         type_size = 8.0 if points is None else points
         return cls(float(match[1]), float(match[2]) if match[2] else None, type_size if printed else None)
 
+    @property
+    def printed_unit(self) -> float:
+        """The millimetres in one of the painter's units, for a size with `points`."""
+        return (self.points or TYPE) / TYPE * MILLIMETRES_PER_POINT
+
     def __post_init__(self) -> None:
         printed = self.points is not None
         low, high = (LEAST_MILLIMETRES, MOST_MILLIMETRES) if printed else (FEWEST_PIXELS, MOST_PIXELS)

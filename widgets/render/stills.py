@@ -1,15 +1,16 @@
 """One moment as a PNG, as a PDF, or as the numbers of its plots."""
 
 import csv
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF
-from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from lab.errors import InputError
 from widgets.canvas.picture import Picture
 from widgets.moment import Moment
-from widgets.render.figure import Figure, panels_of
+from widgets.render.figure import Figure, Sheet, panels_of
 
 LEAST_PDF_SCALE = 3
 """Shading and particles are images in a PDF, with at least this many pixels to a unit."""
@@ -17,15 +18,23 @@ LEAST_PDF_SCALE = 3
 
 def write_png(path: Path, figure: Figure, moment: Moment) -> None:
     sheet = figure.sheet(moment.scene)
-    image, dots_per_metre = figure.image(sheet, moment, Picture()), round(1000 * sheet.scale / sheet.millimetres)
+    save_png(path, sheet, figure.image(sheet, moment, Picture()))
+
+
+def write_pdf(path: Path, figure: Figure, moment: Moment) -> None:
+    save_pdf(path, figure.sheet(moment.scene), lambda painter, sheet: figure.draw(painter, sheet, moment, Picture()))
+
+
+def save_png(path: Path, sheet: Sheet, image: QImage) -> None:
+    dots_per_metre = round(1000 * sheet.scale / sheet.millimetres)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
     if not image.save(str(path)):
         raise OSError("the disk may be full")
 
 
-def write_pdf(path: Path, figure: Figure, moment: Moment) -> None:
-    sheet, content = figure.sheet(moment.scene), QBuffer()
+def save_pdf(path: Path, sheet: Sheet, draw: Callable[[QPainter, Sheet], None]) -> None:
+    content = QBuffer()
     content.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(content)
     page = sheet.area.size() * sheet.millimetres
@@ -36,7 +45,7 @@ def write_pdf(path: Path, figure: Figure, moment: Moment) -> None:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         dots = sheet.millimetres * writer.resolution() / 25.4
         painter.scale(dots, dots)
-        figure.draw(painter, sheet._replace(scale=max(sheet.scale, LEAST_PDF_SCALE)), moment, Picture())
+        draw(painter, sheet._replace(scale=max(sheet.scale, LEAST_PDF_SCALE)))
     path.write_bytes(content.data().data())
 
 

@@ -37,7 +37,7 @@ def build_menus(window: "Window") -> None:
     file.addSeparator()
     file.addAction(action(window, "&Save", library.save, [Key.Save]))
     file.addAction(action(window, "Save &As…", library.ask_to_save, ["Ctrl+Shift+S"]))
-    file.addActions([window.exports.picture, window.exports.video])
+    file.addActions([window.exports.picture, window.exports.video, window.sweeps.ask])
     file.addSeparator()
     file.addAction(action(window, "&Quit", window.close, ["Ctrl+Q"]))
 

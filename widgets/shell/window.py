@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, QSize, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
@@ -26,6 +26,7 @@ from widgets.shell.sliders import DialBars, LambdaBar
 from widgets.shell.toolbox import Toolbox
 from widgets.shell.tour_bar import TourBar
 from widgets.shell.transport import Transport
+from widgets.sweep.command import Sweeps
 from widgets.theme import DARK, THEMES, palette, style_sheet
 
 GAP = 8
@@ -48,6 +49,7 @@ class Window(QMainWindow):
         self.autosave = Autosave(session, library, self.recorder, Path(settings.fileName()).parent / "unsaved")
         library.saving.connect(self.recorder.stop)
         self.exports, self.presentation = Exports(self, session, playback, library), Presentation(self, session)
+        self.sweeps = Sweeps(self, session, library)
         self.toolbox = Toolbox(session, playback)
         self.canvas = Canvas(session, playback, self.toolbox)
         self.transport, self.lambda_bar = Transport(session, playback), LambdaBar(session)
@@ -135,7 +137,9 @@ class Window(QMainWindow):
         viewing = buttons((self.fit, "fit"))
         record = button(self.session, self.recorder.switch, "record", "penalty")
         compare = button(self.session, self.comparison.switch, "pin", "ghost")
-        self._extras = [fold, *history, *viewing, record, self.menuBar(), *self.lambda_bar.extras]
+        sweep = button(self.session, self.sweeps.ask, "sweep", "exact")
+        sweep.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._extras = [fold, *history, *viewing, record, sweep, self.menuBar(), *self.lambda_bar.extras]
         self._extras += [*self.transport.extras, *self.tour_bar.extras]
         self.message.setWordWrap(True)
         self.message.hide()
@@ -149,7 +153,7 @@ class Window(QMainWindow):
         middle.addWidget(self.canvas, 1)
         middle.addWidget(self.message)
         middle.addWidget(self.tour_bar)
-        middle.addLayout(_row(self.transport, self.transport, *viewing, compare, record))
+        middle.addLayout(_row(self.transport, self.transport, *viewing, compare, record, sweep))
         middle.addWidget(self.lambda_bar)
         middle.addWidget(self.dials)
 

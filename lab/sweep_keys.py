@@ -1,0 +1,117 @@
+"""The keys of a scene that are worth sweeping, from the settings model, and values to try for each."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+import numpy as np
+from pydantic import BaseModel
+
+from lab.errors import InputError
+from lab.scene.edits import build, keys_of, read_key, table_in
+from lab.scene.formula import Formula
+from lab.scene.model import Scene
+
+COUNT = 6
+_NOT_OFFERED = ("format", "experiment", "parameters", "view", "try", "tour", "paint", "world.x", "world.y")
+
+
+class Span(NamedTuple):
+    low: float
+    high: float
+    logarithmic: bool = False
+    whole: bool = False
+
+    def values(self) -> list[float]:
+        """About COUNT round numbers."""
+        low, high = self.low, self.high
+        if self.logarithmic:
+            values = rungs(low, high)
+            if abs(len(values) - COUNT) > 1:
+                values = [float(f"{each:.2g}") for each in np.geomspace(low, high, COUNT)]
+        else:
+            places = 1 - math.floor(math.log10((high - low) / COUNT or 1) + 0.5)
+            values = [round(float(each), places) + 0.0 for each in np.linspace(low, high, COUNT)]
+        return list(dict.fromkeys(round(each) if self.whole else each for each in values))
+
+
+def rungs(low: float, high: float) -> list[float]:
+    """Those of …, 0.5, 1, 2, 5, 10, … that lie between two positive numbers."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    ladder = (float(f"{digit}e{power}") for power in powers for digit in (1, 2, 5))
+    return [rung for rung in ladder if low * 0.999 <= rung <= high * 1.001]
+
+
+def offered_keys(scene: Scene) -> dict[str, Any]:
+    """Each with its type. Parameters come first."""
+    own = {f"parameters.{name}": float for name in scene.parameters}
+    return own | {key: kind for key, kind in _leaves(Scene, scene, "", scene) if scene.kind.reads(key)}
+
+
+def usual_key(scene: Scene) -> str:
+    numeric = [key for key, kind in offered_keys(scene).items() if kind is float]
+    return "cost.lambda" if scene.kind.priced else next(iter(numeric), "seed")
+
+
+def usual_values(scene: Scene, key: str, span: Span | None = None) -> list[Any]:
+    """Those that the scene would refuse are dropped, unless that is all of them."""
+    kind, now = offered_keys(scene).get(key), read_key(scene, key)
+    values: Sequence[Any]
+    if span:
+        values = span.values()
+    elif get_origin(kind) is Literal:
+        values = get_args(kind)
+    elif kind is bool:
+        values = [False, True]
+    elif kind is Formula:
+        values = [None] if now is None else [None, str(now)]
+    else:
+        values = _span_of(scene, key, now, kind is int).values()
+    return [value for value in values if _accepted(scene, key, value)] or list(values)
+
+
+def _span_of(scene: Scene, key: str, now: Any, whole: bool) -> Span:
+    if key.startswith("parameters."):
+        return Span(*now.range or sorted((0, 2 * now.value or 1)))
+    if key.endswith((".at.0", ".at.1")):
+        low, high = scene.world.y if key.endswith("1") and scene.world.y else scene.world.x
+        return Span(low + (high - low) / 8, high - (high - low) / 8)
+    if key == "cost.lambda":
+        return Span(now / 10, now * 10, True)
+    if key == "world.cells":
+        return Span(32, 256, True, True)
+    if key == "seed" or not now:
+        return Span(0, COUNT - 1 if whole else 1, whole=whole)
+    return Span(now / 3, now * 3, True, whole) if now > 0 else Span(2 * now, 0, whole=whole)
+
+
+def _leaves(model: type[BaseModel], table: BaseModel | None, prefix: str, scene: Scene) -> Iterator[tuple[str, Any]]:
+    """Of a table that is left out, only the keys that can stand alone."""
+    required = {name for name, field in model.model_fields.items() if field.is_required()}
+    for alias, name in keys_of(model).items():
+        key, annotation, now = prefix + alias, model.model_fields[name].annotation, getattr(table, name, None)
+        if key in (*_NOT_OFFERED, *scene.kind.derived) or (table is None and required - {name}):
+            continue
+        items = {f"{key}.{place}": item for place, item in enumerate(now)} if isinstance(now, tuple) else {key: now}
+        for each, item in items.items():
+            if inner := table_in(annotation):
+                yield from _leaves(inner, item, f"{each}.", scene)
+            elif kind := _kind_in(annotation, isinstance(now, tuple)):
+                yield each, kind
+
+
+def _kind_in(annotation: Any, listed: bool) -> Any:
+    """The number, switch, choice or formula that a key holds; within a list only if it is `listed`."""
+    if annotation in (float, int, bool, Formula) or get_origin(annotation) is Literal:
+        return annotation
+    if get_origin(annotation) is tuple and not listed:
+        return None
+    return next(filter(None, (_kind_in(each, listed) for each in get_args(annotation))), None)
+
+
+def _accepted(scene: Scene, key: str, value: Any) -> bool:
+    try:
+        build(scene, {key: value})
+    except InputError:
+        return False
+    return True

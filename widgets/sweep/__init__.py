@@ -1,0 +1,1 @@
+"""The Sweep dialog: its form, its thread and its plot."""
