@@ -1,8 +1,15 @@
 """How time plays: the window's clock, a tour's and a clip's are all this one."""
 
+from lab.scene.model import Scene
+
 SWEEP_SECONDS = 7.0
 REST_SECONDS = 0.8
 """A loop lingers this long at its end, so that the arrival can be seen."""
+
+
+def pace_of(scene: Scene) -> float:
+    """The factor on any speed. A vehicle with a horizon moves in real time."""
+    return SWEEP_SECONDS / min(scene.world.horizon or 3 * SWEEP_SECONDS, 600) if scene.experiment == "vehicle" else 1.0
 
 
 def advanced(phase: float, speed: float, seconds: float) -> float:

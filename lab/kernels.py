@@ -13,19 +13,25 @@ from lab.scene.model import Scene
 from solvers.jit import CACHE_FOLDER
 from solvers.raster.warm_up import load_raster_kernels
 
-_COMPILED, _FURTHER = CACHE_FOLDER / "compiled", CACHE_FOLDER / "further"
+_COMPILED = CACHE_FOLDER / "compiled"
 _SHARES = (warm_up.load_grid_kernels, warm_up.load_path_kernels, load_raster_kernels)
 
 
 def need_compiling(scene: Scene | None = None) -> bool:
-    further = scene is not None and (scene.experiment != "steer" or not Field.of(scene, "cost.goal").is_zero)
-    return not (_FURTHER if further else _COMPILED).exists()
+    return not (CACHE_FOLDER / (group_of(scene) if scene else "compiled")).exists()
+
+
+def group_of(scene: Scene) -> str:
+    """The kernels that a scene needs beyond the first ones."""
+    if scene.experiment in ("cures", "mppi", "vehicle"):
+        return scene.vehicle.kind if scene.experiment == "vehicle" else scene.experiment
+    return "further" if scene.experiment != "steer" or not Field.of(scene, "cost.goal").is_zero else "compiled"
 
 
 def prepare(checkpoint: Callable[[], None]) -> None:
     """Compile the kernels of `steer` if this is the first launch, and load them."""
     if need_compiling():
-        _compile(_SHARES, checkpoint)
+        _compile([(share, ()) for share in _SHARES], checkpoint)
     warm_up.load_all_kernels()
     load_raster_kernels()
     with suppress(OSError):
@@ -35,14 +41,17 @@ def prepare(checkpoint: Callable[[], None]) -> None:
 def prepare_for(scene: Scene, checkpoint: Callable[[], None]) -> None:
     """The rest are compiled when a scene first needs them, so that the first launch does not wait for those."""
     if need_compiling(scene):
-        _compile([warm_up.load_further_kernels], checkpoint)
+        group = group_of(scene)
+        _compile([(warm_up.load_further_kernels, (group,))], checkpoint)
         with suppress(OSError):
-            _FURTHER.touch()
+            (CACHE_FOLDER / group).touch()
 
 
-def _compile(shares: Sequence[Callable[[], None]], checkpoint: Callable[[], None]) -> None:
+def _compile(shares: Sequence[tuple[Callable[..., None], tuple[str, ...]]], checkpoint: Callable[[], None]) -> None:
     root = Path(__file__).parent.parent
-    commands = [[sys.executable, "-c", f"import {share.__module__} as m; m.{share.__name__}()"] for share in shares]
+    commands = [
+        [sys.executable, "-c", f"import {call.__module__} as m; m.{call.__name__}{given}"] for call, given in shares
+    ]
     children = [subprocess.Popen(command, cwd=root, stderr=subprocess.DEVNULL) for command in commands]
     try:
         while any(child.poll() is None for child in children):

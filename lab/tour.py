@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lab.clock import REST_SECONDS, SWEEP_SECONDS, advanced, share_at
+from lab.clock import REST_SECONDS, SWEEP_SECONDS, advanced, pace_of, share_at
 from lab.errors import InputError
 from lab.scene.edits import Changes, build, read_key
 from lab.scene.frame import PAINT_ASPECT
@@ -62,7 +62,7 @@ class Tour:
     def sweep(cls, scene: Scene, since: float = 0.0) -> "Tour":
         """Time from `since` to the horizon, with a rest there."""
         horizon = scene.world.span
-        seconds = SWEEP_SECONDS * (1 - since / horizon)
+        seconds = SWEEP_SECONDS / pace_of(scene) * (1 - since / horizon)
         run = Step(seconds=seconds, set=(setting_text(TIME, since),), ramp=(setting_text(TIME, horizon),))
         return cls(scene, [run, Step(seconds=REST_SECONDS)])
 
@@ -109,7 +109,9 @@ def _within(first: Cue, step: Step, share: float) -> Cue:
     changes = {key: _ramped(first, key, end, share) for key, end in map(parse_setting, step.ramp)}
     if step.paint:
         changes[f"paint.{len(first.scene.paint)}"] = _drawn(step.paint, first.scene, share)
-    cue = _edited(replace(first, phase=advanced(first.phase, step.play, share * step.seconds)), changes)
+    cue = _edited(
+        replace(first, phase=advanced(first.phase, step.play * pace_of(first.scene), share * step.seconds)), changes
+    )
     return replace(cue, brush=cue.scene.paint[-1]) if step.paint and share < 1 else cue
 
 

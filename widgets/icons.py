@@ -30,6 +30,8 @@ _SHAPES = {
     "ruin": f'<rect x="5.5" y="5.5" width="13" height="13" rx="1" {_SOLID}/>',
     "hill": f'<path d="M3 18c5 0 5-11 9-11s4 11 9 11z" {_SOLID} fill-opacity="0.45"/>',
     "end": '<circle cx="12" cy="12" r="7" stroke-dasharray="2.4 3.1"/><circle cx="12" cy="12" r="3"/>',
+    "ice": '<path d="M12 4v16M5 8l14 8M5 16l14-8M10 5l2 2 2-2M10 19l2-2 2 2" stroke-width="1.4"/>',
+    "shove": f'<path d="M3 12h10M10 8.5l3.5 3.5-3.5 3.5"/><circle cx="18.5" cy="12" r="2.5" {_SOLID}/>',
     "freehand": '<path d="M4 16c3-9 6-10 7-5s4 7 9-3"/>',
     "line": '<path d="M5 19L19 5"/>',
     "rectangle": '<rect x="4" y="6.5" width="16" height="11" rx="0.5"/>',

@@ -1,6 +1,6 @@
 """All that a picture depends on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from lab.experiments.ghost import Ghost
@@ -30,5 +30,5 @@ class Moment:
     @property
     def frame(self) -> Frame:
         """With no horizon, the time on show is as long as the crowd takes."""
-        frame, crowds = self.problem.frame, self.result.crowds
-        return replace(frame, horizon=crowds.horizon) if crowds and self.scene.world.horizon is None else frame
+        frame, horizon = self.problem.frame, self.result.horizon
+        return frame.lasting(horizon) if horizon and self.scene.world.horizon is None else frame

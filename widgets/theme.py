@@ -31,6 +31,7 @@ class Theme:
     penalty: str
     reward: str
     terminal: str
+    terminal_dense: str
     wall: str
     field: tuple[str, ...]
     """From where a field matters least, which is also the bare canvas, to where it matters most."""
@@ -62,6 +63,7 @@ DARK = Theme(
     penalty="#ff7a45",
     reward="#c792ff",
     terminal="#ffc857",
+    terminal_dense="#fff0c4",
     wall="#c98f74",
     field=("#080b10", "#0a111e", "#0e1a31", "#122547", "#183565", "#204a87"),
     density=("#090c12", "#12305e", "#1f5fae", "#5fb0ff", "#dcedff"),
@@ -87,6 +89,7 @@ LIGHT = Theme(
     penalty="#e8590c",
     reward="#8a45d6",
     terminal="#c98a00",
+    terminal_dense="#8a5c00",
     wall="#7d4a33",
     field=("#ffffff", "#f3f7fe", "#e5eefc", "#d3e3fa", "#bdd5f7", "#a3c5f3"),
     density=("#ffffff", "#c5dbf8", "#6fa7ee", "#1667d1", "#082f66"),

@@ -24,6 +24,10 @@ EXPERIMENTS = {
     "condition": "condition",
     "bridge": "bridge.run",
     "guidance": "guidance.run",
+    "cures": "cures.run",
+    "mppi": "mppi.particle",
+    "vehicle": "mppi.vehicle",
+    "radial": "radial.run",
 }
 
 
@@ -32,13 +36,15 @@ class Experiment:
     """`run` gives first the answer, then the crowds, then whatever fills the panels or refines those two.
 
     `finish`, if there is one, is a quicker way to just the wanted parts of the last result. `report` gives the readouts
-    and arrays, with the paths of a crowd of the given size.
+    and arrays, with the paths of a crowd of the given size. A live experiment can `resume`: it carries what a former
+    result shows on from a time, as the part `live`, so that an edit changes only the future.
     """
 
     result: "type[Result]"
     run: Callable[[Scene, Checkpoint], Iterator[Parts]]
     report: "Callable[[Scene, int | None, Checkpoint], Report]"
     finish: "Callable[[Scene, Collection[str], Checkpoint], Result] | None" = None
+    resume: Callable[[Scene, Any, float, Checkpoint], Iterator[Parts]] | None = None
 
 
 def experiment_of(scene: Scene) -> Experiment:
@@ -48,6 +54,18 @@ def experiment_of(scene: Scene) -> Experiment:
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     """`checkpoint` cancels by raising."""
     yield from experiment_of(scene).run(scene, checkpoint)
+
+
+def resume(scene: Scene, former: Any, time: float, checkpoint: Checkpoint) -> Iterator[Parts]:
+    """As `run`, after the `live` part if there is one to be had."""
+    experiment, resumed = experiment_of(scene), False
+    if (carry_on := experiment.resume) and 0 < time < 1 and type(former) is experiment.result:
+        for parts in carry_on(scene, former, time, checkpoint):
+            resumed = True
+            yield parts
+    del former  # or it would be held for as long as the run
+    for parts in run(scene, checkpoint):
+        yield parts if resumed or not carry_on else {**parts, "live": None}
 
 
 def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Any:

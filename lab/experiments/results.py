@@ -68,6 +68,11 @@ class Result:
     log_acceptance: float | None = None
 
     @property
+    def horizon(self) -> float | None:
+        """The user's time at the end of the clock, once that is known."""
+        return self.crowds.horizon if self.crowds else None
+
+    @property
     def headline(self) -> tuple[str, Figure] | None:
         """The one number to compare two results by, with its symbol."""
         raise NotImplementedError

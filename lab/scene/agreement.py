@@ -23,7 +23,7 @@ def faults_of(scene: "Scene") -> list[str]:
 def _of_experiment(scene: "Scene") -> Iterator[str]:
     kind, name, world = scene.kind, scene.experiment, scene.world
     for key in _keys_set(scene):
-        if not kind.reads(key) and key.partition(".")[0] not in kind.derived:
+        if not kind.reads(key) and not {key, key.partition(".")[0]} & {*kind.derived, *kind.tolerates}:
             yield f"{key}: the {name} experiment has no use for it; leave it out"
     paintable = {"cost.terminal"} if name == "option" else {field for field in get_args(FieldName) if kind.reads(field)}
     for number, stroke in enumerate(scene.paint):
@@ -34,6 +34,8 @@ def _of_experiment(scene: "Scene") -> Iterator[str]:
         "superpose": {"target": scene.target, "mix.at": scene.mix.at},
         "bridge": {"end.at": has_end},
         "guidance": {"world.y": world.y, "component": scene.component},
+        "vehicle": {"world.y": world.y},
+        "radial": {"world.dimensions": world.hidden_dimensions},
     }
     for key in (key for key, given in needs.get(name, {}).items() if not given):
         yield f"{key}: is missing; the {name} experiment needs it"
@@ -61,13 +63,13 @@ def _keys_set(scene: "Scene") -> Iterator[str]:
 def _of_time(scene: "Scene") -> Iterator[str]:
     painted = any("cost.goal" in stroke.on and not stroke.erase for stroke in scene.paint)
     has_goal = scene.cost.goal or painted or (scene.target and scene.target.radius)
-    if scene.world.horizon is None and not (has_goal or scene.experiment == "exit"):
+    if scene.world.horizon is None and not (has_goal or scene.experiment in ("exit", "vehicle")):
         yield f"world.horizon: is missing; add it{', or a cost.goal' * (scene.experiment == 'steer')}"
         return
     why = "the exit experiment is steady" if scene.experiment == "exit" else "there is no world.horizon"
     for key, formula in scene.formulas.items():
-        if "t" in formula.variables and (scene.is_steady or key == "cost.goal"):
-            yield f"{key}: it cannot depend on t, since {'a goal stands still' if key == 'cost.goal' else why}"
+        if "t" in formula.variables and (scene.is_steady or key in ("cost.goal", "world.ice")):
+            yield f"{key}: it cannot depend on t, since {why if scene.is_steady else 'such a region stands still'}"
     for number, stroke in enumerate(scene.paint if scene.is_steady else ()):
         in_time = not scene.world.y and stroke.path.points.shape[1] == 2 and not set(stroke.on) <= set(TIMELESS)
         if stroke.during or in_time:
@@ -78,6 +80,7 @@ def _of_place(scene: "Scene") -> Iterator[str]:
     world = scene.world
     lists: dict[str, Any] = {"start.at": scene.start.at, "target.at": scene.target and scene.target.at}
     lists |= {"end.at": scene.end.at, "mix.at": scene.mix.at, "world.drift": world.drift}
+    lists |= {f"shove[{number}].by": shove.by for number, shove in enumerate(scene.shove)}
     for key, items in lists.items():
         if items is not None and len(items) != world.dimensions:
             axes = "two axes, so give [x, y]" if world.y else "one axis, so give [x], or add world.y"
@@ -104,11 +107,15 @@ def _of_formulas(scene: "Scene") -> Iterator[str]:
     for name in scene.parameters:
         if fault := naming_fault(name):
             yield f"parameters.{name}: {fault}"
-    known = ["x", "y", "t"] if scene.world.y else ["x", "t"]
+    known = ["r", "t"] if scene.experiment == "radial" else ["x", "y", "t"] if scene.world.y else ["x", "t"]
     for key, formula in scene.formulas.items():
         for name in sorted(formula.variables.difference(known)):
             others = suggestion(name, [*known, *scene.parameters])
-            mend = "add world.y for a second axis" if name == "y" else f"{others} (or add it to [parameters])"
+            mend = (
+                "add world.y for a second axis"
+                if name == "y" and "x" in known
+                else f"{others} (or add it to [parameters])"
+            )
             yield f"{key}: there is no variable {name}; {mend}"
 
 

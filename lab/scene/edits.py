@@ -29,7 +29,11 @@ _PLAIN_WORDS = {
 
 def build(data: Any, changes: Changes | None = None) -> Scene:
     """A scene from a preset's tables, or from another scene, after some changes. Raises InputError with every fault."""
-    for key, value in (changes or {}).items():
+    changes = dict(changes or {})
+    former = data.get("experiment", "steer") if isinstance(data, dict) else getattr(data, "experiment", None)
+    if changes.get("experiment", former) != former:
+        changes = dict.fromkeys(("view.layers", "view.panels", "view.field")) | changes  # they name the former's
+    for key, value in changes.items():
         path = _parts(key)
         if len(path) == 2 and path[0] == "parameters" and isinstance(value, int | float):
             path.append("value")  # so that the parameter keeps its range

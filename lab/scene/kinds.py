@@ -2,19 +2,25 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import ValidationError
 
 from lab.scene.extras import Option
+from lab.scene.planning import Mppi
 
 ExperimentName = Literal[
-    "steer", "duality", "exit", "option", "hopf-cole", "superpose", "condition", "bridge", "guidance"
-]
+    "steer", "duality", "exit", "option", "hopf-cole", "superpose", "condition", "bridge", "guidance",
+    "cures", "mppi", "vehicle", "radial",
+]  # fmt: skip
 COMMON = ("format", "title", "about", "experiment", "seed", "sampling.crowd", "view", "try", "tour")
-_PAINTED = ("parameters", "paint", "picture", "world", "start", "cost.lambda", "cost.walls")
+_SPACE = ("world.x", "world.y", "world.horizon", "world.drift")
+_WORLD = (*_SPACE, "world.noise", "world.potential", "world.cells")
+_PAINTED = ("parameters", "paint", "picture", *_WORLD, "start", "cost.lambda", "cost.walls")
 _COSTS = (*_PAINTED, "cost.running", "cost.terminal", "target.at", "target.weight")
+_STEERED = (*_COSTS, "cost.goal", "target.radius")
+_PLANNER = tuple(f"mppi.{key}" for key in Mppi.model_fields if key not in ("ending", "learn"))
 _ENDS = (*_PAINTED, "cost.running", "end.at", "end.spread", "end.region")
 
 Tables = dict[str, Any]
@@ -25,6 +31,7 @@ class Kind:
     """`layers` and `panels` are on show unless a preset says otherwise. If it is not `priced`, λ may be left out.
 
     `derive` makes the tables that follow from others. They are never saved, and cannot be set.
+    It `tolerates` some keys that it does not read, so that a scene of `steer` runs as it is.
     """
 
     keys: tuple[str, ...]
@@ -33,6 +40,8 @@ class Kind:
     priced: bool = False
     derived: tuple[str, ...] = ()
     derive: Callable[[Tables], Tables] = lambda _: {}
+    defaults: Tables = field(default_factory=dict)
+    tolerates: tuple[str, ...] = ()
 
     def reads(self, key: str) -> bool:
         """Whether it reads a key, or any within it."""
@@ -65,9 +74,24 @@ def _no_start(tables: Tables) -> Tables:
     return {"cost": {"lambda": 1}, "start": {"at": corner}}
 
 
+def _radii(tables: Tables) -> Tables:
+    """An axis of r that holds all but the rarest paths."""
+    world, start = (each if isinstance(each, Mapping) else vars(each) for each in (tables["world"], tables["start"]))
+    try:
+        spread = math.sqrt(2 * world["noise"] * world["horizon"])
+        at = max(start["at"]) if isinstance(start["at"], list | tuple) else start["at"]
+        top = math.hypot(at, spread * math.sqrt(world.get("dimensions") or world["hidden_dimensions"])) + 7 * spread
+        step = 10 ** math.floor(math.log10(top)) / 2
+        axis = (0.0, math.ceil(top / step) * step)
+    except (LookupError, TypeError, ValueError, OverflowError):
+        axis = (0.0, 1.0)  # the fault is reported under its own key
+    given = tables["world"]
+    return {"world": {**given, "x": axis} if isinstance(given, Mapping) else given.model_copy(update={"x": axis})}
+
+
 KINDS: dict[str, Kind] = {
     "steer": Kind(
-        (*_COSTS, "cost.goal", "target.radius", "risk", "sampling"),
+        (*_STEERED, "risk", "sampling"),
         ("cost", "passive", "steered"),
         ("same-law", "rollouts", "ledger"),
         priced=True,
@@ -96,5 +120,41 @@ KINDS: dict[str, Kind] = {
         ("same-law", "ledger"),
         derived=("cost", "start"),
         derive=_no_start,
+    ),
+    "cures": Kind(
+        (*_STEERED, "cures"),
+        ("cost", "plain", "iterated"),
+        ("race", "weights", "ledger"),
+        priced=True,
+        tolerates=("sampling",),
+    ),
+    "mppi": Kind(
+        (*_STEERED, "mppi", "shove"),
+        ("cost", "exact", "rollouts", "plan", "arrows", "steered"),
+        ("ess", "episodes", "ledger"),
+        priced=True,
+        tolerates=("sampling",),
+    ),
+    "vehicle": Kind(
+        (
+            *("parameters", "paint", "picture", *_SPACE, "world.ice", "start", "target.at", "target.radius"),
+            *("cost.lambda", "cost.running", "cost.walls", "cost.goal", *_PLANNER, "vehicle", "shove"),
+        ),
+        ("wind", "cost", "rollouts", "plan", "steered"),
+        ("ess", "episodes", "ledger"),
+        defaults={"world": {"noise": 1}},
+        tolerates=("sampling", "world.noise", "world.cells", "target.weight"),
+    ),
+    "radial": Kind(
+        (
+            *("parameters", "paint", "world.dimensions", "world.noise", "world.horizon", "start.at"),
+            *("cost.lambda", "cost.running", "cost.terminal", "cost.walls"),
+        ),
+        ("cost", "contours", "passive", "steered"),
+        ("projection", "dimensions", "ledger"),
+        priced=True,
+        derive=_radii,
+        defaults={"world": {"dimensions": 100}, "start": {"at": 0}},
+        tolerates=("world.x",),
     ),
 }

@@ -15,6 +15,7 @@ from lab.scene.extras import Channel, Component, End, Guidance, Mix, Option, Ris
 from lab.scene.formula import Formula
 from lab.scene.kinds import KINDS, ExperimentName, Kind
 from lab.scene.marks import Stroke, Underlay
+from lab.scene.planning import MOST_SHOVES, Cures, Mppi, Shove, Vehicle
 from lab.scene.types import (
     ONE_OR_MORE,
     Count,
@@ -39,11 +40,13 @@ MOST_TRIALS = 1_000_000_000
 
 Shading = Literal["value", "desirability", "density", "cost", "time", "direct", "averaged", "none"]
 LayerName = Literal[
-    "cost", "contours", "arrows", "rollouts", "kept", "passive", "steered", "profiles", "direct", "linear", "averaged"
-]
+    "cost", "contours", "arrows", "rollouts", "kept", "passive", "steered", "profiles", "direct", "linear", "averaged",
+    "plain", "annealed", "iterated", "resampled", "exact", "plan", "episodes", "model", "wind",
+]  # fmt: skip
 PanelName = Literal[
     "same-law", "rollouts", "risk", "dictionary", "overlap", "exits", "arrhenius", "price", "terms", "section",
-    "variance", "iterations", "coupling", "ledger", "about",
+    "variance", "iterations", "coupling", "race", "weights", "ess", "episodes",
+    "projection", "dimensions", "ledger", "about",
 ]  # fmt: skip
 Term = Literal["prior", "likelihood", "evidence", "free-energy", "score", "temperature"]
 
@@ -68,9 +71,21 @@ class World(Table):
     cells: Count | None = Field(
         default=None, ge=16, title="Cells", description="Cells along the longer side; leave out and the solver chooses."
     )
+    ice: FormulaText | None = Field(
+        default=None, title="Ice", description="A vehicle has little grip wherever this is not zero."
+    )
+    hidden_dimensions: Count | None = Field(
+        default=None,
+        alias="dimensions",
+        ge=1,
+        le=100_000,
+        title="Dimensions",
+        description="For `radial`, whose one axis is the distance r from the origin.",
+    )
 
     @property
     def dimensions(self) -> int:
+        """Those on show."""
         return 1 if self.y is None else 2
 
     @property
@@ -221,6 +236,10 @@ class Scene(Table):
     option: Option = Field(default=Option(), title="Option")
     guidance: Guidance = Field(default=Guidance(), title="Guidance")
     component: tuple[Component, ...] = Field(default=(), max_length=24, title="Components")
+    cures: Cures = Field(default=Cures(), title="Cures")
+    mppi: Mppi = Field(default=Mppi(), title="MPPI")
+    vehicle: Vehicle = Field(default=Vehicle(), title="Vehicle")
+    shove: tuple[Shove, ...] = Field(default=(), max_length=MOST_SHOVES, title="Shoves")
     sampling: Sampling = Field(default=Sampling(), title="Sampling")
     view: View = Field(default=View(), title="View")
     suggestions: tuple[Suggestion, ...] = Field(default=(), alias="try", max_length=12, title="Things to try")
@@ -249,6 +268,7 @@ class Scene(Table):
             )
         defaults = {"view": {"layers": kind.layers, "panels": (*kind.panels, "about")}}
         defaults |= {} if kind.priced else {"cost": {"lambda": 1}}  # type: ignore[dict-item]
+        defaults |= kind.defaults
         completed = {
             name: table | given.get(name, {})
             for name, table in defaults.items()
@@ -258,7 +278,10 @@ class Scene(Table):
 
     @model_serializer(mode="wrap")
     def _without_derived_tables(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {name: table for name, table in dump(self).items() if name not in self.kind.derived}
+        tables = {name: table for name, table in dump(self).items() if name not in self.kind.derived}
+        if self.experiment == "radial":
+            tables.get("world", {}).pop("x", None)
+        return tables
 
     @property
     def kind(self) -> Kind:
@@ -283,6 +306,7 @@ class Scene(Table):
             "world.potential": self.world.potential,
             "start.region": self.start.region,
             "end.region": self.end.region,
+            "world.ice": self.world.ice,
         }
         every |= {f"world.drift[{axis}]": formula for axis, formula in enumerate(self.world.drift or ())}
         constants = {name: parameter.value for name, parameter in self.parameters.items()}

@@ -20,9 +20,10 @@ def check_values(scene: Scene) -> None:
 
 def evaluate(key: str, formula: Formula, variables: Mapping[str, Any]) -> Any:
     """The formula's values, or an InputError that names a point where it has none."""
+    variables = {**variables, "r": variables["x"]}  # what `radial` calls its axis
     values = np.asarray(formula(variables))
     if values.dtype != np.bool_ and not -LARGEST <= values.min() <= values.max() <= LARGEST:
-        used = sorted(formula.variables & {"x", "y", "t"}, key="xyt".index)
+        used = sorted(formula.variables & variables.keys(), key="rxyt".index)
         values, *places = np.broadcast_arrays(values, *(variables[name] for name in used))
         first = np.unravel_index(np.argmin(np.abs(values) <= LARGEST), values.shape)
         where = ", ".join(f"{name} = {place[first]:.4g}" for name, place in zip(used, places, strict=True))

@@ -55,7 +55,7 @@ def _nearest_face(region: Walls, x: float, y: float) -> tuple[float, float, floa
 
 
 @inline
-def _meeting_place(region: Walls, x: float, y: float, to_x: float, to_y: float, reach: float) -> tuple[float, float]:
+def meeting_place(region: Walls, x: float, y: float, to_x: float, to_y: float, reach: float) -> tuple[float, float]:
     nearest_face = _nearest_face(region, x, y)
     if is_free(region, 0, to_x, to_y):
         other = _nearest_face(region, to_x, to_y)
@@ -84,4 +84,4 @@ def _stop(world: Dynamics, region: Walls, room: Array, particles: Array, draw: i
                 chance = survival(region, 0, x, y, to_x, to_y, variance)
                 if chance < 1 and noise.uniform(world.seed, particles[p], tick, draw) >= chance:
                     ticks[p] = tick
-                    to_xs[p], to_ys[p] = _meeting_place(region, x, y, to_x, to_y, reach + abs(to_x - x) + abs(to_y - y))
+                    to_xs[p], to_ys[p] = meeting_place(region, x, y, to_x, to_y, reach + abs(to_x - x) + abs(to_y - y))

@@ -34,6 +34,16 @@ def find_clearance(walls: Walls, running: Array, scale: float) -> tuple[Array, b
     return (table * np.float32(0.92) - np.float32(1.2)) * np.float32(min(mesh.spacings)), hard_edges
 
 
+def distance_to(walls: Walls, mesh: Mesh, fenced: bool) -> Array:
+    """(layers, ny, nx), negative in a cell that a wall touches. If it is `fenced`, the edges are walls too."""
+    table = np.full((LAYERS if len(walls.times) > 2 else 1, *mesh.shape), np.inf, np.float32)
+    if fenced:
+        table[:, [0, -1]] = table[:, :, [0, -1]] = 0
+    _mark_walls(walls, table)
+    _spread(table)
+    return np.minimum((table * np.float32(0.96) - np.float32(0.5)) * np.float32(min(mesh.spacings)), np.float32(2))
+
+
 @kernel
 def _mark_hard_edges(running: Array, least: float, scale: float, extremes: Array, table: Array) -> None:
     layers, ny, nx = table.shape

@@ -58,7 +58,7 @@ def run_passive(world: Dynamics, particles: Array, starts: Array, checkpoint: Ch
     flat = np.zeros((1, 1, 1), np.float32)
     free = Ground(no_walls(world.width, world.height), flat, 0.0, 0.0, flat[0], (0.0, 0.0), 0.0, 0.0, 0.0, OPEN, False)
     ny, nx = world.drift.shape[2:]
-    unguided = Guide(Mesh(nx, ny, world.width, world.height), np.empty(0), flat[:0], np.empty(0), world.width / nx / 2)
+    unguided = Guide.none(Mesh(nx, ny, world.width, world.height), world.width / nx / 2)
     return _run(world, free, unguided, particles, starts, checkpoint, False, None)[0]
 
 

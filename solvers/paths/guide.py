@@ -31,6 +31,10 @@ class Guide(NamedTuple):
     tops: Array
     resolution: float
 
+    @classmethod
+    def none(cls, mesh: Mesh, resolution: float = 0.0) -> "Guide":
+        return cls(mesh, np.empty(0), np.empty((0, 1, 1), np.float32), np.empty(0), resolution)
+
 
 @helper
 def blend_slices(guide: Guide, time: float, out: Array) -> float:

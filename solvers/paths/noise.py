@@ -16,6 +16,7 @@ _ROOT_HALF_BITS = single(np.sqrt(0.5)).view(np.int32)
 # and whose children are 2n and 2n + 1. Other purposes add their mark, and their attempt times ATTEMPT.
 ATTEMPT = 1 << 16
 REDRAW, CHANCE, LANDING, CHOICE, START, VERDICT, ARRIVAL = (purpose << 26 for purpose in range(1, 8))
+IMAGINED, TRULY, GUST = (purpose << 26 for purpose in range(8, 11))
 
 
 @inline
@@ -66,6 +67,15 @@ def normals(seed: int, particle: int, tick: int, draw: int) -> tuple[float, floa
 def fill_normals(seed: int, particles: Array, tick: int, draw: int, first: Array, second: Array) -> None:
     for p in range(len(particles)):
         first[p], second[p] = normals(seed, particles[p], tick, draw)
+
+
+@kernel
+def fill_kicks(seed: int, first: int, draw: int, out: Array) -> None:
+    """out: (tick, 2, particle) of standard normals, for the particles from `first` on."""
+    for tick in range(len(out)):
+        along_x, along_y = out[tick, 0], out[tick, 1]
+        for p in range(len(along_x)):
+            along_x[p], along_y[p] = normals(seed, first + p, tick, draw)
 
 
 @kernel

@@ -41,9 +41,11 @@ BRUSHES = {
     "hill": Brush("Hill", "U", "Raise the potential", "passive", ("world.potential",), 2),
     "start": Brush("Start", "S", "Paint a region for the crowd to start from", "text", ("start.region",)),
     "end": Brush("End", "N", "Paint a region for the crowd to end in", "terminal", ("end.region",)),
+    "ice": Brush("Ice", "K", "Paint ice, on which wheels have little grip", "text", ("world.ice",)),
+    "shove": Brush("Shove", "V", "Drag anywhere to push the vehicle that way", "text", ()),
     "eraser": Brush("Eraser", "E", "Clear any paint", "text", ()),
 }
-ERASER, PAYOFF = BRUSHES["eraser"], BRUSHES["payoff"]
+ERASER, PAYOFF, SHOVE = BRUSHES["eraser"], BRUSHES["payoff"], BRUSHES["shove"]
 ON_STRIP = (("cost.terminal",), ("end.region",))
 
 SHAPES = {"freehand": "F", "line": "I", "rectangle": "B", "ellipse": "O"}

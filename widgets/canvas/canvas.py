@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from lab.experiments.results import Result
 from widgets.canvas import drags, furniture, hover
-from widgets.canvas.brushes import ERASER, ON_STRIP
+from widgets.canvas.brushes import ERASER, ON_STRIP, SHOVE
 from widgets.canvas.furniture import Chip
 from widgets.canvas.overlays import draw_brush
 from widgets.canvas.picture import Layout, Picture
@@ -128,6 +128,8 @@ class Canvas(QWidget):
             self._drag = drags.moving(self._session, key, viewport, self.handles[key] - point)
         elif not self._is_on_plot(point):
             return
+        elif painting and tool and tool.brush is SHOVE:
+            self._drag = drags.shoving(self._session, point)
         elif painting and tool:
             self._drag = drags.painting(self._session, tool, viewport, point)
         else:

@@ -29,7 +29,15 @@ def painted_fields(moment: Moment) -> list[Field]:
         running = replace(running, formula=None)  # nor would an even rent say anything
     ends = [terminal, Field.of(moment.scene, "end.region")] if moment.frame.planar else []
     hills = replace(problem.motion.potential, formula=None)
-    return [*ends, hills, running, problem.goal_field, problem.wall_field, problem.origin.region]
+    return [
+        Field.of(moment.scene, "world.ice"),
+        *ends,
+        hills,
+        running,
+        problem.goal_field,
+        problem.wall_field,
+        problem.origin.region,
+    ]
 
 
 def draw_costs(stage: Stage) -> None:
@@ -65,7 +73,10 @@ def _shade(stage: Stage, coats: list[tuple[Field, bool]], scale: float) -> Array
             samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32)[:, 0].T, pixels.shape).copy()
         stripes = np.ones_like(diagonal)
         if field.name == "cost.walls":
-            half, colours, fill = 1e-30, rgb(theme.wall, theme.wall), 0.72
+            everywhere = field.formula and not field.formula.variables  # then what counts is what has been cleared
+            half, colours, fill = 1e-30, rgb(theme.wall, theme.wall), 0.3 if everywhere else 0.72
+        elif field.name == "world.ice":
+            half, colours, fill = 1e-30, rgb(theme.exact_dense, theme.exact_dense), 0.4
         elif field.name == "start.region":
             half, colours, fill = 1e-30, rgb(theme.text, theme.text), 0.12
             if not moment.frame.planar:

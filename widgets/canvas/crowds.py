@@ -62,7 +62,7 @@ def draw_rollouts(stage: Stage) -> None:
         faintest = min(3 / len(rollouts.drawn_weights), 0.03)
         amounts = rollouts.drawn_weights / heaviest * min(5 / max(rollouts.ess, 1) ** 0.7, 2.5) + faintest
         pixels = stage.memory.recall(
-            "rollouts", rollouts, stage.looks, lambda: _whole_paths(stage, rollouts.drawn, amounts, "passive")
+            "rollouts", rollouts, stage.looks, lambda: whole_paths(stage, rollouts.drawn, amounts, "passive")
         )
         stage.painter.drawImage(stage.viewport.plot, image_of(pixels))
     if result.density:
@@ -90,11 +90,13 @@ def _develop(stage: Stage, colour: str, pixels: Array) -> Array:
     return pixels
 
 
-def _whole_paths(stage: Stage, paths: Array, amounts: Array, colour: str, stride: int = 1) -> Array:
-    """An image of paths from start to horizon, through every `stride`th tick."""
+def whole_paths(
+    stage: Stage, paths: Array, amounts: Array, colour: str, stride: int = 1, times: Array = _CLOCK
+) -> Array:
+    """An image of paths from start to horizon, or else at the given `times`, through every `stride`th point."""
     scale, sheet = stage.scale_within(MOST_PIXELS), _sheet(stage)
     xs, ys = np.ascontiguousarray(paths[::stride, 0]), np.ascontiguousarray(paths[::stride, 1])
-    a, b = (xs, ys) if stage.moment.frame.planar else (np.repeat(_CLOCK[::stride, None], xs.shape[1], axis=1), xs)
+    a, b = (xs, ys) if stage.moment.frame.planar else (np.repeat(times[::stride, None], xs.shape[1], axis=1), xs)
     steady = np.ones(len(a), np.float32)
     ink_paths(a, b, amounts.astype(np.float32), steady, stage.viewport.placement(scale), scale, sheet)
     return _develop(stage, colour, np.empty(sheet.shape, np.int32))
@@ -143,7 +145,7 @@ def _draw_history(stage: Stage, colour: str, paths: Array, last_tick: Array, bol
 
     def ink() -> Array:
         amounts = np.full(len(last_tick), boldness * 0.27 * (PATHS_ON_A_LINE / len(last_tick)) ** 0.5)
-        return _whole_paths(stage, ended(paths[:, :, :PATHS_ON_A_LINE], last_tick), amounts, colour, stride=2)
+        return whole_paths(stage, ended(paths[:, :, :PATHS_ON_A_LINE], last_tick), amounts, colour, stride=2)
 
     pixels = stage.memory.recall(f"{colour} history", paths, (stage.looks, last_tick.tobytes()), ink)
     past = min((stage.viewport.to_canvas(stage.moment.time, 0)[0] - plot.left()) / plot.width(), 1)

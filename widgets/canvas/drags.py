@@ -11,6 +11,7 @@ from widgets.canvas.viewport import Viewport
 from widgets.shell.session import Session
 
 Drag = Callable[[Viewport, QPointF, bool], None]
+LEAST_SHOVE = 14
 
 
 def painting(session: Session, tool: Tool, viewport: Viewport, start: QPointF) -> Drag:
@@ -42,6 +43,21 @@ def moving(session: Session, key: str, viewport: Viewport, offset: QPointF) -> D
         lows, highs = np.transpose([world.x, world.y] if world.y else [world.x])
         at = np.clip(at[-world.dimensions :], lows, highs).tolist()
         session.edit_soon({key: at if key.endswith(".at") else max(at[0], highs[0] / 1000)}, carry_on)
+
+    return carry_on
+
+
+def shoving(session: Session, last: QPointF) -> Drag:
+    """Each stretch of the drag is a shove at the time on show."""
+
+    def carry_on(viewport: Viewport, point: QPointF, _: bool) -> None:
+        nonlocal last
+        if (point - last).manhattanLength() < LEAST_SHOVE:
+            return
+        before, after = (np.array(viewport.in_units(*viewport.from_canvas(each))) for each in (last, point))
+        by = [float(f"{part:.3g}") for part in (after - before)[-viewport.frame.dimensions :]]
+        shove, last = {"time": float(f"{session.time * viewport.frame.horizon:.4g}"), "by": by}, point
+        session.edit({f"shove.{len(session.scene.shove)}": shove}, carry_on)
 
     return carry_on
 

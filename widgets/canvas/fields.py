@@ -91,7 +91,7 @@ def draw_arrows(stage: Stage) -> None:
         solution, plot = answer.solution, viewport.plot
         gaps = shading.shortfall(solution, moment.time, stage.memory)
         x, y = np.meshgrid(
-            *(_lattice(low, length) for low, length in ((plot.left(), plot.width()), (plot.top(), plot.height())))
+            *(lattice(low, length) for low, length in ((plot.left(), plot.width()), (plot.top(), plot.height())))
         )
         whole, (rows, columns) = viewport.whole_plane(), gaps.shape
         i = np.clip(((x - whole.left()) / whole.width() * columns).astype(int), 1, columns - 2)
@@ -103,7 +103,7 @@ def draw_arrows(stage: Stage) -> None:
             up = (gaps[j - 1, i] - gaps[j + 1, i]) * gain * (rows / solution.mesh.shape[not moment.frame.planar])
             across = (gaps[j, i - 1] - gaps[j, i + 1]) * gain * moment.frame.planar
             reach = 0.9 * ARROW_SPACING / (np.hypot(across, up) + typical + 0 * gaps[j, i])
-            return _arrows(x.ravel(), y.ravel(), (across * reach).ravel(), (-up * reach).ravel())
+            return arrows(x.ravel(), y.ravel(), (across * reach).ravel(), (-up * reach).ravel())
 
     _stroke(stage, "arrows", moment.result.answer, trace, faded(moment.theme.exact, 0.75))
 
@@ -116,12 +116,12 @@ def _centres(stage: Stage, plane: Array) -> tuple[Array, Array]:
     )
 
 
-def _lattice(low: float, length: float) -> Array:
+def lattice(low: float, length: float) -> Array:
     count = max(int(length / ARROW_SPACING), 1)
     return low + (np.arange(count) + 0.5) * length / count
 
 
-def _arrows(x: Array, y: Array, dx: Array, dy: Array) -> QPainterPath:
+def arrows(x: Array, y: Array, dx: Array, dy: Array) -> QPainterPath:
     shown = np.hypot(dx, dy) > 1.5
     middle, arrow = x[shown] + 1j * y[shown], dx[shown] + 1j * dy[shown]
     tip, barb = middle + arrow / 2, arrow / np.abs(arrow) * np.minimum(np.abs(arrow) * 0.4, 5)

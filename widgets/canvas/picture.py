@@ -164,6 +164,7 @@ def _key(moment: Moment, painted: tuple[str, ...]) -> list[Chip]:
         "cost.running": ("cost", theme.penalty),
         "cost.walls": ("walls", theme.wall),
         "cost.goal": ("goal", theme.terminal),
+        "world.ice": ("ice", theme.exact_dense),
     }
     chips = []
     for chip in legend(moment):

@@ -6,7 +6,16 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QStyledItemDelegate,
+    QVBoxLayout,
+    QWidget,
+)
 
 from lab.scene.formula import Formula
 from lab.scene.raster import Raster
@@ -196,6 +205,7 @@ class Choice(Input):
         super().__init__(self.menu)
         self.menu.addItems(list(choices))
         self.menu.setMinimumWidth(74)
+        self.menu.setItemDelegate(QStyledItemDelegate(self.menu))  # which the style sheet's highlight reaches
         self.menu.activated.connect(self.edited)
 
     def value(self) -> Any:

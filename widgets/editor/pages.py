@@ -18,6 +18,9 @@ from widgets.theme import font
 
 FIRST = (
     "picture",
+    "vehicle",
+    "mppi",
+    "cures",
     "option",
     "guidance",
     "component",

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from lab.scene.extras import Component
 from lab.scene.marks import REGIONS, Stroke
 from lab.scene.model import Parameter, Scene, Step, Suggestion
+from lab.scene.planning import Shove
 from lab.scene.text import setting_text
 from widgets.canvas.brushes import BRUSHES, brush_of
 from widgets.numerals import number
@@ -28,6 +29,10 @@ def starter(key: str, scene: Scene) -> dict[str, Any] | None:
     starters: dict[str, dict[str, Any]] = {
         "target": {"at": middle[-scene.world.dimensions :]},
         "risk": {"theta": 0},
+        "shove": {
+            "time": scene.world.span / 4,
+            "by": [0, float(f"{(top - bottom) / 10:.2g}")][-scene.world.dimensions :],
+        },
         "component": {"at": middle, "spread": float(f"{(top - bottom) / 12:.2g}"), "label": scene.guidance.label},
         "parameters": {"value": 1, "range": [0, 2]},
         "try": {"label": "Other noise", "set": [setting_text("seed", scene.seed + 1)]},
@@ -43,6 +48,8 @@ def summary(place: str, item: BaseModel) -> str:
             words = f"{place} = {number(item.value)}"
         case Component():
             words = f"class {item.label} at {number(item.at[0])}, {number(item.at[1])}"
+        case Shove():
+            words = f"by {', '.join(map(number, item.by))} at t = {number(item.time)}"
         case Suggestion():
             words = item.label
         case Stroke():

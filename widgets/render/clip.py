@@ -13,14 +13,14 @@ from PySide6.QtCore import QRectF
 
 from lab.document import same_answer
 from lab.errors import InputError
-from lab.experiments import finish
+from lab.experiments import experiment_of, finish
 from lab.experiments.ghost import Ghost
 from lab.experiments.results import Result
 from lab.experiments.steer.problem import Problem
 from lab.scene.model import LONGEST_TOUR, Scene
 from lab.tour import Cue, Tour
 from lab.work import Helper, Work, awaited
-from solvers.jit import Array
+from solvers.jit import Array, Checkpoint
 from widgets.canvas.picture import Picture
 from widgets.drawing import image_of, rgb
 from widgets.moment import Moment
@@ -101,6 +101,19 @@ def _idling(solving: Future[Result]) -> Generator[None, None, Result]:
     return solving.result()
 
 
+def _rewinds(before: Cue, cue: Cue) -> bool:
+    return cue.time < before.time and experiment_of(cue.scene).resume is not None
+
+
+def _solve(cue: Cue, wanted: set[str], former: Future[Result] | None, checkpoint: Checkpoint) -> Result:
+    """As in the window, an edit to a live experiment changes only what is still to come."""
+    result = finish(cue.scene, wanted, checkpoint)
+    if former and (resume := experiment_of(cue.scene).resume) and type(former.result()) is type(result) and cue.time:
+        for parts in resume(cue.scene, former.result(), cue.time, checkpoint):
+            result = replace(result, **{name: part for name, part in parts.items() if name == "live"})
+    return result
+
+
 def _solved_ahead(
     cues: Iterable[Cue], wants: Callable[[Scene], set[str]], helper: Helper
 ) -> Iterator[tuple[Cue, Future[Result]]]:
@@ -109,10 +122,11 @@ def _solved_ahead(
     solved: set[str] = set()
     for cue in cues:
         wanted = wants(cue.scene)
-        if before and wanted <= solved and same_answer(before[0].scene, cue.scene):
+        if before and wanted <= solved and same_answer(before[0].scene, cue.scene) and not _rewinds(before[0], cue):
             solving = before[1]
         else:
-            solved, solving = wanted, helper.start(partial(finish, cue.scene, wanted))
+            former = before[1] if before and not _rewinds(before[0], cue) else None
+            solved, solving = wanted, helper.start(partial(_solve, cue, wanted, former))
         if before:
             yield before
         before = cue, solving

@@ -181,7 +181,13 @@ def _draw_title(painter: QPainter, canvas: QRectF, moment: Moment) -> None:
     # The title goes first, and then as many figures as have room.
     room, figures = max(canvas.width() - text_width(scene.title, 16, True) - 48, 70), ""
     for name, value in sliders:
-        if value is not None and text_width(longer := f"{name} = {number(value)}     {figures}".strip(), 14) <= room:
+        if (
+            value is not None
+            and text_width(
+                longer := f"{name} = {number(value, 12 if isinstance(value, int) else 3)}     {figures}".strip(), 14
+            )
+            <= room
+        ):
             figures = longer
     used = write(painter, canvas.right() - 16, y, figures, theme.text, 14, anchor=1)
     title = elided(scene.title, canvas.width() - used - 48, 16, True)

@@ -22,7 +22,7 @@ class Playback(QObject):
         self.driver: Callable[[float], None] | None = None
         """A tour takes the seconds as they pass, and moves the clock itself."""
         self.direction = 0
-        self.looping, self.speed = True, 1.0
+        self.looping, self.speed, self.scene_pace = True, 1.0, 1.0
         self._holds: set[str] = set()
         self._phase = self._last_frame = 0.0
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
@@ -86,7 +86,7 @@ class Playback(QObject):
         if self.driver:
             self.driver(self.pace * elapsed)
             return
-        self._phase = advanced(self._phase, self.pace, elapsed)
+        self._phase = advanced(self._phase, self.pace * self.scene_pace, elapsed)
         self.moved.emit()
         if not self.looping and self.time == (self.direction > 0):
             self.play(0)

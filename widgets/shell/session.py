@@ -63,6 +63,8 @@ class Session(QObject):
         self._news: deque[News] = deque()
         self._news_waits.connect(self.take_news, Qt.ConnectionType.QueuedConnection)
         self._waiting: tuple[Changes, object] | None = None
+        self.time = self._taken_over_at = 0.0
+        """The time on show, from which a live experiment carries on after an edit."""
         self._worker = Worker(self._post, self._run)
         self._solve(afresh=True)
 
@@ -142,6 +144,17 @@ class Session(QObject):
         action()
         self._follow()
 
+    def follow_clock(self, time: float) -> None:
+        """Once the clock goes back past the last edit, the scene's own episode takes the place of the live one."""
+        self.time = time
+        if time < self._taken_over_at and getattr(self.result, "live", None):
+            self._taken_over_at = 0.0
+            if self.revisions.get("ride") == self.revision:
+                self.result = replace(self.result, live=None)
+                self.result_changed.emit()
+            else:
+                self._solve(afresh=False, carry_on=False)
+
     def set_ghost(self, ghost: Ghost | None) -> None:
         self.ghost = ghost
         self.result_changed.emit()
@@ -182,8 +195,9 @@ class Session(QObject):
             )
             self._solve(afresh=not alike)
 
-    def _solve(self, afresh: bool, known: Result | None = None) -> None:
+    def _solve(self, afresh: bool, known: Result | None = None, carry_on: bool = True) -> None:
         scene = self._solving = self.scene
+        self._taken_over_at = self.time if carry_on and not afresh else 0.0
         self.problem, self.view = Problem.of(scene), view_of(scene)
         revision = self.revision = self.revision + 1
         if afresh:
@@ -198,13 +212,16 @@ class Session(QObject):
             self._worker.submit(scene, revision, afresh)
 
     def _run(self, scene: Scene, checkpoint: Callable[[], None]) -> Iterator[Parts]:
+        former, time = self.result, self.time if self._taken_over_at else 0.0
         if not self.ready:
             kernels.prepare(checkpoint)
             self.ready = True
         self.compiling = kernels.need_compiling(scene)
         kernels.prepare_for(scene, checkpoint)
         self.compiling = False
-        yield from experiments.run(scene, checkpoint)
+        steps = experiments.resume(scene, former, time, checkpoint)
+        del former
+        yield from steps
 
     def _no_result(self) -> Result:
         return experiments.experiment_of(self.scene).result()

@@ -98,7 +98,10 @@ class DialBar(_Bar):
     def refresh(self) -> None:
         session, dial = self._session, self._dial
         value = read_key(session.scene, dial.key)
-        self.entry.show_text("" if value is None else f"{value:.{3 if session.cue else 6}g}")
+        digits = 10 if dial.whole else 3 if session.cue else 6
+        self.entry.show_text("" if value is None else f"{value:.{digits}g}")
+        if value is None and (value := dial.otherwise(session.moment(0))) is not None:
+            self.entry.setPlaceholderText(f"{value:.3g}")
         if not self.slider.isSliderDown():
             ends = [*(dial.ends(session.document.opened, session.scene) or ()), *([] if value is None else [value])]
             self._ends = min(ends), max(ends)
@@ -113,7 +116,8 @@ class DialBar(_Bar):
         if dial.opens_at_top and share > 0.97:
             self._slide(None)
         elif dial.logarithmic:
-            self._slide(float(f"{low * (high / low) ** share:.3g}"))
+            value = float(f"{low * (high / low) ** share:.3g}")
+            self._slide(round(value) if dial.whole else value)
         else:
             value = low + (high - low) * share
             self._slide(round(value) if dial.whole else min(max(rounded(value, (high - low) / 50), low), high))
@@ -138,6 +142,12 @@ class DialBars(QWidget):
         self._grid.setVerticalSpacing(2)
         session.scene_changed.connect(self._follow_scene)
         session.opened.connect(lambda: self._follow_scene(afresh=True))
+        session.result_changed.connect(self._follow_result)
+
+    def _follow_result(self) -> None:
+        for bar in self.bars.values():
+            if not (bar.entry.text() or bar.entry.hasFocus()):
+                bar.refresh()
 
     def _follow_scene(self, afresh: bool = False) -> None:
         scene, opened = self._session.scene, self._session.document.opened

@@ -88,6 +88,8 @@ def _glimpse(source: Path | Scene, checkpoint: Checkpoint) -> Moment:
     time, scene = scene.view.time / scene.world.span, Tour(scene).end.scene
     layers = [name for name in scene.view.layers if name not in ("arrows", "contours", "direct")]
     scene = build(scene, {"view.window": None, "view.term": None, "view.layers": layers, "sampling.crowd": CROWD})
+    brief = {"mppi.episodes": min(scene.mppi.episodes, 2), "cures.budget": 1_000_000}
+    scene = build(scene, {key: value for key, value in brief.items() if scene.kind.reads(key)})
     kernels.prepare_for(scene, checkpoint)
     result, wanted = (
         experiment_of(scene).result(),

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QWid
 
 from lab.scene.fields import Field
 from lab.scene.marks import REGIONS
-from widgets.canvas.brushes import BRUSHES, ERASER, PAYOFF, SHAPES, Brush, Tool
+from widgets.canvas.brushes import BRUSHES, ERASER, PAYOFF, SHAPES, SHOVE, Brush, Tool
 from widgets.numerals import number
 from widgets.shell.controls import LogSlider, action, button, fix_size, label, set_picture
 from widgets.shell.playback import Playback
@@ -116,7 +116,7 @@ class Toolbox(QWidget):
     @property
     def is_round(self) -> bool:
         """Whether the brush has a radius."""
-        return self.brush is not None and self.shape in ("freehand", "line") and not self._draws_a_curve
+        return self.brush not in (None, SHOVE) and self.shape in ("freehand", "line") and not self._draws_a_curve
 
     @property
     def _room(self) -> float:
@@ -139,7 +139,10 @@ class Toolbox(QWidget):
 
     def _erasable(self) -> tuple[str, ...]:
         """What the view's brushes paint. A region that is not there is left out, and so is the potential."""
-        scene, fields = self._session.scene, [BRUSHES[name].fields[0] for name in self._session.view.brushes]
+        scene, fields = (
+            self._session.scene,
+            [field for name in self._session.view.brushes for field in BRUSHES[name].fields],
+        )
         always = [name for name in fields if name in ("cost.running", "cost.walls", "cost.terminal")]
         others = [name for name in fields if name in REGIONS and not Field.of(scene, name).is_zero]
         return tuple(dict.fromkeys([*always, *others])) or (fields[0],)

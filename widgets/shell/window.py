@@ -6,6 +6,7 @@ from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, QSize, Qt, 
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
+from lab.clock import pace_of
 from lab.document import Document
 from widgets.canvas.canvas import Canvas
 from widgets.panels.column import PanelColumn
@@ -42,6 +43,8 @@ class Window(QMainWindow):
         self._settings = settings
         self.session = session = Session(documents[0], self)
         self.playback = playback = Playback(self)
+        playback.moved.connect(lambda: self.session.follow_clock(playback.time))
+        self.session.scene_changed.connect(lambda: setattr(playback, "scene_pace", pace_of(self.session.scene)))
         self.library = library = Library(documents, session, playback, settings, self)
         self.comparison = Comparison(session)
         self.replay = Replay(session, playback, self.comparison)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from lab.scene.model import Scene
 from lab.sweep import LEFT_OUT, Sweep, Varied, spelled
@@ -23,7 +23,6 @@ class Names(Choice):
         super().__init__({})
         describe(self.menu, name, tip)
         self.menu.setMinimumWidth(210)
-        self.menu.setItemDelegate(QStyledItemDelegate(self.menu))  # which the style sheet's highlight reaches
 
     def value(self) -> str:
         return self.menu.currentText()

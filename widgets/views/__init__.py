@@ -18,6 +18,10 @@ VIEWS = {
     "condition": "condition",
     "bridge": "bridge",
     "guidance": "guidance",
+    "cures": "cures",
+    "mppi": "mppi",
+    "vehicle": "vehicle",
+    "radial": "radial",
 }
 
 

@@ -28,6 +28,8 @@ class Dial:
     logarithmic: bool = False
     whole: bool = False
     opens_at_top: bool = False
+    otherwise: Callable[[Moment], float | None] = lambda _: None
+    """What stands for the key when it is left out."""
 
 
 class Term(NamedTuple):

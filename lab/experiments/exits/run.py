@@ -82,7 +82,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
 
 def readouts(result: Result) -> dict[str, Any]:
     assert result.answer
-    said: dict[str, Any] = result.answer.hit.readouts("hit_probability") | result.answer.time.readouts("mean_exit_time")
+    said: dict[str, Any] = result.answer.time.readouts("mean_exit_time") | result.answer.hit.readouts("hit_probability")
     left = result.departures
     for name, estimate in (("crowd_hit_probability", left and left.hit), ("crowd_exit_time", left and left.time)):
         said |= (Figure(estimate.mean, estimate.error) if estimate else Figure(math.nan)).readouts(name)

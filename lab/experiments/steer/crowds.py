@@ -157,12 +157,16 @@ def _until(arrivals: Arrivals, steered: SteeredCrowd, solution: Solution, seed: 
     return SteeredCrowd(arrivals.paths, state_cost + ends, effort, None)
 
 
-def _steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint) -> SteeredCrowd:
-    problem, slices = solution.problem, solution.slices
-    tops = slices.tops + problem.least_to_go(slices.times) / solution.lam
+def guide_of(solution: Solution) -> Guide:
+    slices = solution.slices
+    tops = slices.tops + solution.problem.least_to_go(slices.times) / solution.lam
     # A crowd that will soon be replaced takes longer steps past obstacles.
     resolution = solution.mesh.spacings[0] * (0.5 if solution.final else 1.0)
-    guide = Guide(solution.mesh, slices.times, slices.logs, tops, resolution)
+    return Guide(solution.mesh, slices.times, slices.logs, tops, resolution)
+
+
+def _steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint) -> SteeredCrowd:
+    problem, guide = solution.problem, guide_of(solution)
     world, ground = problem.motion.dynamics(seed), problem.ground(solution.lam)
     if not (solution.final or ground.hard_edges) and ground.running.shape[1] > 200:
         # And it reads its cost from a table small enough to stay in cache.

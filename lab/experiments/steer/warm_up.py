@@ -50,17 +50,30 @@ def load_path_kernels() -> None:
     price(world, problem.ground(1.0), particles, paths, 1.0)
 
 
-def load_further_kernels() -> None:
+def load_further_kernels(group: str) -> None:
     """Those that goals, and the experiments beyond `steer`, add."""
-    small = {"sampling.crowd": 4, "paint": None}
-    for changes in (
-        {"cost.goal": "x > 0.9", "sampling.trials": 4},
-        {"experiment": "exit", "cost.running": None, "cost.goal": "x > 0.9"},
-        {"experiment": "duality"},
-        {"experiment": "hopf-cole"},
-        {"experiment": "bridge", "end.at": 0.5, "end.iterations": 1},
-    ):
-        finish(build(_LINE, small | changes), {"crowds"}, keep_going)
+    goal, planning = {"cost.goal": "x > 0.9"}, {"mppi": {"samples": 2, "episodes": 1, "step": 0.2}}
+    groups: dict[str, list[dict[str, object]]] = {
+        "further": [
+            {**goal, "sampling.trials": 4},
+            {"experiment": "exit", "cost.running": None, **goal},
+            {"experiment": "duality"},
+            {"experiment": "hopf-cole"},
+            {"experiment": "bridge", "end.at": 0.5, "end.iterations": 1},
+        ],
+        "cures": [{"experiment": "cures", "cures.budget": 200_000, **goal}],
+        "mppi": [{"experiment": "mppi", **planning, "mppi.learn": True, "mppi.ending": "way", **goal}],
+    }
+    vehicle = {
+        "experiment": "vehicle",
+        "vehicle.kind": group,
+        "world.y": [0, 1],
+        "start.at": [0.5, 0.5],
+        **goal,
+        **planning,
+    }
+    for changes in groups.get(group, [vehicle]):
+        finish(build(_LINE, {"sampling.crowd": 4, "paint": None} | changes), {"crowds"}, keep_going)
 
 
 def load_all_kernels() -> None:

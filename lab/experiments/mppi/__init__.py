@@ -1,0 +1,1 @@
+"""MPPI, on the particle of `steer` and on vehicles."""

@@ -1,0 +1,1 @@
+"""Free diffusion in any number of dimensions, with costs that depend on the distance from the origin."""

@@ -1,0 +1,216 @@
+"""The one rollout kernel. A block of rollouts moves together, a row to each quantity, so that its loops vectorise."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32 as single
+
+from solvers.jit import Array, fill, helper, inline
+from solvers.mppi.system import State, System, clip
+from solvers.paths import noise
+from solvers.paths.state import PITCH
+from solvers.paths.world import Dynamics, Ground, bilinear, gather_nearest, layer, nearest, terminal_at
+
+X, Y, COS, SIN, VX, VY, SPIN, U, V, NUDGE_U, NUDGE_V, FLOW_X, FLOW_Y, ICE = (row * PITCH for row in range(14))
+RATE, ROOM, FORMER_ROOM, AT_GOAL, STRIDE, GOING, LASTED, COST, EFFORT = (row * PITCH for row in range(14, 23))
+ROWS = 23
+WARINESS = 12.0
+"""What a step costs, in units of λ, when it has used up the whole margin beside a wall."""
+
+
+class Ending(NamedTuple):
+    """What a rollout pays at the end of a short look-ahead: Φ if there is no table (layers, ny, nx), and else
+
+        linear·d + square·d² / (the time left + grace),  where d is read from the table.
+
+    On a circuit, d leaps by about one `lap` at the finish.
+    """
+
+    table: Array
+    linear: float = 1.0
+    square: float = 0.0
+    grace: float = 1.0
+    lap: float = 0.0
+
+
+class Model(NamedTuple):
+    """The world as the planner knows it. Tables are (layers, ny, nx).
+
+    room: the distance to a wall. A body of `radius` must keep clear, and pays for coming within `margin` of that.
+    rent: paid for each step. If it is `endless`, the look-ahead runs on past the end of the clock.
+    """
+
+    world: Dynamics
+    ground: Ground
+    room: Array
+    goal: Array
+    ice: Array
+    ending: Ending
+    radius: float
+    margin: float
+    rent: float
+    endless: bool
+
+
+class Sampler(NamedTuple):
+    """Each control is nudged by noise of this `spread`, which keeps a share `memory` of its last value."""
+
+    spread: float
+    memory: float
+    limit: float
+    dt: float
+
+
+@inline
+def state_in(block: Array, p: int) -> State:
+    x, y = 1.0 * block[X + p], 1.0 * block[Y + p]
+    return (
+        x,
+        y,
+        1.0 * block[COS + p],
+        1.0 * block[SIN + p],
+        1.0 * block[VX + p],
+        1.0 * block[VY + p],
+        1.0 * block[SPIN + p],
+    )
+
+
+@inline
+def _store(state: State, going: bool, block: Array, p: int) -> None:
+    block[X + p], block[Y + p] = state[0] if going else block[X + p], state[1] if going else block[Y + p]
+    block[COS + p], block[SIN + p], block[VX + p], block[VY + p], block[SPIN + p] = state[2:]
+
+
+@helper
+def roll_out(
+    system: System,
+    model: Model,
+    sampler: Sampler,
+    state: State,
+    time: float,
+    plan: Array,
+    stream: tuple[int, int, int],
+    count: int,
+    nudges: Array,
+    traces: Array,
+    block: Array,
+    cells: Array,
+) -> None:
+    """Leave COST, EFFORT and LASTED in the block, for `count` rollouts around a `plan` (step, 2).
+
+    stream: the first one's number, the tick and the episode. nudges: (step, 2, BLOCK) gets what each did differently.
+    traces: (point, 2, rollout) gets evenly spaced points of the first few.
+    """
+    world, ground, steps = model.world, model.ground, len(plan)
+    xs, ys = block[X : X + count], block[Y : Y + count]
+    for p in range(count):
+        _store(state, True, block, p)
+    for row in (NUDGE_U, NUDGE_V, COST, EFFORT):
+        fill(block[row:], count, 0.0)
+    here = nearest(model.room[layer(model.room, time)], world, state[0], state[1])
+    fill(block[FORMER_ROOM:], count, here)
+    fill(block[GOING:], count, 1.0)
+    fill(block[LASTED:], count, steps)
+    # One that already stands too close must be free to leave.
+    closest, traced = min(model.radius, here - 1e-6), 0
+    for step in range(steps + 1):
+        while traced < len(traces) and (traced * steps + len(traces) - 2) // (len(traces) - 1) <= step:
+            for p in range(min(traces.shape[2], count)):
+                traces[traced, 0, p], traces[traced, 1, p] = xs[p], ys[p]
+            traced += 1
+        if step == steps:
+            break
+        now, later = time + step * sampler.dt, time + (step + 1) * sampler.dt
+        _draw_controls(sampler, world, plan, step, stream, count, nudges[step, 0], nudges[step, 1], block)
+        drift = world.drift[layer(world.drift, now)]
+        gather_nearest(drift[0], world, xs, ys, cells, block[FLOW_X:])
+        gather_nearest(drift[1], world, xs, ys, cells, block[FLOW_Y:])
+        gather_nearest(model.ice[0], world, xs, ys, cells, block[ICE:])
+        _move(system, count, block)
+        gather_nearest(ground.running[layer(ground.running, later)], world, xs, ys, cells, block[RATE:])
+        gather_nearest(model.room[layer(model.room, later)], world, xs, ys, cells, block[ROOM:])
+        gather_nearest(model.goal[0], world, xs, ys, cells, block[AT_GOAL:])
+        _pay(model, sampler.dt, closest, step, count, block)
+    _end(system, model, state, time + steps * sampler.dt, count, block)
+
+
+@helper
+def _draw_controls(
+    sampler: Sampler,
+    world: Dynamics,
+    plan: Array,
+    step: int,
+    stream: tuple[int, int, int],
+    count: int,
+    nudges_u: Array,
+    nudges_v: Array,
+    block: Array,
+) -> None:
+    """EFFORT gathers Girsanov's term, planᵀ Σ⁻¹ nudge, which is why a warm start does not change the answer."""
+    first, tick, episode = stream
+    memory = single(sampler.memory if step else 0.0)
+    fresh = single(sampler.spread * np.sqrt(1 - memory * memory))
+    u, v, limit, sideways = plan[step, 0], plan[step, 1], single(sampler.limit), single(world.sideways)
+    before, per_fresh = plan[max(step - 1, 0)], single(1 / fresh if fresh > 0 else 0.0)
+    news_u, news_v = (u - memory * before[0]) * per_fresh, (v - memory * before[1]) * per_fresh
+    for p in range(count):
+        one, other = noise.normals(world.seed, (episode << 24) + first + p, tick, noise.IMAGINED + step)
+        block[NUDGE_U + p] = memory * block[NUDGE_U + p] + fresh * single(one)
+        block[NUDGE_V + p] = memory * block[NUDGE_V + p] + fresh * single(other) * sideways
+        block[EFFORT + p] += (news_u * single(one) + news_v * single(other)) * block[GOING + p]
+        block[EFFORT + p] += (news_u * news_u + news_v * news_v) * single(0.5) * block[GOING + p]
+        block[U + p], block[V + p] = clip(u + block[NUDGE_U + p], limit), clip(v + block[NUDGE_V + p], limit)
+    for p in range(count):
+        nudges_u[p] = block[U + p] - u
+    for p in range(count):
+        nudges_v[p] = block[V + p] - v
+
+
+@helper
+def _move(system: System, count: int, block: Array) -> None:
+    for p in range(count):
+        before, control = state_in(block, p), (1.0 * block[U + p], 1.0 * block[V + p])
+        after = system.move(before, control, (1.0 * block[FLOW_X + p], 1.0 * block[FLOW_Y + p], 1.0 * block[ICE + p]))
+        block[STRIDE + p] = np.sqrt(single((after[0] - before[0]) ** 2 + (after[1] - before[1]) ** 2))
+        block[COST + p] += system.price(after, control) * block[GOING + p]
+        _store(after, block[GOING + p] > 0, block, p)
+
+
+@helper
+def _pay(model: Model, dt: float, closest: float, step: int, count: int, block: Array) -> None:
+    least, scale = single(model.ground.least_running), single(model.ground.running_scale * dt)
+    wary, per_margin, rent = single(model.radius + model.margin), single(1 / model.margin), single(model.rent)
+    cell = single(model.world.width / model.room.shape[2])
+    for p in range(count):
+        room, going = block[ROOM + p], block[GOING + p] > 0
+        trespass = max(wary - room, single(0)) * per_margin
+        cost = (block[RATE + p] - least) * scale + single(WARINESS) * trespass * trespass + rent
+        block[COST + p] += cost if going else single(0)
+        # A stride longer than the room at its two ends may have leapt a thin wall.
+        hit = going & (
+            (room < single(closest)) | (block[STRIDE + p] > room + block[FORMER_ROOM + p] + single(2) * cell)
+        )
+        block[LASTED + p] = single(step) if hit else block[LASTED + p]
+        block[GOING + p] = going & ~hit & (block[AT_GOAL + p] == 0)
+        block[FORMER_ROOM + p] = room
+
+
+@helper
+def _end(system: System, model: Model, start: State, time: float, count: int, block: Array) -> None:
+    world, ending = model.world, model.ending
+    pays_terminal = not len(ending.table) or (time > 1 - 1e-9 and not model.endless)
+    for p in range(count):
+        state = state_in(block, p)
+        if pays_terminal or not block[GOING + p]:
+            block[COST + p] += terminal_at(model.ground, world, state[0], state[1])
+            continue
+        table, (lead_x, lead_y) = ending.table[layer(ending.table, time)], system.lead(state)
+        # It must not look through a wall.
+        share = min(max(block[ROOM + p] - model.radius, 0.0) / (np.sqrt(lead_x**2 + lead_y**2) + 1e-12), 1.0)
+        x, y = state[0] + share * lead_x, state[1] + share * lead_y
+        way = bilinear(table, world, x, y)
+        if ending.lap:
+            rough = nearest(table, world, x, y)
+            way = way if abs(way - rough) < 0.01 * ending.lap else rough
+            way -= ending.lap * np.rint((way - nearest(table, world, start[0], start[1])) / ending.lap)
+        block[COST + p] += way * (ending.linear + ending.square * way / (max(1 - time, 0.0) + ending.grace))

@@ -1,0 +1,101 @@
+"""What truly happens in one tick, with all that the planner does not know: noise, gusts and shoves."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.jit import Array, helper, inline
+from solvers.mppi.rollouts import Model
+from solvers.mppi.system import Felt, Pair, State, System, clip
+from solvers.paths import noise
+from solvers.paths.arrival import meeting_place
+from solvers.paths.world import Dynamics, bilinear, drift_at, fold, layer, nearest, survival, terminal_at
+from solvers.sampling.stride import stride
+from solvers.walls import Walls, epoch_at
+
+UNDER_WAY, ARRIVED, COLLIDED = range(3)
+
+
+class Truth(NamedTuple):
+    """shoves: (tick, 2) displacements. A particle takes `pieces` steps in a tick; a vehicle has none, but has `jitter`
+    in its controls, and gusts of a reduced speed that change in `gust_ticks`."""
+
+    world: Dynamics
+    goal: Walls
+    shoves: Array
+    pieces: int = 0
+    jitter: float = 0.0
+    gusts: float = 0.0
+    gust_ticks: float = 1.0
+
+
+@inline
+def felt_at(world: Dynamics, model: Model, time: float, x: float, y: float) -> Felt:
+    flow_x, flow_y = drift_at(world, time, x, y)
+    return flow_x, flow_y, 1.0 * nearest(model.ice[0], world, x, y)
+
+
+@helper
+def gust_at(truth: Truth, episode: int, tick: int) -> Pair:
+    knot = tick / truth.gust_ticks
+    before = noise.normals(truth.world.seed, episode, int(knot), noise.GUST)
+    after = noise.normals(truth.world.seed, episode, int(knot) + 1, noise.GUST)
+    old, new = truth.gusts * np.cos(knot % 1 * np.pi / 2), truth.gusts * np.sin(knot % 1 * np.pi / 2)
+    return old * before[0] + new * after[0], old * before[1] + new * after[1]
+
+
+@helper
+def diffuse(
+    truth: Truth, model: Model, state: State, control: Pair, dt: float, tick: int, episode: int
+) -> tuple[State, int, float, Pair]:
+    """A particle's state, its fate, what it paid in units of λ, and the noise that it met."""
+    world, ground, piece = truth.world, model.ground, dt / truth.pieces
+    x, y, paid, fate, noise_x, noise_y = state[0], state[1], 0.0, UNDER_WAY, 0.0, 0.0
+    spread, shove = np.sqrt(2 * world.noise * piece), truth.shoves[tick]
+    for part in range(truth.pieces):
+        draw = noise.TRULY + 4 * part
+        kick_x, kick_y = noise.normals(world.seed, episode, tick, draw)
+        kick_x, kick_y = spread * kick_x, spread * world.sideways * kick_y
+        noise_x, noise_y = noise_x + kick_x, noise_y + kick_y
+        push_x = control[0] * piece + kick_x + shove[0] / truth.pieces
+        push_y = control[1] * piece + kick_y + shove[1] / truth.pieces
+        to_x, to_y, cost, chance = stride(world, ground, tick * dt + part * piece, piece, (x, y), (push_x, push_y))
+        cost += (control[0] ** 2 + control[1] ** 2) * piece / (4 * world.noise)
+        missed = survival(truth.goal, 0, x, y, to_x, to_y, spread**2) if len(truth.goal.faces) else 1.0
+        if noise.uniform(world.seed, episode, tick, draw + 1) > chance:
+            fate = COLLIDED
+        elif noise.uniform(world.seed, episode, tick, draw + 2) > missed:
+            fate, (to_x, to_y) = ARRIVED, meeting_place(truth.goal, x, y, to_x, to_y, 1.0)
+            cost = cost / 2 + terminal_at(ground, world, to_x, to_y)
+        x, y, paid = to_x, to_y, paid + cost
+        if fate:
+            break
+    if not (fate or model.endless) and tick == len(truth.shoves) - 1:
+        fate, paid = ARRIVED, paid + terminal_at(ground, world, x, y)
+    return (x, y, 1.0, 0.0, 0.0, 0.0, 0.0), fate, paid, (noise_x, noise_y)
+
+
+@helper
+def drive(
+    system: System, truth: Truth, model: Model, state: State, control: Pair, dt: float, tick: int, episode: int
+) -> tuple[State, int, float, Pair]:
+    """A vehicle's state, its fate, the laps that it gained, and the gust that it met."""
+    world, walls, time, x, y = truth.world, model.ground.walls, (tick + 1) * dt, state[0], state[1]
+    slip_u, slip_v = noise.normals(world.seed, episode, tick, noise.TRULY)
+    flow_x, flow_y, ice = felt_at(world, model, tick * dt, x, y)
+    gust = gust_at(truth, episode, tick)
+    obeyed = clip(control[0] + truth.jitter * slip_u, 1.0), clip(control[1] + truth.jitter * slip_v, 1.0)
+    after = system.move(state, obeyed, (flow_x + gust[0], flow_y + gust[1], ice))
+    to_x = fold(after[0] + truth.shoves[tick, 0], world.width)
+    to_y = fold(after[1] + truth.shoves[tick, 1], world.height)
+    fate, laps, ending = UNDER_WAY, 0.0, model.ending
+    if bilinear(model.room[layer(model.room, time)], world, to_x, to_y) < model.radius or (
+        len(walls.faces) and survival(walls, epoch_at(walls, time), x, y, to_x, to_y, 0.0) == 0
+    ):
+        fate = COLLIDED
+    elif len(truth.goal.faces) and survival(truth.goal, 0, x, y, to_x, to_y, 0.0) == 0:
+        fate = ARRIVED
+    elif ending.lap:
+        table = ending.table[0]
+        laps = np.rint((nearest(table, world, to_x, to_y) - nearest(table, world, x, y)) / ending.lap)
+    return (to_x, to_y, after[2], after[3], after[4], after[5], after[6]), fate, laps, gust

@@ -1,0 +1,1 @@
+"""Weighted paths: what importance sampling needs, whatever its proposal."""

@@ -1,0 +1,125 @@
+"""The view of `cures`."""
+
+from functools import partial
+
+import numpy as np
+
+from lab.experiments.cures.run import Result
+from lab.experiments.results import Figure
+from lab.experiments.weighing import MISSED, NONE_THROUGH, TOO_FEW
+from solvers.jit import Array
+from widgets.canvas import crowds, hover
+from widgets.canvas.stage import Layer, Stage
+from widgets.drawing import Style, image_of
+from widgets.moment import Moment
+from widgets.numerals import percent
+from widgets.panels.card import Card, Panel, Row
+from widgets.panels.plot import Axis, Plot, Series
+from widgets.views import steer
+from widgets.views.figures import figure
+from widgets.views.view import Dial, View
+
+LOOKS: dict[str, tuple[str, Style, str]] = {
+    "plain": ("passive", "line", "Passive rollouts"),
+    "annealed": ("terminal", "dashed", "Paths that are nudged toward low cost as λ falls by stages"),
+    "resampled": ("ghost", "line", "The lineages of a particle filter"),
+    "exact": ("exact", "dashed", "Paths under u*, which only the grid knows"),
+    "iterated": ("steered", "line", "Paths under a control that is fitted, round by round, to weighted paths"),
+}
+SIGNS = {MISSED: "†", TOO_FEW: "*", NONE_THROUGH: "‡"}
+
+
+def draw_paths(name: str, stage: Stage) -> None:
+    """Whole paths, as opaque as they are heavy, and where they are at the time on show."""
+    if not (entries := stage.moment.result.race.get(name)):
+        return
+    entry, colour = entries[-1], LOOKS[name][0]
+
+    def ink() -> Array:
+        amounts = 0.03 + np.minimum(0.09 * len(entry.weights) * entry.weights, 1.5) ** 0.8 * 0.6
+        return crowds.whole_paths(stage, entry.paths, amounts, colour, stride=2)
+
+    stage.painter.drawImage(stage.viewport.plot, image_of(stage.memory.recall(name, entry, stage.looks, ink)))
+    if stage.moment.frame.planar:
+        crowds.draw_crowd(stage, colour, entry.paths, None, 0.5, "fill")
+
+
+def _series(moment: Moment, name: str, xs: Array, ys: Array) -> Series:
+    return Series(name, xs, ys, getattr(moment.theme, LOOKS[name][0]), LOOKS[name][1])
+
+
+def race(moment: Moment) -> Card:
+    result: Result = moment.result
+    if not (result.answer and result.answer.has_a_way and len(result.race) == len(LOOKS)):
+        return Card()
+    solution, series = result.answer.solution, []
+    for name, entries in result.race.items():
+        steps, values = np.array([(entry.steps, entry.value.value) for entry in entries]).T
+        misses = np.where(np.isfinite(values), np.maximum(np.abs(values - solution.value), 1e-4 * solution.lam), np.nan)
+        series += [_series(moment, name, steps, misses)]
+        series += [Series(f"{name}, last", steps[-1:], misses[-1:], series[-1].colour, "dots")]
+    known = np.append(np.concatenate([each.y for each in series]), [0.1 * solution.lam])
+    across = Axis("steps", series[0].x[0] / 1.3, 1.5 * moment.scene.cures.budget, True)
+    return Card((), [Plot(across, Axis("|estimate − V|", np.nanmin(known) / 2, 2 * np.nanmax(known), True), series)])
+
+
+def weights(moment: Moment) -> Card:
+    last = {name: entries[-1] for name, entries in moment.result.race.items() if name != "resampled"}
+    if not last:
+        return Card()
+    series = [_series(moment, name, *entry.shares) for name, entry in last.items()]
+    across = Axis("heaviest share", min(0.1, *(each.x[0] for each in series)), 1, True)
+    return Card((), [Plot(across, Axis("of all the weight", 0, 1.05), series)])
+
+
+def ledger(moment: Moment) -> Card:
+    result: Result = moment.result
+    solution, layers, rows = result.answer and result.answer.solution, moment.scene.view.layers, []
+    for name, entries in result.race.items():
+        entry, colour = entries[-1], getattr(moment.theme, LOOKS[name][0])
+        switched = [*(each for each in layers if each != name), *[name] * (name not in layers)]
+        label, words = f"{name}, {percent(entry.ess_fraction)}", f"{SIGNS.get(entry.doubt, '')} {figure(entry.value)}"
+        rows.append(Row(label, words, colour, LOOKS[name][1], {"view.layers": switched}, name in layers))
+    exact = figure(Figure(solution.value, solution.error) if solution else None)
+    doubts = {entries[-1].doubt for entries in result.race.values()}
+    warnings = [Row(f"{sign} Do not trust: {doubt}", "") for doubt, sign in SIGNS.items() if doubt in doubts]
+    return Card([*rows, Row("V, from the grid", exact, moment.theme.text), *[*warnings, Row("", ""), Row("", "")][:2]])
+
+
+VIEW = View(
+    (
+        r"V = -\lambda\log \mathrm{E}_u\left[e^{-S/\lambda}\,w\right]",
+        r"\log w = -\frac{1}{2T}\int u\cdot d\xi + \frac{|u|^2}{2}\,dt",
+    ),
+    {name: steer.SHADINGS[name] for name in ("value", "cost")},
+    {
+        "cost": steer.LAYERS["cost"],
+        **{
+            name: Layer(name, tip, colour, style, partial(draw_paths, name), ("race",))
+            for name, (colour, style, tip) in LOOKS.items()
+        },
+    },
+    {
+        "race": Panel("The race", "How far each estimate is from V, as the budget grows.", race, ("answer", "race"), 0),
+        "weights": Panel(
+            "Weights",
+            "The share of the weight that the heaviest paths hold. A curve that rises early rests on few.",
+            weights,
+            ("race",),
+            0,
+        ),
+        "ledger": Panel(
+            "Estimates of V, with ESS",
+            "A sign marks an error bar that cannot be trusted. Choose an estimate to see its paths.",
+            ledger,
+            ("answer", "race"),
+            8,
+            False,
+            row_height=19,
+        ),
+    },
+    ("penalty", "reward", "wall", "terminal"),
+    "Paint a cost, and the race starts again",
+    hover.of_control,
+    (Dial("cures.budget", "budget", "The steps that each may simulate", lambda *_: (200_000, 10**8), True, True),),
+)

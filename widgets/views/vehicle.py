@@ -1,0 +1,103 @@
+"""The view of `vehicle`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lab.experiments.mppi.vehicle import EXPLORATION, Result, arrival_time
+from solvers.mppi.truth import ARRIVED, COLLIDED, UNDER_WAY
+from widgets.canvas import costs, hover, shading
+from widgets.canvas.shading import Shade, Shading
+from widgets.canvas.stage import Memory, Stage
+from widgets.drawing import pen, polyline
+from widgets.moment import Moment
+from widgets.numerals import percent
+from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.plot import Axis, Plot, Series
+from widgets.views import planner, steer
+from widgets.views.figures import figure
+from widgets.views.view import View
+
+
+def way(moment: Moment, memory: Memory) -> Shade | None:
+    """Bright toward the goal, as V is."""
+    if not (course := moment.result.answer):
+        return None
+
+    def shade() -> Shade:
+        made = shading.of_movie(moment, memory, course.seconds, "s to go", moment.theme.field)
+        return replace(
+            made, levels=0.9 * (1 - made.levels), ticks=[(0.9 * (1 - at), label) for at, label in made.ticks]
+        )
+
+    return memory.recall("way", course, moment.theme, shade)
+
+
+def draw_course(stage: Stage) -> None:
+    costs.draw_costs(stage)
+    if (course := stage.moment.result.answer) and course.finish is not None:
+        line = polyline(*stage.viewport.to_canvas(*course.finish.T))
+        stage.painter.strokePath(line, pen(stage.moment.theme.terminal, 3, dashed=True))
+
+
+def episodes(moment: Moment) -> Card:
+    result: Result = moment.result
+    theme, record, offer = moment.theme, result.record, planner.unshove(moment)
+    if not (record and result.horizon):
+        return Card(offer=offer)
+    fates = {ARRIVED: ("arrived", theme.steered), COLLIDED: ("hit", theme.penalty), UNDER_WAY: ("late", theme.passive)}
+    numbers = np.arange(1.0, len(record.fates) + 1)
+    series = [
+        Series(label, numbers, np.where(record.fates == fate, record.durations, np.nan), colour, "dots")
+        for fate, (label, colour) in fates.items()
+    ]
+    key: list[Key] = [(label, colour, "dots") for label, colour in fates.values()]
+    across, up = Axis("episode", 0, moment.scene.mppi.episodes + 1), Axis("seconds", 0, 1.08 * result.horizon)
+    return Card((), [Plot(across, up, series)], key, offer=offer)
+
+
+def ledger(moment: Moment) -> Card:
+    result: Result = moment.result
+    record, pilot = result.record, result.pilot
+    if not (record and pilot):
+        return Card()
+    return Card(
+        [
+            Row(
+                "Success", f"{percent(record.share(ARRIVED).mean)} of {len(record.fates)}", moment.theme.steered, "dots"
+            ),
+            Row("Collisions", percent(record.share(COLLIDED).mean)),
+            Row("Seconds taken", figure(arrival_time(record))),
+            Row(
+                "Plans a second",
+                f"{pilot.ticks / pilot.horizon:.0f}, of {pilot.planner.samples:,} × {pilot.planner.steps}",
+            ),
+        ]
+    )
+
+
+def readout(moment: Moment, a: float, b: float) -> list[str]:
+    course = moment.result.answer
+    return hover.of_movies(moment, a, b, {"seconds to go": course.seconds} if course else {})
+
+
+VIEW = View(
+    planner.EQUATIONS,
+    {"value": Shading("way", "Shade by the shortest way still to go, in seconds at top speed", way)},
+    {
+        "wind": replace(planner.WIND, label="wind"),
+        "cost": replace(steer.LAYERS["cost"], draw=draw_course),
+        **planner.LAYERS,
+    },
+    {
+        "ess": planner.ESS_PANEL,
+        "episodes": Panel("Episodes", "How and when each one ended.", episodes, ("record",), 0),
+        "ledger": Panel(
+            "Ledger", "Success is the goal or a full lap, in time and with no collision.", ledger, ("record",), 4, False
+        ),
+    },
+    ("wall", "penalty", "ice", "goal", "shove"),
+    "Paint in its way, or take the shove tool and push it",
+    readout,
+    planner.dials(lambda _: EXPLORATION),
+)
