@@ -22,6 +22,13 @@ EDITS = {
     "morph": "end",
     "guidance": "component.1.at",
     "way-out": "penalty",
+    "cures": "penalty",
+    "hjb-100d": "world.dimensions",
+    "mppi-particle": "penalty",
+    "mppi-dead-end": "target.at",
+    "mppi-robot": "target.at",
+    "mppi-car": "ice",
+    "mppi-quadrotor": "wall",
 }
 ROWS = {
     "paint": ["benchmarks.window", "detour", "penalty", "judged"],
@@ -31,6 +38,8 @@ ROWS = {
     "paint-maze": ["benchmarks.window", "maze", "penalty", "judged"],
     **{f"edit-{preset}": ["benchmarks.window", preset, tool] for preset, tool in EDITS.items()},
     "solve-256": ["benchmarks.solve", "256"],
+    "mppi": ["benchmarks.mppi", "16384"],
+    "mppi-small": ["benchmarks.mppi", "2048"],
     "survivors": ["benchmarks.survivors"],
     "render": ["benchmarks.render", "detour", "10", "60"],
     "render-tour-detour": ["benchmarks.render", "tour-detour"],

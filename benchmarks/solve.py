@@ -7,13 +7,13 @@ has float32, the longest stable explicit step, and the faster of one thread and 
 import json
 import math
 import sys
-import time
 from collections.abc import Callable
 
 import devito
 import numpy as np
 from scipy.interpolate import RectBivariateSpline
 
+from benchmarks.timing import fastest
 from lab.experiments.steer.crowds import Passive, run_crowds
 from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level
 from lab.experiments.steer.problem import Problem
@@ -31,16 +31,6 @@ BUMP = {
 }
 TRUE_VALUE = 3.71589
 """By finite volumes on 256² and 512² cells, extrapolated in time and space."""
-
-
-def fastest(run: Callable[[], object], repeats: int) -> float:
-    run()
-    seconds = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        run()
-        seconds.append(time.perf_counter() - began)
-    return min(seconds)
 
 
 def psilab(cells: int) -> Solution:

@@ -69,7 +69,7 @@ class Watcher(QObject):
             session.take_news()  # as the canvas is about to
             self._drawn = (
                 session.revisions["answer"],
-                session.revisions["crowds"],
+                session.revisions["live" if session.scene.kind.reads("mppi") else "crowds"],
                 session.result.headline[1].value if session.scene.experiment == "steer" else math.nan,
             )
         return False

@@ -209,7 +209,7 @@ def readouts(result: Result) -> dict[str, Any]:
     assert result.headline
     direct = result.direct
     value, loss = (direct.value, direct.loss or Figure(math.nan)) if direct else (Figure(math.inf), Figure(math.nan))
-    return result.headline[1].readouts("value") | value.readouts("hjb_value") | loss.readouts("linear_loss")
+    return value.readouts("hjb_value") | result.headline[1].readouts("value") | loss.readouts("linear_loss")
 
 
 def movies(result: Result, _: Frame) -> dict[str, Movie]:

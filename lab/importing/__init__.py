@@ -7,7 +7,7 @@ from lab.errors import InputError
 from lab.importing.readers import Reading, read_array, read_picture
 from lab.importing.ros import read_map
 from lab.importing.staging import stage
-from lab.scene.edits import Changes
+from lab.scene.edits import Changes, build
 from lab.scene.model import Scene
 from solvers.jit import Checkpoint, keep_going
 
@@ -16,6 +16,8 @@ READERS = {
     ".npy": read_array,
     **dict.fromkeys((".yaml", ".yml"), read_map),
 }
+AFTERWARDS = ("experiment", "mppi", "vehicle", "cures")
+"""A scene is staged for `steer`, and only then handed to another experiment."""
 
 
 class Imported(NamedTuple):
@@ -31,8 +33,10 @@ def import_file(path: Path, changes: Changes | None = None, checkpoint: Checkpoi
         if path.suffix.lower() not in READERS:
             raise InputError(f"cannot import that kind of file; give one that ends in {', '.join(READERS)}")
         reading: Reading = READERS[path.suffix.lower()](path)
-        scene, notes = stage(reading, path.stem[:200].encode(errors="replace").decode(), changes or {}, checkpoint)
-        return Imported(scene, [*reading.notes, *notes])
+        later = {key: value for key, value in (changes or {}).items() if key.partition(".")[0] in AFTERWARDS}
+        first = {key: value for key, value in (changes or {}).items() if key not in later}
+        scene, notes = stage(reading, path.stem[:200].encode(errors="replace").decode(), first, checkpoint)
+        return Imported(build(scene, later), [*reading.notes, *notes])
     except OSError as error:
         fault = f"cannot read it: {error.strerror or error}"
     except InputError as error:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from lab.scene.edits import keys_of
+from lab.scene.edits import OWN_TO_AN_EXPERIMENT, keys_of, read_key
 from lab.scene.model import Scene
 from lab.scene.text import plain
 
@@ -31,11 +31,14 @@ def difference(before: Any, after: Any, key: str = "") -> dict[str, Any]:
         pairs = []
     if not 0 < len(pairs) <= MOST_ITEMS:
         return {key: plain(after)}
-    return {
+    changes = {
         inner: value
         for name, old, new in pairs
         for inner, value in difference(old, new, f"{key}.{name}".lstrip(".")).items()
     }
+    if "experiment" in changes:
+        changes |= {own: plain(read_key(after, own)) for own in OWN_TO_AN_EXPERIMENT}
+    return changes
 
 
 def _unlike_items(before: tuple[Any, ...], after: tuple[Any, ...]) -> list[tuple[str, Any, Any]]:

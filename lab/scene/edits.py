@@ -12,6 +12,8 @@ from lab.scene.model import Scene
 from lab.scene.probe import check_values
 
 MOST_FAULTS_SHOWN = 8
+OWN_TO_AN_EXPERIMENT = ("view.layers", "view.panels", "view.field")
+"""A change of experiment resets these, unless it sets them too."""
 Changes = Mapping[str, Any]
 """Values by dotted key. None removes a key; a number in a key picks an item of a list, or adds one at its end."""
 
@@ -32,7 +34,7 @@ def build(data: Any, changes: Changes | None = None) -> Scene:
     changes = dict(changes or {})
     former = data.get("experiment", "steer") if isinstance(data, dict) else getattr(data, "experiment", None)
     if changes.get("experiment", former) != former:
-        changes = dict.fromkeys(("view.layers", "view.panels", "view.field")) | changes  # they name the former's
+        changes = dict.fromkeys(OWN_TO_AN_EXPERIMENT) | changes
     for key, value in changes.items():
         path = _parts(key)
         if len(path) == 2 and path[0] == "parameters" and isinstance(value, int | float):

@@ -18,6 +18,10 @@ class HatFit:
         """pushes: (time, 2, path) what the field and the noise added to each step; NaN where there was no step."""
         _add(self._mesh, times, paths, pushes, weights, self._normal, self._moments)
 
+    def forget(self, share: float) -> None:
+        self._normal *= 1 - share
+        self._moments *= 1 - share
+
     def solve(self, noise: float, speed: float, former: Array | None = None) -> Array:
         """(layers, 2, ny, nx). The prior is that the field is the `former` one plus a smooth one of about this `speed`,
         which changes less with time than with place."""

@@ -112,7 +112,11 @@ class Library(QObject):
         from lab.importing import import_file  # slow to import, and seldom needed
 
         try:
-            _, imported = see_through(self._window, f"Importing {path.name}…", aside(partial(import_file, path, {})))
+            scene = self._session.scene
+            planning = {"experiment": scene.experiment} if scene.kind.reads("mppi") else {}
+            _, imported = see_through(
+                self._window, f"Importing {path.name}…", aside(partial(import_file, path, planning))
+            )
         except InputError as error:
             tell(self._window, "That file could not be imported. The scene on show is as it was.", str(error))
             return

@@ -17,7 +17,7 @@ from widgets.panels.plot import Axis, Mark, Plot, Series
 from widgets.views.view import Dial
 
 POINTS = 150
-EQUATIONS = (r"w_k \propto \exp(-S_k/\lambda)", r"u \leftarrow u + \sum_k w_k\,\epsilon_k")
+EQUATIONS = (r"w_k \propto \exp(-S_k/\lambda)", r"u \leftarrow u + \Sigma_k\, w_k\,\varepsilon_k")
 
 LAYERS = {
     "episodes": Layer(
@@ -60,7 +60,7 @@ def unshove(moment: Moment) -> Offer | None:
 
 
 ESS_PANEL = Panel(
-    "Effective sample size",
+    "Samples",
     "How many of each plan's rollouts do the work. Near 1, the plan is a single lucky draw.",
     ess,
     ("ride", "live", "pilot"),

@@ -23,11 +23,11 @@ def projection(moment: Moment) -> Card:
         return Card()
     theme, tick, count = moment.theme, sum(map(round, tick_at(moment.time))), result.directions.shape[2]
     crowds = {"passive": (result.crowds.passive, theme.passive), "steered": (result.crowds.steered, theme.steered)}
-    series = []
+    series: list[Series] = []
     for name, (paths, colour) in crowds.items():
         if paths is not None:
             first, second = (
-                result.directions[tick, :, :: 1 if series else -1] * paths[tick, 0, :count] * moment.frame.length
+                np.roll(result.directions[tick], len(series), axis=1) * paths[tick, 0, :count] * moment.frame.length
             )
             series.append(Series(name, first, second, colour, "dots"))
     reach = (

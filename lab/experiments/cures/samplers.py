@@ -23,6 +23,9 @@ from solvers.sampling.weighted import ARRIVED, GOING, NO_LAW, Batch, Course, X, 
 BATCH, SHOWN = 2048, 250
 LARGEST_POPULATION = 8192
 ROUNDS, TRAINING_SHARE, FEWEST_THAT_TEACH = 14, 0.7, 12
+FORGETTING = 0.35
+BOLDNESS = 3.0
+"""The prior on what one round changes, in speeds of diffusion. A bolder one leaves noise where few paths go."""
 HATS, LAYERS, PLAN_LAYERS = {1: 21, 2: 12}, 5, 20
 ISLANDS, TICKS_BETWEEN_CULLS = 24, 10
 
@@ -87,7 +90,7 @@ def exact(guide: Guide) -> Callable[[Budget], Sample]:
 
 
 def iterated(feedback: bool) -> Callable[[Budget], Sample]:
-    """Each round fits a control to the last round's weighted steps. The estimate is from a fresh batch."""
+    """Each round fits a control to the last few rounds' weighted steps. The estimate is from a fresh batch."""
 
     def sample(budget: Budget) -> Sample:
         problem, world = budget.problem, budget.course.world
@@ -95,13 +98,14 @@ def iterated(feedback: bool) -> Callable[[Budget], Sample]:
         mesh = problem.mesh(hats) if feedback else Mesh(1, 1, world.width, world.height)
         count = min(int(budget.paths * TRAINING_SHARE / ROUNDS), LARGEST_POPULATION)
         law = np.zeros((LAYERS if feedback else PLAN_LAYERS, 2, *mesh.shape), np.float32)
+        fit = HatFit(mesh, len(law))
         for number in range(1, ROUNDS + 1):
             batch = Batch(budget.course, budget.starts(np.arange(count), 1, number), twinned=False)
             logs = batch.advance(budget.kicks(0, count, number), law, budget.unguided).logs()[0]
             weights = _tempered(logs if np.isfinite(logs).any() else _nearly(budget, batch))
-            fit = HatFit(mesh, len(law))
+            fit.forget(FORGETTING)
             fit.add(TIMES, batch.paths, batch.pushes, weights * effective_size(weights))
-            law = fit.solve(world.noise, max(2.0, 6 * math.sqrt(world.noise)), law)
+            law = fit.solve(world.noise, BOLDNESS * math.sqrt(world.noise), law)
         return budget.under(law, budget.unguided, budget.paths - ROUNDS * count)
 
     return sample

@@ -69,7 +69,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Result(results.Result):
-    """`ride` is the scene's own. `live` is the one that was on show when the scene was edited, carried on from there."""
+    """`ride` is the scene's own. `live` is the one that was on show at the last edit, carried on from there."""
 
     pilot: Pilot | None = None
     ride: Ride | None = None

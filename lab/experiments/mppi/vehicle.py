@@ -15,6 +15,7 @@ from lab.experiments.results import Figure, Movie, Report, arrays_of
 from lab.experiments.steer.crowds import Estimate
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.starts import anchor, draw_starts
+from lab.scene.edits import build
 from lab.scene.fields import Field
 from lab.scene.model import Scene
 from solvers.jit import Checkpoint
@@ -57,6 +58,8 @@ class Result(rides.Result):
 def prepare(scene: Scene, horizon: float | None = None) -> tuple[Course, Pilot]:
     """With no horizon of its own, a scene takes the given one, or else one that suits the way."""
     problem, vehicle, settings = Problem.of(scene), scene.vehicle, scene.mppi
+    if scene.target and not problem.goal.present:
+        problem = Problem.of(build(scene, {"target.radius": BERTH * _metre(problem) * problem.frame.length}))
     kind, length, start = SYSTEMS[vehicle.kind], problem.frame.length, anchor(problem)
     metre, usual = _metre(problem), kind._field_defaults
     speed = vehicle.speed / (length * metre) if vehicle.speed else usual["speed"]

@@ -33,7 +33,7 @@ from solvers.paths.pricing import price, terminal_costs
 TOLERANCE = 1e-3
 """Sampling stops at this error in V/λ, or after so many steps."""
 MOST_STEPS, STEPS_AT_ONCE = 12_000_000, 500_000
-CROWD, TRAINING = 3000, 2000
+CROWD, TRAINING = 2000, 2000
 DIMENSIONS = (1, 2, 3, 5, 10, 20, 50, 100)
 AIM, GRID_CELLS = 0.005, 32
 

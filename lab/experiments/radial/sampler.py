@@ -13,6 +13,7 @@ import numpy as np
 from lab.experiments.steer.rollouts import effective_size
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
+from solvers.sampling.radii import walk
 
 MOST_ROUNDS = 40
 GOOD_ENOUGH = 0.5
@@ -46,12 +47,9 @@ class Proposal:
         shape = len(self.spreads), count
         along = rng.standard_normal(shape)
         rest = 2 * rng.standard_gamma((self.dimensions - 1) / 2, shape)
-        logs = (along**2 + rest).sum(axis=0) / 2 + self.dimensions * np.log(self.widths / self.spreads).sum()
+        logs = np.full(count, self.dimensions * np.log(self.widths / self.spreads).sum())
         radii = np.full((shape[0] + 1, count), self.start)
-        for step, (pull, width, spread) in enumerate(zip(self.pulls, self.widths, self.spreads, strict=True)):
-            along[step], sideways = pull * radii[step] + width * along[step], width**2 * rest[step]
-            radii[step + 1] = np.sqrt(along[step] ** 2 + sideways)
-            logs -= ((along[step] - radii[step]) ** 2 + sideways) / (2 * spread**2)
+        walk(self.pulls, self.widths, self.spreads, along, rest, radii, logs)
         return Draws(radii, along, logs)
 
     def refitted(self, draws: Draws, weights: Array) -> "Proposal":

@@ -58,6 +58,7 @@ def load_further_kernels(group: str) -> None:
             {**goal, "sampling.trials": 4},
             {"experiment": "exit", "cost.running": None, **goal},
             {"experiment": "duality"},
+            {"experiment": "radial", "world.cells": None, "start.spread": None, "cost.running": None},
             {"experiment": "hopf-cole"},
             {"experiment": "bridge", "end.at": 0.5, "end.iterations": 1},
         ],

@@ -1,0 +1,95 @@
+"""One plan for the particle, beside pytorch-mppi: the same drift, costs, noise and temperature, both in float32.
+
+The peer has the fastest of one thread or two, and of eager or compiled. Each one's mean first control is given, to show
+that they solve the same problem.
+"""
+
+import json
+import sys
+from collections.abc import Callable
+from itertools import count, product
+
+import numpy as np
+import torch
+from pytorch_mppi import MPPI
+
+from benchmarks.timing import fastest
+from lab.experiments.mppi.particle import pilot_for
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.refine import refine
+from lab.scene.edits import build
+from solvers.mppi.planner import Workspace, improve
+
+NOISE, LAMBDA, STEP, STEPS, SIDE, REPEATS = 0.25, 0.5, 0.04, 50, 6.0, 40
+START = [-1.0, 0.3]
+SCENE = {
+    "experiment": "mppi",
+    "world": {"x": [-3, 3], "y": [-3, 3], "noise": NOISE, "horizon": STEP * STEPS, "potential": "(x^2 + y^2)/2"},
+    "cost": {"lambda": LAMBDA, "running": "8*exp(-(x^2 + y^2)/0.18)", "terminal": "(x-1)^2 + y^2"},
+    "start": {"at": START},
+}
+
+Plan = Callable[[], np.ndarray]
+
+
+def psilab(samples: int) -> Plan:
+    scene = build(SCENE, {"mppi": {"samples": samples, "step": STEP, "look_ahead": STEP * STEPS}})
+    pilot = pilot_for(scene, next(refine(Problem.of(scene), LAMBDA)))
+    work, episodes, fan = Workspace.of(pilot.planner), count(), np.empty((18, 2, 120), np.float32)
+
+    def plan() -> np.ndarray:
+        controls = np.zeros((STEPS, 2), np.float32)
+        state = tuple(pilot.starts[0].tolist())
+        improve(pilot.system, pilot.model, pilot.planner, state, 0, next(episodes), controls, fan, work)
+        return controls[0] * SIDE / pilot.horizon
+
+    return plan
+
+
+def peer(samples: int, compiled: bool) -> Plan:
+    planner = MPPI(
+        lambda state, control: state + (control - state) * STEP,
+        lambda state, _: 8 * STEP * torch.exp(-(state**2).sum(-1) / 0.18),
+        2,
+        torch.eye(2) * (2 * NOISE / STEP),
+        num_samples=samples,
+        horizon=STEPS,
+        terminal_state_cost=lambda states, _: (states[..., -1, 0] - 1) ** 2 + states[..., -1, 1] ** 2,
+        lambda_=LAMBDA,
+    )
+    if compiled:
+        planner.compile()
+
+    def plan() -> np.ndarray:
+        planner.U = torch.zeros(STEPS, 2)
+        with torch.no_grad():
+            return planner.command(torch.tensor(START)).numpy()
+
+    return plan
+
+
+def first_control(plan: Plan) -> str:
+    controls = np.array([plan() for _ in range(10 * REPEATS)])
+    (x, y), error = controls.mean(axis=0), controls.std(axis=0).max() / np.sqrt(len(controls))
+    return f"{x:.3f}, {y:.3f} ± {error:.3f}"
+
+
+def measure(samples: int) -> dict[str, object]:
+    ours, timed = psilab(samples), []
+    seconds = fastest(ours, REPEATS)
+    for threads, compiled in product((1, 2), (False, True)):
+        torch.set_num_threads(threads)
+        timed.append((fastest(peer(samples, compiled), REPEATS // 2), threads, compiled))
+    (peer_seconds, threads, compiled), theirs = min(timed), peer(samples, False)
+    return {
+        "seconds": seconds,
+        "peer": f"pytorch-mppi ({threads} threads, {'compiled' if compiled else 'eager'})",
+        "peer_seconds": peer_seconds,
+        "ratio": peer_seconds / seconds,
+        "first_control": first_control(ours),
+        "peer_first_control": first_control(theirs),
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(int(sys.argv[1]))))
