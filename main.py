@@ -15,6 +15,7 @@ from lab.errors import InputError
 
 if TYPE_CHECKING:
     from lab.document import Document
+    from solvers.jit import Checkpoint
     from widgets.render.size import Size
     from widgets.theme import Theme
 
@@ -87,7 +88,7 @@ def solve(words: list[str]) -> None:
     with _progress() as announce:
         announce("solving")
         with _naming(options.preset):
-            readouts, arrays = experiment_of(scene).report(scene, options.crowd, lambda: announce("solving"))
+            readouts, arrays = experiment_of(scene).report(scene, options.crowd, announce)
         if options.out:
             announce(f"writing {options.out}")
             with replacing(options.out) as draft, draft.open("wb") as file:
@@ -264,15 +265,15 @@ def _naming(preset: str) -> Iterator[None]:
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[str], None]]:
+def _progress() -> "Iterator[Checkpoint]":
     """Say what is going on, on a terminal's standard error."""
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0
     with tqdm(bar_format="{desc} [{elapsed}]", disable=None, leave=False, miniters=0) as bar:
 
-        def announce(words: str) -> None:
-            bar.set_description_str(words, refresh=False)
+        def announce(doing: str = "") -> None:
+            bar.set_description_str(doing or bar.desc, refresh=False)
             bar.update(0)
 
         yield announce

@@ -20,6 +20,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 import presets
+from benchmarks.mazes import lake
 from lab.document import Document
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.refine import refine
@@ -69,7 +70,7 @@ class Watcher(QObject):
             session.take_news()  # as the canvas is about to
             self._drawn = (
                 session.revisions["answer"],
-                session.revisions["live" if session.scene.kind.reads("mppi") else "crowds"],
+                next(session.revisions[part] for part in ("live", "crowds", "answer") if part in session.revisions),
                 session.result.headline[1].value if session.scene.experiment == "steer" else math.nan,
             )
         return False
@@ -162,14 +163,23 @@ def delays(edits: list[tuple[float, int]], shown: list[tuple[float, int]]) -> li
     ]
 
 
+def document_of(name: str) -> Document:
+    lakes = {
+        "lake-64": {"world.horizon": 300},
+        "lake-64-discounted": {"world.horizon": None, "grid.discount": 0.99},
+        "lake-64-endless": {"world.horizon": None, "grid.step": -0.002},
+    }
+    if name in lakes:
+        return Document.open(presets.path_of("frozen-lake"), {"grid.map": lake(64), "grid.slip": 0.3} | lakes[name])
+    return Document.open(presets.path_of(name))
+
+
 def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
     """`tool` is a brush, a slider or a ring. If `judged`, an answer counts once its V is near the converged one."""
     application = QApplication([])
     prepare(application)
     with tempfile.TemporaryDirectory() as folder:
-        window = Window(
-            [Document.open(presets.path_of(preset))], QSettings(f"{folder}/s.ini", QSettings.Format.IniFormat)
-        )
+        window = Window([document_of(preset)], QSettings(f"{folder}/s.ini", QSettings.Format.IniFormat))
         window.resize(1600, 900)
         window.show()
         spin_until(lambda: not window.session.busy)

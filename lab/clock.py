@@ -8,7 +8,10 @@ REST_SECONDS = 0.8
 
 
 def pace_of(scene: Scene) -> float:
-    """The factor on any speed. A vehicle with a horizon moves in real time."""
+    """The factor on any speed. A vehicle with a horizon moves in real time, and a grid world at a pace to follow."""
+    if scene.experiment == "grid":
+        steps = scene.world.horizon or 50
+        return SWEEP_SECONDS / min(max(steps / 6, min(steps / 2.5, 9)), 24)
     return SWEEP_SECONDS / min(scene.world.horizon or 3 * SWEEP_SECONDS, 600) if scene.experiment == "vehicle" else 1.0
 
 

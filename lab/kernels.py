@@ -23,6 +23,8 @@ def need_compiling(scene: Scene | None = None) -> bool:
 
 def group_of(scene: Scene) -> str:
     """The kernels that a scene needs beyond the first ones."""
+    if scene.kind.finite or scene.experiment == "walk":
+        return "finite"
     if scene.experiment in ("cures", "mppi", "vehicle"):
         return scene.vehicle.kind if scene.experiment == "vehicle" else scene.experiment
     return "further" if scene.experiment != "steer" or not Field.of(scene, "cost.goal").is_zero else "compiled"

@@ -1,5 +1,6 @@
 """An experiment's readouts by dotted name, as tables and plots need them."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -15,6 +16,13 @@ def flatten(nested: Any, name: str = "") -> dict[str, Readout]:
     return {
         leaf: value for key, part in parts for leaf, value in flatten(part, f"{name}.{key}".removeprefix(".")).items()
     }
+
+
+def finite(nested: Any) -> Any:
+    """The same readouts, with None for each number that is infinite or undefined."""
+    if isinstance(nested, Mapping):
+        return {name: finite(part) for name, part in nested.items()}
+    return (float(nested) + 0.0 if math.isfinite(nested) else None) if isinstance(nested, float) else nested
 
 
 def error_name(name: str) -> str:

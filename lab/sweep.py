@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lab.errors import InputError, suggestion
-from lab.experiments import Checkpoint, experiment_of
+from lab.experiments import experiment_of
 from lab.readouts import NOTICE, Readout, flatten, names_in
 from lab.scene.edits import build
 from lab.scene.model import Scene
 from lab.scene.text import parse_value, value_text
+from solvers.jit import Checkpoint
 
 MOST_POINTS = 400
 LEFT_OUT = "none"

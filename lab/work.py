@@ -28,7 +28,7 @@ class Helper:
     def start(self, job: Callable[[Checkpoint], Done]) -> Future[Done]:
         return self._pool.submit(job, self._checkpoint)
 
-    def _checkpoint(self) -> None:
+    def _checkpoint(self, doing: str = "") -> None:
         if self._left.is_set():
             raise CancelledError
 

@@ -11,29 +11,34 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from lab import experiments
 from lab.experiments import Parts
 from lab.scene.model import Scene
+from solvers.jit import Checkpoint
 
 PATIENCE = (0.0, 0.0, 0.4)
 """An edit cancels a step of the experiment only if that step has finished within this many seconds: so never the field
 or the crowd, and the panels only so often. It cancels any later step at once."""
+QUIET_SECONDS = 0.25
+"""Progress is published no more often than this."""
 NICENESS = 3
 """When cores are short, the window and the field go before the crowd."""
 
-Experiment = Callable[[Scene, Callable[[], None]], Iterator[Parts]]
+Experiment = Callable[[Scene, Checkpoint], Iterator[Parts]]
 
 
 @dataclass(frozen=True)
 class News:
-    """What became of the snapshot numbered `revision`: some parts of its result, a fault, or that it is finished."""
+    """What became of the snapshot numbered `revision`: some parts of its result, a fault, its end, or progress."""
 
     revision: int
     parts: Parts = field(default_factory=dict)
     fault: Exception | None = None
     finished: bool = False
+    doing: str = ""
 
 
 class _CancelledError(Exception):
@@ -47,6 +52,7 @@ class _Ticket:
     revision: int
     taken: int = 0
     protected: bool = True
+    last_said: float = field(default_factory=time.monotonic)
 
 
 class _Job(NamedTuple):
@@ -75,7 +81,7 @@ class Worker:
         """Start on a snapshot. Revisions must rise. `afresh` abandons all earlier ones, however far they are."""
         self._newest = revision
         ticket = _Ticket(self._newest)
-        job = _Job(ticket, self._experiment(scene, lambda: self._checkpoint(ticket)))
+        job = _Job(ticket, self._experiment(scene, partial(self._checkpoint, ticket)))
         if afresh:
             self._oldest_wanted = ticket.revision
         if self._synchronous:
@@ -118,9 +124,12 @@ class Worker:
             job, self._waiting[lane] = self._waiting[lane], None
             return None if self._closed else job
 
-    def _checkpoint(self, ticket: _Ticket) -> None:
+    def _checkpoint(self, ticket: _Ticket, doing: str = "") -> None:
         if self._closed or ticket.revision < (self._oldest_wanted if ticket.protected else self._newest):
             raise _CancelledError
+        if doing and time.monotonic() > ticket.last_said + QUIET_SECONDS:
+            ticket.last_said = time.monotonic()
+            self._publish(News(ticket.revision, doing=doing))
 
     def _take_step(self, job: _Job) -> bool:
         """Publish the job's next parts, and say whether it may have more."""

@@ -25,6 +25,17 @@ GROUPS = {
     ),
     "Inference": ("dictionary", "brownian-bridge", "gaussian-bridge", "morph", "guidance"),
     "The fine print": ("no-noise", "risk-spring", "risk-pass"),
+    "Discrete worlds": (
+        "frozen-lake",
+        "frozen-lake-8x8",
+        "cliff-walk",
+        "grid-maze",
+        "q-learning",
+        "surrogate",
+        "todorov",
+    ),
+    "Optimism": ("lottery", "casino", "risky-bridge"),
+    "Free energy": ("free-energy", "no-feedback", "global-tilt", "t-maze", "matching-pennies", "stag-hunt"),
     "Tours": ("tour-detour", "tour-cooling", "tour-kept"),
 }
 """In the order of the argument."""

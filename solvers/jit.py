@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import numba
 import numpy as np
@@ -17,11 +17,13 @@ Index = Any
 """An unsigned integer, which indexes with no test for a negative."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-Checkpoint = Callable[[], None]
-"""Called between bursts of work. It cancels the work by raising."""
+
+class Checkpoint(Protocol):
+    def __call__(self, doing: str = "") -> None:
+        """Called between bursts of work, which may say what it is `doing`. It cancels the work by raising."""
 
 
-def keep_going() -> None:
+def keep_going(doing: str = "") -> None:
     """The checkpoint that never cancels."""
 
 

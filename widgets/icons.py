@@ -28,6 +28,8 @@ _SHAPES = {
     "payoff": '<path d="M4 18h5c3 0 2-11 5-11s2 6 6 6"/>',
     "goal": f'<path d="M7 20V4"/><path d="M7 5h11l-3 3.5 3 3.5H7z" {_SOLID} fill-opacity="0.45"/>',
     "ruin": f'<rect x="5.5" y="5.5" width="13" height="13" rx="1" {_SOLID}/>',
+    "pit": f'<circle cx="12" cy="12" r="7.5"/><circle cx="12" cy="12" r="3.5" {_SOLID}/>',
+    "inspect": '<circle cx="10.5" cy="10.5" r="5.5"/><path d="M14.5 14.5L20 20"/>',
     "hill": f'<path d="M3 18c5 0 5-11 9-11s4 11 9 11z" {_SOLID} fill-opacity="0.45"/>',
     "end": '<circle cx="12" cy="12" r="7" stroke-dasharray="2.4 3.1"/><circle cx="12" cy="12" r="3"/>',
     "ice": '<path d="M12 4v16M5 8l14 8M5 16l14-8M10 5l2 2 2-2M10 19l2-2 2 2" stroke-width="1.4"/>',

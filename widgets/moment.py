@@ -8,6 +8,7 @@ from lab.experiments.steer.problem import Problem
 from lab.scene.frame import Frame
 from lab.scene.marks import Stroke
 from lab.scene.model import Scene
+from widgets import numerals
 from widgets.theme import Theme
 
 
@@ -26,6 +27,14 @@ class Moment:
     ghost: Ghost | None = None
     caption: str = ""
     brush: Stroke | None = None
+    pane: int = 0
+
+    @property
+    def clock(self) -> str:
+        """The time on show, as it is written."""
+        horizon = self.frame.horizon
+        now = self.time * horizon
+        return f"{int(now + 1e-6):,}" if self.scene.kind.finite else numerals.clock(now, horizon)
 
     @property
     def frame(self) -> Frame:

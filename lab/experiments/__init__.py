@@ -6,13 +6,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from lab.scene.model import Scene
+from solvers.jit import Checkpoint
 
 if TYPE_CHECKING:
     from lab.experiments.results import Report, Result
 
 Parts = Mapping[str, Any]
 """Some parts of an experiment's result, by name. Each replaces the part of that name that came before."""
-Checkpoint = Callable[[], None]
 
 EXPERIMENTS = {
     "steer": "steer.run",
@@ -28,6 +28,13 @@ EXPERIMENTS = {
     "mppi": "mppi.particle",
     "vehicle": "mppi.vehicle",
     "radial": "radial.run",
+    "grid": "gridworld.run",
+    "walk": "gridworld.walk",
+    "lottery": "small.lottery",
+    "free-energy": "small.free_energy",
+    "wind": "small.wind",
+    "t-maze": "small.t_maze",
+    "game": "small.game",
 }
 
 

@@ -27,8 +27,10 @@ class Ghost:
 
     @classmethod
     def of(cls, scene: Scene, result: Result) -> "Ghost | None":
-        if not (result.headline and (crowds := result.crowds)):
+        if not (result.headline and result.plays):
             return None
+        if not (crowds := result.crowds):
+            return cls(Frame.of(scene.world), *result.headline, None)
         drifts = scene.experiment in ("duality", "exit", "option")
         paths = ended(crowds.passive, crowds.last_tick) if drifts else crowds.steered
         return cls(Frame.of(scene.world).lasting(crowds.horizon), *result.headline, paths)

@@ -73,6 +73,16 @@ class Result:
         return self.crowds.horizon if self.crowds else None
 
     @property
+    def plays(self) -> bool:
+        """Whether there is yet anything that moves with time."""
+        return self.crowds is not None
+
+    @property
+    def rests_from(self) -> float:
+        """The share of the clock after which nothing moves."""
+        return 1.0
+
+    @property
     def headline(self) -> tuple[str, Figure] | None:
         """The one number to compare two results by, with its symbol."""
         raise NotImplementedError

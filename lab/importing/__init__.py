@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lab.errors import InputError
+from lab.importing.gridding import stage_grid
 from lab.importing.readers import Reading, read_array, read_picture
 from lab.importing.ros import read_map
 from lab.importing.staging import stage
@@ -33,9 +34,13 @@ def import_file(path: Path, changes: Changes | None = None, checkpoint: Checkpoi
         if path.suffix.lower() not in READERS:
             raise InputError(f"cannot import that kind of file; give one that ends in {', '.join(READERS)}")
         reading: Reading = READERS[path.suffix.lower()](path)
+        title = path.stem[:200].encode(errors="replace").decode()
+        if changes and changes.get("experiment") == "grid":
+            scene, notes = stage_grid(reading, title, changes)
+            return Imported(scene, [*reading.notes, *notes])
         later = {key: value for key, value in (changes or {}).items() if key.partition(".")[0] in AFTERWARDS}
         first = {key: value for key, value in (changes or {}).items() if key not in later}
-        scene, notes = stage(reading, path.stem[:200].encode(errors="replace").decode(), first, checkpoint)
+        scene, notes = stage(reading, title, first, checkpoint)
         return Imported(build(scene, later), [*reading.notes, *notes])
     except OSError as error:
         fault = f"cannot read it: {error.strerror or error}"

@@ -14,16 +14,27 @@ if TYPE_CHECKING:
     from lab.scene.model import Scene
 
 MOST_CELLS = {1: 65_536, 2: 2048}
+MOST_STEPS, MOST_CELL_STEPS, MOST_IN_WIND = 100_000, 2**30, 400
 
 
 def faults_of(scene: "Scene") -> list[str]:
-    return [*_of_experiment(scene)] or [*_of_place(scene), *_of_formulas(scene), *_of_paint(scene), *_of_time(scene)]
+    return [*_of_experiment(scene)] or [
+        *_of_place(scene),
+        *_of_formulas(scene),
+        *_of_paint(scene),
+        *_of_time(scene),
+        *_of_steps(scene),
+    ]
 
 
 def _of_experiment(scene: "Scene") -> Iterator[str]:
     kind, name, world = scene.kind, scene.experiment, scene.world
     for key in _keys_set(scene):
-        if not kind.reads(key) and not {key, key.partition(".")[0]} & {*kind.derived, *kind.tolerates}:
+        if not kind.reads(key) and not {key, key.partition(".")[0]} & {
+            *kind.derived,
+            *kind.tolerates,
+            *(f"world.{each}" for each in kind.fitted),
+        }:
             yield f"{key}: the {name} experiment has no use for it; leave it out"
     paintable = {"cost.terminal"} if name == "option" else {field for field in get_args(FieldName) if kind.reads(field)}
     for number, stroke in enumerate(scene.paint):
@@ -35,6 +46,7 @@ def _of_experiment(scene: "Scene") -> Iterator[str]:
         "bridge": {"end.at": has_end},
         "guidance": {"world.y": world.y, "component": scene.component},
         "vehicle": {"world.y": world.y},
+        "walk": {"world.y": world.y},
         "radial": {"world.dimensions": world.hidden_dimensions},
     }
     for key in (key for key, given in needs.get(name, {}).items() if not given):
@@ -63,10 +75,10 @@ def _keys_set(scene: "Scene") -> Iterator[str]:
 def _of_time(scene: "Scene") -> Iterator[str]:
     painted = any("cost.goal" in stroke.on and not stroke.erase for stroke in scene.paint)
     has_goal = scene.cost.goal or painted or (scene.target and scene.target.radius)
-    if scene.world.horizon is None and not (has_goal or scene.experiment in ("exit", "vehicle")):
+    if scene.world.horizon is None and not (has_goal or scene.experiment in ("exit", "vehicle", "grid")):
         yield f"world.horizon: is missing; add it{', or a cost.goal' * (scene.experiment == 'steer')}"
         return
-    why = "the exit experiment is steady" if scene.experiment == "exit" else "there is no world.horizon"
+    why = f"the {scene.experiment} experiment is steady" if scene.world.horizon else "there is no world.horizon"
     for key, formula in scene.formulas.items():
         if "t" in formula.variables and (scene.is_steady or key in ("cost.goal", "world.ice")):
             yield f"{key}: it cannot depend on t, since {why if scene.is_steady else 'such a region stands still'}"
@@ -74,6 +86,19 @@ def _of_time(scene: "Scene") -> Iterator[str]:
         in_time = not scene.world.y and stroke.path.points.shape[1] == 2 and not set(stroke.on) <= set(TIMELESS)
         if stroke.during or in_time:
             yield f"paint[{number}]: it cannot come and go, since {why}{'; give its points x alone' * in_time}"
+
+
+def _of_steps(scene: "Scene") -> Iterator[str]:
+    if not scene.kind.finite:
+        return
+    steps, (columns, rows) = scene.world.horizon or 1.0, scene.grid.shape
+    most = MOST_IN_WIND if scene.experiment == "wind" else min(MOST_STEPS, MOST_CELL_STEPS // (columns * rows))
+    if not (float(steps).is_integer() and steps <= most):
+        yield f"world.horizon: it counts actions, so give a whole number, which in this world may be up to {most:,}"
+    if not 1e-9 <= scene.cost.lambda_ <= 1e9:
+        yield "cost.lambda: give a λ from 1e-9 to 1e9"
+    if scene.grid.map and (len(scene.grid.map[0]) > columns or len(scene.grid.map) > rows):
+        yield f"grid.size: the map needs at least [{len(scene.grid.map[0])}, {len(scene.grid.map)}]"
 
 
 def _of_place(scene: "Scene") -> Iterator[str]:
@@ -97,6 +122,8 @@ def _of_place(scene: "Scene") -> Iterator[str]:
     if world.cells and world.cells > MOST_CELLS[world.dimensions]:
         yield f"world.cells: the limit is {MOST_CELLS[world.dimensions]:,} in this many dimensions"
     width, height = world.x[1] - world.x[0], world.y[1] - world.y[0] if world.y else None
+    if scene.kind.finite:
+        return
     if height and not 1e-3 <= width / height <= 1e3:
         yield "world.y: one side of the world is over 1,000 times the other; leave out y for a line"
     elif world.horizon and not 1e-12 <= world.noise * world.horizon / max(width, height or 0) ** 2 <= 1e6:

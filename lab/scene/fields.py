@@ -195,7 +195,7 @@ def _with_strokes(field: Field, strokes: tuple[Stroke, ...], under: Array, xs: A
     rows = ys if field.frame.planar else times * PAINT_ASPECT
     for curves, some in groupby(strokes, lambda stroke: stroke.shape == "curve"):
         if not curves:
-            lay([_mark(field, stroke) for stroke in some], xs, rows, samples.reshape(-1, len(xs)))
+            lay([mark_of(field, stroke) for stroke in some], xs, rows, samples.reshape(-1, len(xs)))
         for curve in some if curves else ():
             places, (along, heights) = (
                 field.frame.restore(0, xs),
@@ -206,7 +206,7 @@ def _with_strokes(field: Field, strokes: tuple[Stroke, ...], under: Array, xs: A
     return samples
 
 
-def _mark(field: Field, stroke: Stroke) -> Mark:
+def mark_of(field: Field, stroke: Stroke) -> Mark:
     frame, points, shape = field.frame, stroke.path.points, _SHAPES[stroke.shape]
     radius = (stroke.radius or 0.0) / frame.length if shape == STROKE else 0.0
     x = (points[:, -1] - frame.origin[0]) / frame.length

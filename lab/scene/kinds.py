@@ -5,14 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from lab.scene.discrete import Grid
 from lab.scene.extras import Option
 from lab.scene.planning import Mppi
 
 ExperimentName = Literal[
     "steer", "duality", "exit", "option", "hopf-cole", "superpose", "condition", "bridge", "guidance",
-    "cures", "mppi", "vehicle", "radial",
+    "cures", "mppi", "vehicle", "radial", "grid", "walk", "lottery", "free-energy", "wind", "t-maze", "game",
 ]  # fmt: skip
 COMMON = ("format", "title", "about", "experiment", "seed", "sampling.crowd", "view", "try", "tour")
 _SPACE = ("world.x", "world.y", "world.horizon", "world.drift")
@@ -30,7 +31,8 @@ Tables = dict[str, Any]
 class Kind:
     """`layers` and `panels` are on show unless a preset says otherwise. If it is not `priced`, λ may be left out.
 
-    `derive` makes the tables that follow from others. They are never saved, and cannot be set.
+    `derive` makes the tables that follow from others. They are never saved, and cannot be set. Nor are the keys of
+    [world] that are `fitted` to the rest. One that is `finite` counts time in steps, and one not `timed` has none.
     It `tolerates` some keys that it does not read, so that a scene of `steer` runs as it is.
     """
 
@@ -42,6 +44,9 @@ class Kind:
     derive: Callable[[Tables], Tables] = lambda _: {}
     defaults: Tables = field(default_factory=dict)
     tolerates: tuple[str, ...] = ()
+    fitted: tuple[str, ...] = ()
+    finite: bool = False
+    timed: bool = True
 
     def reads(self, key: str) -> bool:
         """Whether it reads a key, or any within it."""
@@ -85,8 +90,49 @@ def _radii(tables: Tables) -> Tables:
         axis = (0.0, math.ceil(top / step) * step)
     except (LookupError, TypeError, ValueError, OverflowError):
         axis = (0.0, 1.0)  # the fault is reported under its own key
-    given = tables["world"]
-    return {"world": {**given, "x": axis} if isinstance(given, Mapping) else given.model_copy(update={"x": axis})}
+    return _fitted(tables, x=axis)
+
+
+def _fitted(tables: Tables, **keys: Any) -> Tables:
+    world = tables["world"]
+    if isinstance(world, BaseModel):
+        return {"world": world.model_copy(update=keys)}
+    return {"world": {**world, **keys}} if isinstance(world, Mapping) else {}
+
+
+def _cells(tables: Tables) -> Tables:
+    """A plane in which each cell's centre is a whole number."""
+    try:
+        grid = Grid.model_validate(tables.get("grid", {}))
+    except ValidationError:
+        grid = Grid()  # the fault is reported under its own key
+    x, y = ((-0.5, side - 0.5) for side in grid.shape)
+    start = tables.get("start", {})
+    completed = {"start": {"at": grid.start} | start} if isinstance(start, dict) else {}
+    return _fitted(tables, x=x, y=y, noise=1.0) | completed
+
+
+def _diagram(*keys: str, layers: tuple[str, ...] = (), panels: tuple[str, ...], steps: int | None) -> Kind:
+    """An experiment whose canvas is a diagram. It lasts some `steps`, or with None has no time."""
+    sheet = {"x": (0.0, 1.6), "y": (0.0, 1.0), "noise": 1.0}
+    free = "world.horizon" in keys
+
+    def derive(tables: Tables) -> Tables:
+        world = _fitted(tables, **sheet) if free else {"world": {**sheet, "horizon": steps or 1}}
+        return world | {"start": {"at": [0, 0]}}
+
+    return Kind(
+        (*keys, "cost.lambda"),
+        layers,
+        panels,
+        priced=True,
+        derived=("start",) if free else ("start", "world"),
+        derive=derive,
+        defaults={"cost": {"lambda": 1}, "sampling": {"crowd": 200}} | ({"world": {"horizon": steps}} if free else {}),
+        fitted=tuple(sheet),
+        finite=True,
+        timed=steps is not None,
+    )
 
 
 KINDS: dict[str, Kind] = {
@@ -155,6 +201,33 @@ KINDS: dict[str, Kind] = {
         priced=True,
         derive=_radii,
         defaults={"world": {"dimensions": 100}, "start": {"at": 0}},
-        tolerates=("world.x",),
+        fitted=("x",),
     ),
+    "grid": Kind(
+        (
+            *("parameters", "paint", "picture", "grid", "world.horizon", "world.ice", "start.at"),
+            *("cost.lambda", "cost.running", "cost.walls", "cost.goal", "cost.pit"),
+        ),
+        ("cost", "arrows", "exact", "steered", "rewards"),
+        ("returns", "cell", "dice", "ledger"),
+        priced=True,
+        derive=_cells,
+        defaults={"world": {}, "sampling": {"crowd": 600}},
+        fitted=("x", "y", "noise"),
+        finite=True,
+    ),
+    "walk": Kind(
+        tuple(key for key in (*_COSTS, "start.at") if key != "start"),
+        ("cost", "steered"),
+        ("iterations", "ledger"),
+        priced=True,
+        tolerates=("sampling",),
+    ),
+    "lottery": _diagram("lottery", layers=("steered",), panels=("price", "ledger"), steps=2),
+    "free-energy": _diagram("evidence", panels=("section", "ledger"), steps=None),
+    "wind": _diagram(
+        "wind", "world.horizon", layers=("exact", "steered"), panels=("belief", "section", "ledger"), steps=24
+    ),
+    "t-maze": _diagram("cue", panels=("belief", "section", "ledger"), steps=2),
+    "game": _diagram("game", panels=("price", "ledger"), steps=None),
 }

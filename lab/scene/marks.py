@@ -26,10 +26,18 @@ FieldName = Literal[
     "start.region",
     "end.region",
     "world.ice",
+    "cost.pit",
 ]
-REGIONS = ("cost.walls", "cost.goal", "start.region", "end.region", "world.ice")
+REGIONS = ("cost.walls", "cost.goal", "start.region", "end.region", "world.ice", "cost.pit")
 """The fields that are only on or off."""
-TIMELESS = {"cost.terminal": 1.0, "end.region": 1.0, "start.region": 0.0, "cost.goal": 0.5, "world.ice": 0.5}
+TIMELESS = {
+    "cost.terminal": 1.0,
+    "end.region": 1.0,
+    "start.region": 0.0,
+    "cost.goal": 0.5,
+    "world.ice": 0.5,
+    "cost.pit": 0.5,
+}
 """The fields that do not change, each with the share of the horizon at which it is read."""
 
 

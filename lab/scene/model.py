@@ -11,6 +11,7 @@ from pydantic import (
 )
 
 from lab.scene.agreement import faults_of
+from lab.scene.discrete import Cue, Evidence, Game, Grid, Lottery, Wind
 from lab.scene.extras import Channel, Component, End, Guidance, Mix, Option, Risk
 from lab.scene.formula import Formula
 from lab.scene.kinds import KINDS, ExperimentName, Kind
@@ -38,15 +39,18 @@ MOST_PARTICLES = 500_000
 MOST_KEPT = 100_000
 MOST_TRIALS = 1_000_000_000
 
-Shading = Literal["value", "desirability", "density", "cost", "time", "direct", "averaged", "none"]
+Shading = Literal[
+    "value", "desirability", "density", "cost", "time", "direct", "averaged", "forward", "posterior", "none"
+]
 LayerName = Literal[
     "cost", "contours", "arrows", "rollouts", "kept", "passive", "steered", "profiles", "direct", "linear", "averaged",
-    "plain", "annealed", "iterated", "resampled", "exact", "plan", "episodes", "model", "wind",
+    "plain", "annealed", "iterated", "resampled", "exact", "plan", "episodes", "model", "wind", "rewards",
 ]  # fmt: skip
 PanelName = Literal[
     "same-law", "rollouts", "risk", "dictionary", "overlap", "exits", "arrhenius", "price", "terms", "section",
     "variance", "iterations", "coupling", "race", "weights", "ess", "episodes",
-    "projection", "dimensions", "ledger", "about",
+    "projection", "dimensions", "returns", "cell", "dice", "learning", "surrogate", "belief",
+    "ledger", "about",
 ]  # fmt: skip
 Term = Literal["prior", "likelihood", "evidence", "free-energy", "score", "temperature"]
 
@@ -60,7 +64,9 @@ class World(Table):
     )
     noise: Positive = Field(title="Noise T", description="Each step has variance 2T·dt.")
     horizon: Positive | None = Field(
-        default=None, title="Horizon", description="The time at which Φ is paid. With a goal it may be left out."
+        default=None,
+        title="Horizon",
+        description="The time at which Φ is paid. With a goal it may be left out. A grid world counts steps.",
     )
     potential: FormulaText | None = Field(
         default=None, title="Potential", description="The drift is minus its gradient."
@@ -72,7 +78,9 @@ class World(Table):
         default=None, ge=16, title="Cells", description="Cells along the longer side; leave out and the solver chooses."
     )
     ice: FormulaText | None = Field(
-        default=None, title="Ice", description="A vehicle has little grip wherever this is not zero."
+        default=None,
+        title="Ice",
+        description="Wherever this is not zero, a vehicle has little grip and a grid world slips.",
     )
     hidden_dimensions: Count | None = Field(
         default=None,
@@ -110,6 +118,9 @@ class Cost(Table):
     )
     goal: FormulaText | None = Field(
         default=None, title="Goal", description="A path ends on reaching where this is not zero, and pays Φ there."
+    )
+    pit: FormulaText | None = Field(
+        default=None, title="Pits", description="A grid world has pits wherever this is not zero."
     )
 
 
@@ -181,6 +192,9 @@ class View(Table):
         description="The ranges across and up that the canvas shows; leave out to fit the world.",
     )
     term: Term | None = Field(default=None, title="Term", description="The term of the dictionary that is lit up.")
+    cell: tuple[Count, Count] | None = Field(
+        default=None, title="Cell", description="In a grid world, the column and row whose Q values are on show."
+    )
 
 
 class Suggestion(Table):
@@ -239,6 +253,12 @@ class Scene(Table):
     cures: Cures = Field(default=Cures(), title="Cures")
     mppi: Mppi = Field(default=Mppi(), title="MPPI")
     vehicle: Vehicle = Field(default=Vehicle(), title="Vehicle")
+    grid: Grid = Field(default=Grid(), title="Grid world")
+    lottery: Lottery = Field(default=Lottery(), title="Lottery")
+    evidence: Evidence = Field(default=Evidence(), title="Evidence")
+    wind: Wind = Field(default=Wind(), title="Wind")
+    cue: Cue = Field(default=Cue(), title="Cue")
+    game: Game = Field(default=Game(), title="Game")
     shove: tuple[Shove, ...] = Field(default=(), max_length=MOST_SHOVES, title="Shoves")
     sampling: Sampling = Field(default=Sampling(), title="Sampling")
     view: View = Field(default=View(), title="View")
@@ -279,8 +299,8 @@ class Scene(Table):
     @model_serializer(mode="wrap")
     def _without_derived_tables(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         tables = {name: table for name, table in dump(self).items() if name not in self.kind.derived}
-        if self.experiment == "radial":
-            tables.get("world", {}).pop("x", None)
+        for key in self.kind.fitted:
+            tables.get("world", {}).pop(key, None)
         return tables
 
     @property
@@ -289,8 +309,8 @@ class Scene(Table):
 
     @property
     def is_steady(self) -> bool:
-        """Whether its answer is the same at all times, so that nothing in it may change."""
-        return self.world.horizon is None or self.experiment == "exit"
+        """Whether nothing in it may change with time."""
+        return self.world.horizon is None or self.experiment in ("exit", "grid", "walk")
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -301,7 +321,7 @@ class Scene(Table):
     @property
     def formulas(self) -> dict[str, Formula]:
         """Every formula that is set, by its key, with the parameters given their values."""
-        every = {f"cost.{name}": getattr(self.cost, name) for name in ("running", "terminal", "walls", "goal")}
+        every = {f"cost.{name}": getattr(self.cost, name) for name in ("running", "terminal", "walls", "goal", "pit")}
         every |= {
             "world.potential": self.world.potential,
             "start.region": self.start.region,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QLineF, QPointF
 
 from lab.scene.marks import TIMELESS, Stroke
+from lab.scene.model import Scene
 from widgets.canvas.strip import Strip, value_at
 from widgets.canvas.viewport import Viewport
 
@@ -29,6 +30,7 @@ class Brush:
 
 
 BRUSHES = {
+    "inspect": Brush("Inspect", "Q", "Click a cell to see its Q values", "text", ()),
     "penalty": Brush("Penalty", "P", "Paint a cost for lingering", "penalty", ("cost.running",), 8),
     "reward": Brush("Reward", "R", "Paint a reward for lingering", "reward", ("cost.running",), -1),
     "payoff": Brush(
@@ -37,15 +39,16 @@ BRUSHES = {
     "wall": Brush("Wall", "W", "Paint a wall, which no particle crosses", "wall", ("cost.walls",)),
     "terminal": Brush("Terminal", "T", "Paint a cost for ending here", "terminal", ("cost.terminal",), 2),
     "goal": Brush("Goal", "G", "Paint a goal, which ends a path on arrival", "terminal", ("cost.goal",)),
+    "pit": Brush("Pit", "X", "Paint a pit, which ends the episode", "penalty", ("cost.pit",)),
     "ruin": Brush("Ruin", "W", "Paint ruin, which ends a path on arrival", "wall", ("cost.walls",)),
     "hill": Brush("Hill", "U", "Raise the potential", "passive", ("world.potential",), 2),
     "start": Brush("Start", "S", "Paint a region for the crowd to start from", "text", ("start.region",)),
     "end": Brush("End", "N", "Paint a region for the crowd to end in", "terminal", ("end.region",)),
-    "ice": Brush("Ice", "K", "Paint ice, on which wheels have little grip", "text", ("world.ice",)),
+    "ice": Brush("Ice", "K", "Paint ice, on which there is little grip", "text", ("world.ice",)),
     "shove": Brush("Shove", "V", "Drag anywhere to push the vehicle that way", "text", ()),
     "eraser": Brush("Eraser", "E", "Clear any paint", "text", ()),
 }
-ERASER, PAYOFF, SHOVE = BRUSHES["eraser"], BRUSHES["payoff"], BRUSHES["shove"]
+ERASER, PAYOFF, SHOVE, INSPECT = (BRUSHES[name] for name in ("eraser", "payoff", "shove", "inspect"))
 ON_STRIP = (("cost.terminal",), ("end.region",))
 
 SHAPES = {"freehand": "F", "line": "I", "rectangle": "B", "ellipse": "O"}
@@ -116,9 +119,9 @@ class Curve:
 
 
 class Trail:
-    """A stroke while it is drawn. In a scene that is `steady`, one on a line stands at all times."""
+    """A stroke while it is drawn. On a steady line it stands at all times, and in a grid world it keeps to cells."""
 
-    def __init__(self, tool: Tool, viewport: Viewport, start: QPointF, steady: bool) -> None:
+    def __init__(self, tool: Tool, viewport: Viewport, start: QPointF, scene: Scene) -> None:
         frame, fields, erasing = viewport.frame, tool.fields, tool.brush is ERASER
         during = tool.during if frame.planar and not set(fields) <= set(TIMELESS) else None
         if erasing and (during or not frame.planar):
@@ -127,12 +130,14 @@ class Trail:
             here = 1.0 if across > 1 else 0.0 if across < OUTSET and "start.region" in fields else 0.5
             timed = [name for name in fields if not (during and name in TIMELESS)]
             fields = tuple(name for name in timed if TIMELESS.get(name, 0.5) == here) or fields
-        self._only_x = not frame.planar and (steady or set(fields) <= set(TIMELESS))
+        self._only_x = not frame.planar and (scene.is_steady or set(fields) <= set(TIMELESS))
         self._shape = tool.shape
         self._settings: dict[str, Any] = {"on": fields, "during": during}
         self._settings |= {"erase": True} if erasing else {"value": tool.value}
         boxed = tool.shape in ("rectangle", "ellipse")
-        self._settings |= {"shape": tool.shape} if boxed else {"radius": float(f"{tool.size * frame.length:.3g}")}
+        self._snap = (0.5 if boxed else 0.0) if scene.kind.finite else None
+        radius = max(tool.size * frame.length, 0.5 * scene.kind.finite)
+        self._settings |= {"shape": tool.shape} if boxed else {"radius": float(f"{radius:.3g}")}
         self._points = [self._written(viewport, start)] * (1 + boxed)
         self._start = self._last = start
         self._straight = boxed
@@ -156,7 +161,10 @@ class Trail:
         self._last, straight = point, shift or self._shape != "freehand"
         if straight and self._straight:
             self._points.pop()
-        self._points.append(self._written(viewport, self._constrained(point) if shift else point))
+        written = self._written(viewport, self._constrained(point) if shift else point)
+        if not straight and written == self._points[-1]:
+            return False
+        self._points.append(written)
         self._straight = straight
         return True
 
@@ -170,6 +178,8 @@ class Trail:
 
     def _written(self, viewport: Viewport, point: QPointF) -> str:
         place = viewport.in_units(*viewport.from_canvas(point))
+        if self._snap is not None:  # a stroke to the centres, and a box to the corners
+            return " ".join(f"{round(at + self._snap) - self._snap:g}" for at in place)
         words = [
             f"{rounded(at, (high - low) / 2000):.15g}" for at, (low, high) in zip(place, viewport.ranges, strict=True)
         ]

@@ -21,10 +21,11 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from lab.experiments.results import Result
 from widgets.canvas import drags, furniture, hover
-from widgets.canvas.brushes import ERASER, ON_STRIP, SHOVE
+from widgets.canvas.brushes import ERASER, INSPECT, ON_STRIP, SHOVE
 from widgets.canvas.furniture import Chip
 from widgets.canvas.overlays import draw_brush
 from widgets.canvas.picture import Layout, Picture
+from widgets.canvas.viewport import Viewport
 from widgets.drawing import fill_rounded, text_width, write
 from widgets.moment import Moment
 from widgets.shell.playback import FRAME_MILLISECONDS, Playback
@@ -45,6 +46,7 @@ class Canvas(QWidget):
         self._cursor: QPointF | None = None
         self._drag: drags.Drag | None = None
         self._last_drawn: object = None
+        self._pane, self._touched = 0, False
         self.setAccessibleName("Canvas")
         self.setMouseTracking(True)
         self.setMinimumSize(360, 260)
@@ -74,8 +76,14 @@ class Canvas(QWidget):
     @property
     def handles(self) -> dict[str, QPointF]:
         """Where each thing that can be dragged lies, by its key."""
-        viewport = self.arrangement.viewport
+        viewport = self._viewport
         return {key: each.place(viewport) for key, each in self._session.view.handles(self._moment()).items()}
+
+    @property
+    def _viewport(self) -> Viewport:
+        """Of the pane that the pointer is in, or that its drag began in."""
+        panes = self.arrangement.panes
+        return panes[min(self._pane, len(panes) - 1)]
 
     @property
     def _scale(self) -> float:
@@ -83,7 +91,9 @@ class Canvas(QWidget):
         return self.devicePixelRatioF() * self._session.scale
 
     def zoom(self, factor: float, about: QPointF | None = None, shift: QPointF | None = None) -> None:
-        viewport = self.arrangement.viewport
+        if self._session.view.diagram:
+            return
+        viewport = self._viewport
         self._session.edit({"view.window": viewport.moved(about or viewport.plot.center(), factor, shift or QPointF())})
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -92,7 +102,7 @@ class Canvas(QWidget):
             # Just after a frame the window leaves the interpreter free, so the answer is back for the next.
             QTimer.singleShot(0, self, self._session.send_edits)
         moment, layout, scale = self._moment(), self.arrangement, self._scale
-        session, theme, plot = self._session, moment.theme, layout.viewport.plot
+        session, theme, plot = self._session, moment.theme, layout.plot
         if event.region() == QRegion(self.rect()):
             self._last_drawn = layout, self._session.ready, self._session.fault
         with QPainter(self) as painter:
@@ -110,15 +120,16 @@ class Canvas(QWidget):
                 self._picture.draw_surround(painter, layout, moment, scale)
             self._picture.draw(painter, layout, moment, scale)
             self._draw_fading(painter, layout, moment)
-            painter.setClipRect(layout.viewport.lively)
+            painter.setClipRect(layout.lively)
             self._draw_cursor(painter, layout, moment)
-            occupied = session.presenting or session.document.scene.tour or session.scene.view.term
-            if not (session.document.can_undo or occupied):
+            occupied = session.presenting or session.document.scene.tour or session.scene.view.term or self._touched
+            if session.view.invitation and not (layout.headed or session.document.can_undo or occupied):
                 furniture.draw_banner(painter, plot, session.view.invitation, theme.text, theme, 0.93)
             write(painter, plot.right() - 10, plot.top() + 15, session.activity, theme.muted, anchor=1)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        point, viewport, tool = self._place(event), self.arrangement.viewport, self._toolbox.tool
+        self._point_at(point := self._place(event))
+        viewport, tool, view = self._viewport, self._toolbox.tool, self._session.view
         painting = event.button() == Qt.MouseButton.LeftButton
         if self._drag or not self._session.ready:
             return
@@ -128,6 +139,10 @@ class Canvas(QWidget):
             self._drag = drags.moving(self._session, key, viewport, self.handles[key] - point)
         elif not self._is_on_plot(point):
             return
+        elif painting and view.touch and (view.diagram or (tool and tool.brush is INSPECT)):
+            self._drag, self._touched = drags.touching(self._session, view.touch, viewport, point), True
+        elif view.diagram:
+            return
         elif painting and tool and tool.brush is SHOVE:
             self._drag = drags.shoving(self._session, point)
         elif painting and tool:
@@ -136,11 +151,13 @@ class Canvas(QWidget):
             self._drag = drags.panning(self._session, point)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._cursor = point = self._place(event)
+        self._point_at(point := self._place(event))
         if self._drag:
-            self._drag(self.arrangement.viewport, point, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            self._drag(self._viewport, point, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
         elif self._chip_at(point):
             self.setCursor(Qt.CursorShape.PointingHandCursor)
+        elif self._session.view.diagram:
+            self.setCursor(Qt.CursorShape.ArrowCursor)
         elif self._handle_at(point) or (self._is_on_plot(point) and not self._toolbox.brush):
             self.setCursor(Qt.CursorShape.OpenHandCursor)
         else:
@@ -177,9 +194,12 @@ class Canvas(QWidget):
     def _place(self, event: QSinglePointEvent) -> QPointF:
         return event.position() / self._session.scale
 
+    def _point_at(self, point: QPointF) -> None:
+        self._cursor, self._pane = point, self._pane if self._drag else self.arrangement.pane_at(point)
+
     def _lively(self, layout: Layout) -> QRect:
         scale = self._session.scale
-        return QTransform.fromScale(scale, scale).mapRect(layout.viewport.lively).toAlignedRect()
+        return QTransform.fromScale(scale, scale).mapRect(layout.lively).toAlignedRect()
 
     def _moment(self) -> Moment:
         return self._session.moment(self._playback.time)
@@ -201,7 +221,7 @@ class Canvas(QWidget):
             self.update()
 
     def _start_afresh(self) -> None:
-        self._picture, self._fading, self._drag = Picture(live=True), None, None
+        self._picture, self._fading, self._drag, self._touched = Picture(live=True), None, None, False
 
     def _fade_from(self, former: Result) -> None:
         if self._fading is None:
@@ -213,15 +233,15 @@ class Canvas(QWidget):
             return
         former, picture, began = self._fading
         remaining = 1 - (time.perf_counter() - began) / FADE_SECONDS
-        if remaining <= 0 or self._drag or type(former) is not type(moment.result):
+        if remaining <= 0 or self._drag or layout.headed or type(former) is not type(moment.result):
             self._fading = None
             return
         picture.draw_translucent(painter, layout, replace(moment, result=former), self._scale, remaining)
         QTimer.singleShot(FRAME_MILLISECONDS, self, self._refresh)
 
     def _draw_cursor(self, painter: QPainter, layout: Layout, moment: Moment) -> None:
-        point, viewport, brush, theme = self._cursor, layout.viewport, self._toolbox.brush, moment.theme
-        if point is None or not self._is_on_plot(point):
+        point, viewport, brush, theme = self._cursor, self._viewport, self._toolbox.brush, moment.theme
+        if point is None or self._session.view.diagram or not self._is_on_plot(point):
             return
         if brush and self._toolbox.is_round and not self._handle_at(point):
             erasing_there = brush is ERASER and point.x() >= viewport.strip.left()
@@ -229,13 +249,15 @@ class Canvas(QWidget):
             draw_brush(painter, viewport, point, self._toolbox.radius, on_strip, getattr(theme, brush.colour), theme)
         if not self._drag:
             view, at, plot = self._session.view, viewport.from_canvas(point), viewport.plot
-            words = "   ".join([*hover.place(moment, *at, view.axis), *view.readout(moment, *at)])
+            moment = replace(moment, pane=layout.panes.index(viewport))
+            place = [] if moment.scene.kind.finite else hover.place(moment, *at, view.axis)
+            words = "   ".join([*place, *view.readout(moment, *at)])
             box = QRectF(plot.left() + 6, plot.bottom() - 26, text_width(words, 12) + 16, 20)
             fill_rounded(painter, box, faded(theme.card, 0.85), 6)
             write(painter, box.left() + 8, box.center().y(), words, theme.text)
 
     def _is_on_plot(self, point: QPointF) -> bool:
-        viewport = self.arrangement.viewport
+        viewport = self._viewport
         return viewport.plot.united(viewport.strip).contains(point)
 
     def _chip_at(self, point: QPointF) -> Chip | None:

@@ -102,18 +102,27 @@ def whole_paths(
     return _develop(stage, colour, np.empty(sheet.shape, np.int32))
 
 
-def draw_crowd(stage: Stage, colour: str, paths: Array, last_tick: Array | None, boldness: float, style: Style) -> None:
+def draw_crowd(
+    stage: Stage, colour: str, paths: Array, last_tick: Array | None, boldness: float, style: Style, trails: bool = True
+) -> None:
     """`colour` names one of the theme's. A path whose last tick is −1 is left out."""
     if last_tick is None:
         last_tick = np.full(paths.shape[2], TICKS)
     if stage.moment.frame.planar:
-        _draw_dots(stage, colour, paths, last_tick, boldness)
+        _draw_trailed(stage, colour, paths, last_tick, boldness, trails)
     else:
         _draw_history(stage, colour, paths, last_tick, boldness)
         _draw_profile(stage, colour, paths, last_tick, style)
 
 
-def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float) -> None:
+def draw_dots(stage: Stage, colour: str, places: Array, amounts: Array, radius: float) -> None:
+    """places: (2, dot). Whatever is already inked on the sheet is drawn with them."""
+    scale = stage.scale_within(MOST_PIXELS)
+    ink_dots(places[0], places[1], amounts, stage.viewport.placement(scale), max(radius * scale, 1.0), _sheet(stage))
+    stage.painter.drawImage(stage.viewport.plot, image_of(_develop(stage, colour, stage.scratch(scale))))
+
+
+def _draw_trailed(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float, trailed: bool) -> None:
     (tick, share), scale, sheet = tick_at(stage.moment.time), stage.scale_within(MOST_PIXELS), _sheet(stage)
     now, count = positions_at(paths, stage.moment.time), paths.shape[2]
     size = stage.viewport.box[3] / DOT_HEIGHT
@@ -123,7 +132,6 @@ def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldne
     now[:, gone] = paths[last_tick[gone], :, gone].T
     amounts[gone] *= np.maximum(1 - (tick + share - last_tick[gone]) / FADE_TICKS, 0) * (last_tick[gone] >= 0)
     place = stage.viewport.placement(scale)
-    ink_dots(now[0], now[1], amounts, place, max(DOT_RADIUS * scale * size**0.6, 1.0), sheet)
 
     # Each point of a trail is the mean of the path since then, which shows the heading and not the jitter.
     steps = np.maximum(tick - np.arange(TRAIL_TICKS), 0)
@@ -132,11 +140,11 @@ def _draw_dots(stage: Stage, colour: str, paths: Array, last_tick: Array, boldne
     ] * np.float32(share)
     trails = (np.cumsum(recent, axis=0) / np.arange(1, TRAIL_TICKS + 1, dtype=np.float32)[:, None, None])[::2]
     fading = np.linspace(0.4, 0, len(trails), dtype=np.float32)
-    alive = amounts[:TRAILED] * (last_tick[:TRAILED] > tick)
+    alive = amounts[:TRAILED] * (last_tick[:TRAILED] > tick) * trailed
     ink_paths(
         np.ascontiguousarray(trails[:, 0]), np.ascontiguousarray(trails[:, 1]), alive, fading, place, scale, sheet
     )
-    stage.painter.drawImage(stage.viewport.plot, image_of(_develop(stage, colour, stage.scratch(scale))))
+    draw_dots(stage, colour, now, amounts, DOT_RADIUS * size**0.6)
 
 
 def _draw_history(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float) -> None:

@@ -5,9 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QPointF
 
+from lab.scene.edits import Changes
 from widgets.canvas.brushes import PAYOFF, Curve, Tool, Trail, rounded
 from widgets.canvas.strip import payoff_strip
 from widgets.canvas.viewport import Viewport
+from widgets.moment import Moment
 from widgets.shell.session import Session
 
 Drag = Callable[[Viewport, QPointF, bool], None]
@@ -19,7 +21,7 @@ def painting(session: Session, tool: Tool, viewport: Viewport, start: QPointF) -
     trail = (
         Curve(payoff_strip(session.moment(0)), viewport, start)
         if drawn
-        else Trail(tool, viewport, start, session.scene.is_steady)
+        else Trail(tool, viewport, start, session.scene)
     )
     if "cost" not in session.scene.view.layers:
         session.edit({"view.layers": [*session.scene.view.layers, "cost"]})
@@ -39,11 +41,26 @@ def moving(session: Session, key: str, viewport: Viewport, offset: QPointF) -> D
 
     def carry_on(_: Viewport, point: QPointF, __: bool) -> None:
         place = viewport.in_units(*viewport.from_canvas(point + offset))
-        at = [rounded(part, (high - low) / 1000) for part, (low, high) in zip(place, viewport.ranges, strict=True)]
+        at = [
+            rounded(part, 1 if session.scene.kind.finite else (high - low) / 1000)
+            for part, (low, high) in zip(place, viewport.ranges, strict=True)
+        ]
         lows, highs = np.transpose([world.x, world.y] if world.y else [world.x])
-        at = np.clip(at[-world.dimensions :], lows, highs).tolist()
+        inset = 0.5 * session.scene.kind.finite
+        at = np.clip(at[-world.dimensions :], lows + inset, highs - inset).tolist()
         session.edit_soon({key: at if key.endswith(".at") else max(at[0], highs[0] / 1000)}, carry_on)
 
+    return carry_on
+
+
+def touching(
+    session: Session, touch: Callable[[Moment, float, float], Changes], viewport: Viewport, start: QPointF
+) -> Drag:
+    def carry_on(viewport: Viewport, point: QPointF, _: bool) -> None:
+        if session.result.answer and (changes := touch(session.moment(session.time), *viewport.from_canvas(point))):
+            session.edit_soon(changes, carry_on)
+
+    carry_on(viewport, start, False)
     return carry_on
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import contourpy
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainterPath
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from solvers.jit import Array
 from solvers.raster.field import shade_field
@@ -28,6 +28,10 @@ def draw_shade(stage: Stage, shade: Shade | None) -> None:
     if shade is None:
         painter.fillRect(viewport.plot, QColor(moment.theme.field[0]))
         return
+    if shade.blocky:
+        table = colour_table(shade.ramp)
+        draw_blocks(stage, table[(np.clip(shade.levels, 0, 1) * (len(table) - 1)).astype(int)], opaque=True)
+        return
     scale = stage.scale_within(MOST_PIXELS)
     pixels, place = stage.scratch(scale), viewport.placement(scale)
     width, height = moment.frame.sides if moment.frame.planar else (1, 1)
@@ -35,6 +39,20 @@ def draw_shade(stage: Stage, shade: Shade | None) -> None:
     room = np.empty((2, pixels.shape[1]), np.float32), np.empty(pixels.shape[1], np.uint32)
     shade_field(np.ascontiguousarray(shade.levels, np.float32), colour_table(shade.ramp), place, *room, pixels)
     painter.drawImage(viewport.plot, image_of(pixels, opaque=True))
+
+
+def draw_blocks(stage: Stage, colours: Array, opaque: bool) -> None:
+    """(row, column) from the bottom up, as sharp cells over the whole world. Those out of view are left out."""
+    whole, (rows, columns) = stage.viewport.whole_plane(), colours.shape
+    plot, wide, high = stage.viewport.plot.translated(-whole.topLeft()), whole.width() / columns, whole.height() / rows
+    left, top = max(int(plot.left() / wide), 0), max(int(plot.top() / high), 0)
+    seen = np.ascontiguousarray(colours[::-1][top : int(plot.bottom() / high) + 1, left : int(plot.right() / wide) + 1])
+    box = QRectF(whole.left() + left * wide, whole.top() + top * high, seen.shape[1] * wide, seen.shape[0] * high)
+    stage.painter.save()
+    stage.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, wide * stage.scale < 1)
+    stage.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    stage.painter.drawImage(box, image_of(seen, opaque))
+    stage.painter.restore()
 
 
 def dim_the_past(stage: Stage) -> None:

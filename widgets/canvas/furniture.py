@@ -70,18 +70,31 @@ def draw_chips(painter: QPainter, chips: list[Chip], boxes: list[QRectF], theme:
         )
 
 
-def draw_axes(stage: Stage, axis: str) -> None:
+def draw_axes(stage: Stage, axis: str, below: bool, beside: bool) -> None:
     painter, viewport, theme = stage.painter, stage.viewport, stage.moment.theme
-    plot, (across, up) = viewport.plot, viewport.ranges
-    for place, label in numerals.even_ticks(*across, max(int(plot.width() / 85), 4)):
-        x = plot.left() + (place - across[0]) / (across[1] - across[0]) * plot.width()
-        write(painter, x, plot.bottom() + 12, label, theme.muted, 11, anchor=0.5)
-    for place, label in numerals.even_ticks(*up, max(int(plot.height() / 65), 4)):
-        y = plot.bottom() - (place - up[0]) / (up[1] - up[0]) * plot.height()
-        write(painter, max(plot.left() - 7, text_width(label, 11) + 2), y, label, theme.muted, 11, anchor=1)
-    names = ("x", "y") if viewport.frame.planar else ("time t", axis)
-    write(painter, plot.center().x(), plot.bottom() + 27, names[0], theme.muted, anchor=0.5)
-    write(painter, plot.left() - 36, plot.center().y() - 14, names[1], theme.muted, anchor=0.5)
+    plot, (across, up), names = (
+        viewport.plot,
+        viewport.ranges,
+        ("x", "y") if viewport.frame.planar else ("time t", axis),
+    )
+
+    def ticks(ends: tuple[float, float], most: float) -> list[tuple[float, str]]:
+        found = numerals.even_ticks(*ends, max(int(most), 4))
+        return [
+            ((place - ends[0]) / (ends[1] - ends[0]), label)
+            for place, label in found
+            if not (stage.moment.scene.kind.finite and "." in label)
+        ]
+
+    if below:
+        for share, label in ticks(across, plot.width() / 85):
+            write(painter, plot.left() + share * plot.width(), plot.bottom() + 12, label, theme.muted, 11, anchor=0.5)
+        write(painter, plot.center().x(), plot.bottom() + 27, names[0], theme.muted, anchor=0.5)
+    if beside:
+        for share, label in ticks(up, plot.height() / 65):
+            x, y = max(plot.left() - 7, text_width(label, 11) + 2), plot.bottom() - share * plot.height()
+            write(painter, x, y, label, theme.muted, 11, anchor=1)
+        write(painter, plot.left() - 36, plot.center().y() - 14, names[1], theme.muted, anchor=0.5)
 
 
 def draw_colour_bar(stage: Stage, shade: Shade) -> None:
@@ -102,7 +115,7 @@ def draw_present(stage: Stage) -> None:
     """The time on show: a line across the plot, or in the plane a note in its corner."""
     painter, plot, moment = stage.painter, stage.viewport.plot, stage.moment
     if moment.frame.planar:
-        words = f"t = {numerals.clock(moment.time * moment.frame.horizon, moment.frame.horizon)}"
+        words = f"t = {moment.clock}"
         box = QRectF(plot.left() + 5, plot.top() + 5, text_width(re.sub(r"\d", "0", words), 12) + 12, 19)
         fill_rounded(painter, box, faded(moment.theme.field[0], 0.65), 6)
         write(painter, box.left() + 6, box.center().y(), words, moment.theme.muted)

@@ -33,7 +33,7 @@ class Handle(NamedTuple):
 def usual_handles(moment: Moment) -> dict[str, Handle]:
     """By their keys. A region takes the place of its ring."""
     scene, handles = moment.scene, {}
-    if not moment.problem.origin.is_region:
+    if not (moment.problem.origin.is_region or "start" in scene.kind.derived):
         handles["start.at"] = Handle(scene.start.at, "start")
     if scene.target:
         handles["target.at"] = Handle(scene.target.at, "goal" if scene.target.radius else "target", "terminal", True)

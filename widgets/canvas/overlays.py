@@ -34,8 +34,8 @@ def draw_brush(
             painter.drawEllipse(point, across, up)
 
 
-def draw_tour(stage: Stage) -> None:
-    """The brush and a pointer at the tip of the stroke that a tour is drawing, and the caption."""
+def draw_tour(stage: Stage, plot: QRectF) -> None:
+    """The brush and a pointer at the tip of the stroke that a tour is drawing, and the caption over the `plot`."""
     painter, viewport, moment, theme = stage.painter, stage.viewport, stage.moment, stage.moment.theme
     if stroke := moment.brush:
         frame, tip = moment.frame, stroke.path.points[-1].tolist()
@@ -58,8 +58,8 @@ def draw_tour(stage: Stage) -> None:
         painter.drawPolygon([point + QPointF(*corner) for corner in POINTER])
         painter.restore()
     if moment.caption.strip():
-        size = CAPTION if viewport.plot.width() > 450 else 13
-        draw_banner(painter, viewport.plot, moment.caption, theme.text, theme, 1, size)
+        size = CAPTION if plot.width() > 450 else 13
+        draw_banner(painter, plot, moment.caption, theme.text, theme, 1, size)
 
 
 def draw_comparison(stage: Stage) -> None:

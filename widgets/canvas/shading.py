@@ -26,6 +26,8 @@ class Shade:
     ramp: tuple[str, ...]
     title: str
     ticks: list[tuple[float, str]]
+    blocky: bool = False
+    """Whether its cells are drawn as they are, and not smoothed."""
 
 
 def on_plane(times: Array, slices: Array, time: float, memory: Memory, slot: str) -> Array:

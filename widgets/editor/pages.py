@@ -18,6 +18,12 @@ from widgets.theme import font
 
 FIRST = (
     "picture",
+    "grid",
+    "lottery",
+    "evidence",
+    "wind",
+    "cue",
+    "game",
     "vehicle",
     "mppi",
     "cures",

@@ -19,7 +19,7 @@ LONGEST_SUMMARY = 80
 def starter(key: str, scene: Scene) -> dict[str, Any] | None:
     (left, right), (bottom, top) = scene.world.ranges
     middle, lam = [float(f"{(left + right) / 2:.4g}"), float(f"{(bottom + top) / 2:.4g}")], scene.cost.lambda_
-    field = BRUSHES[next(iter(view_of(scene).brushes), "penalty")].fields[0]
+    field = next((field for name in view_of(scene).brushes for field in BRUSHES[name].fields), "cost.running")
     stroke = {
         "on": field,
         "value": None if field in REGIONS else float(f"{20 * lam / scene.world.span:.2g}"),

@@ -32,7 +32,7 @@ Key = tuple[str, str, Style]
 
 @dataclass(frozen=True)
 class Row:
-    """A click on one that has `changes` makes them."""
+    """A click on one that has `changes` makes them. `beside` is a second figure, in a column before the first."""
 
     label: str
     figure: str
@@ -40,6 +40,8 @@ class Row:
     style: Style | None = None
     changes: Changes | None = None
     lit: bool = False
+    beside: str = ""
+    beside_colour: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Card:
     key: Sequence[Key] = ()
     note: str = ""
     offer: Offer | None = None
+    column: int = 76
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,8 @@ class Panel:
     follows_time: bool = False
     count: str | None = None
     row_height: int = ROW
+    stepwise: bool = False
+    """Whether it changes only with the whole steps of a finite world."""
 
     @property
     def least_height(self) -> int:
@@ -99,12 +104,11 @@ def draw_card(painter: QPainter, area: QRectF, panel: Panel, card: Card, theme: 
     inner = area.adjusted(PADDING, HEADER, -PADDING, -8)
     write(painter, inner.left(), area.top() + 18, panel.title, theme.text, 13, bold=True)
     for row, box in zip(card.rows, row_boxes(area, panel, card), strict=True):
-        inset = 0
+        inset = 9 * any(each.changes for each in card.rows)
         if row.changes:
-            fill_rounded(painter, box.adjusted(0, 2, 0, -2), faded(theme.exact, 0.3) if row.lit else theme.raised, 6)
-            inset = 9
-        _draw_row(painter, box.left() + inset, box.right() - inset, box.center().y(), row, theme)
-    inner.setBottom(inner.bottom() - len(card.rows) * ROW - 3)
+            fill_rounded(painter, box.adjusted(0, 1, 0, -1), faded(theme.exact, 0.3) if row.lit else theme.raised, 6)
+        _draw_row(painter, box.left() + inset, box.right() - inset, box.center().y(), row, card.column, theme)
+    inner.setBottom(inner.bottom() - len(card.rows) * panel.row_height - 3)
     if card.note:
         size = 12 if paragraph_height(card.note, inner.width(), 12) <= inner.height() else 11
         write_paragraph(painter, inner, card.note, theme.muted, size, centred=True)
@@ -124,11 +128,16 @@ def draw_card(painter: QPainter, area: QRectF, panel: Panel, card: Card, theme: 
         draw_plot(painter, box, plot, theme)
 
 
-def _draw_row(painter: QPainter, left: float, right: float, y: float, row: Row, theme: Theme) -> None:
+def _draw_row(painter: QPainter, left: float, right: float, y: float, row: Row, column: int, theme: Theme) -> None:
     if row.style and row.colour:
         draw_swatch(painter, left, y, row.colour, row.style)
         left += 19
     width = write(painter, right, y, row.figure, row.colour or theme.text, anchor=1, bold=bool(row.colour))
+    if row.beside:
+        colour = row.beside_colour
+        width = column + write(
+            painter, right - column, y, row.beside, colour or theme.text, anchor=1, bold=bool(colour)
+        )
     room = right - width - 8 - left
     write(
         painter, left, y, row.label if text_width(row.label, 12) <= room else elided(row.label, room, 12), theme.muted

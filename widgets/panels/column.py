@@ -14,6 +14,7 @@ from widgets.shell.playback import Playback
 from widgets.shell.session import Session
 from widgets.views.view import View
 
+TALLEST = 480
 READING_SECONDS = 0.2
 """Figures that changed in every frame could not be read."""
 
@@ -30,7 +31,7 @@ class CardWidget(QWidget):
         self.card = Card()
         self._parts: list[object] = []
         self._settings: object = None
-        self._made = 0.0
+        self.made = 0.0
         self.setAccessibleName(panel.title)
         self.setToolTip(panel.help)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -76,7 +77,8 @@ class CardWidget(QWidget):
 
     def _follow_scale(self) -> None:
         height = round(self.panel.least_height * self._session.scale)
-        (self.setMinimumHeight if self.panel.has_plots else self.setFixedHeight)(height)
+        self.setMinimumHeight(height)
+        self.setMaximumHeight(round(TALLEST * self._session.scale) if self.panel.has_plots else height)
         self._corner.setVisible(not self._session.presenting)
 
     def _take_offer(self) -> None:
@@ -94,23 +96,25 @@ class CardWidget(QWidget):
 
     def renew(self, pause: float) -> bool:
         """Make the card again, and say so, if anything that it reads has changed and it has stood for `pause`."""
-        session, panel = self._session, self.panel
+        session, panel, now = self._session, self.panel, self._playback.time
         parts = [getattr(session.result, name, None) for name in panel.reads]
         settings = (
             session.theme,
             session.scene.cost.lambda_,
             session.scene.sampling,
             session.scene.view.term,
-            self._playback.time * panel.follows_time,
+            session.scene.view.cell,
+            session.scene.grid,
+            session.moment(now).clock if panel.stepwise else now * panel.follows_time,
         )
         if self.isHidden() or (
             settings == self._settings and all(a is b for a, b in zip(parts, self._parts, strict=True))
         ):
             return False
-        if time.monotonic() < self._made + pause:
+        if time.monotonic() < self.made + pause:
             return False
-        self._parts, self._settings, self._made = parts, settings, time.monotonic()
-        self.card = panel.make(session.moment(self._playback.time))
+        self._parts, self._settings, self.made = parts, settings, time.monotonic()
+        self.card = panel.make(session.moment(now))
         self.offer.setVisible(self.card.offer is not None)
         if self.card.offer and self.card.offer.label != self.offer.text():
             self.offer.setText(self.card.offer.label)
@@ -149,8 +153,10 @@ class PanelColumn(QWidget):
         if not self._playback.running:
             for card in self.cards.values():
                 card.renew(0)
-        elif self._frames % 2 or self._session.revisions.get("crowds") == self._session.revision:
-            in_turn = sorted(self.cards.values(), key=lambda card: card.panel.follows_time)
+        elif (
+            self._frames % 2 or self._session.revisions.get("crowds", self._session.revision) == self._session.revision
+        ):
+            in_turn = sorted(self.cards.values(), key=lambda card: (card.panel.follows_time, card.made))
             any(card.renew(0 if card.panel.follows_time else READING_SECONDS) for card in in_turn)
 
     def _follow_scene(self) -> None:

@@ -77,10 +77,23 @@ class Plot:
     marks: Sequence[Mark] = ()
 
 
+def bars(label: str, heights: Array, colour: str, style: Style) -> Series:
+    """A histogram with a bar at each whole number, and gaps between."""
+    edges = (np.arange(len(heights))[:, None] + [-0.35, 0.35]).ravel()
+    return Series(label, edges, np.column_stack([heights, 0 * heights]).ravel()[:-1], colour, style)
+
+
+def _y_ticks(area: QRectF, plot: Plot) -> list[tuple[float, str]]:
+    return plot.y.marks(min(int(area.height() / 28), 8))
+
+
+def box_of(area: QRectF, plot: Plot) -> QRectF:
+    """What is left within the labels."""
+    return area.adjusted(max((text_width(label, 10) + 5 for _, label in _y_ticks(area, plot)), default=0), 14, 0, -16)
+
+
 def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None:
-    y_ticks = plot.y.marks(int(area.height() / 28))
-    margin = max((text_width(label, 10) + 5 for _, label in y_ticks), default=0)
-    box = area.adjusted(margin, 14, 0, -16)
+    y_ticks, box = _y_ticks(area, plot), box_of(area, plot)
     if box.height() < 8:
         return
     write(painter, area.left(), area.top() + 5, plot.y.label, theme.muted, 10)

@@ -33,7 +33,7 @@ class Backstage(QObject):
         """`then` is called on the window's thread. A job that fails, or is no longer `wanted`, comes to nothing."""
 
         def run(cancel: Checkpoint) -> None:
-            def checkpoint() -> None:
+            def checkpoint(doing: str = "") -> None:
                 cancel()
                 while not self._session.ready or (self._patient and self._session.busy):
                     time.sleep(NAP_SECONDS)

@@ -107,15 +107,16 @@ class Library(QObject):
             elif path.suffix.lower() in (".yaml", ".yml") or path.with_suffix("") not in described:
                 self.import_file(path)
 
-    def import_file(self, path: Path) -> None:
+    def import_file(self, path: Path, experiment: str | None = None) -> None:
         """The scene gets a document of its own, so that Save cannot put it over another's file."""
         from lab.importing import import_file  # slow to import, and seldom needed
 
         try:
             scene = self._session.scene
-            planning = {"experiment": scene.experiment} if scene.kind.reads("mppi") else {}
+            keeps = scene.kind.reads("mppi") or scene.kind.reads("grid")
+            changes = {"experiment": experiment or scene.experiment} if experiment or keeps else {}
             _, imported = see_through(
-                self._window, f"Importing {path.name}…", aside(partial(import_file, path, planning))
+                self._window, f"Importing {path.name}…", aside(partial(import_file, path, changes))
             )
         except InputError as error:
             tell(self._window, "That file could not be imported. The scene on show is as it was.", str(error))
@@ -129,12 +130,12 @@ class Library(QObject):
         for name in names:
             self.open(Path(name))
 
-    def ask_to_import(self) -> None:
+    def ask_to_import(self, experiment: str | None = None) -> None:
         from lab.importing import READERS
 
         kinds = f"Pictures, arrays and maps ({' '.join(f'*{suffix}' for suffix in READERS)})"
         if name := QFileDialog.getOpenFileName(self._window, "Import", str(self._folder()), kinds)[0]:
-            self.import_file(Path(name))
+            self.import_file(Path(name), experiment)
 
     def ask_for_name(self, parent: QWidget, heading: str, kind: str, suffix: str) -> Path | None:
         document = self._session.document

@@ -34,6 +34,7 @@ def build_menus(window: "Window") -> None:
     recent = file.addMenu("Open &Recent")
     recent.aboutToShow.connect(lambda: _list_recent(window, recent))
     file.addAction(action(window, "&Import…", library.ask_to_import, ["Ctrl+I"]))
+    file.addAction(action(window, "Import as a &Grid World…", partial(library.ask_to_import, "grid")))
     file.addSeparator()
     file.addAction(action(window, "&Save", library.save, [Key.Save]))
     file.addAction(action(window, "Save &As…", library.ask_to_save, ["Ctrl+Shift+S"]))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from lab.clock import advanced, share_at
+from lab.clock import REST_SECONDS, SWEEP_SECONDS, advanced, share_at
 from solvers.paths.clock import TICKS, TIMES, tick_at
 
 FRAME_MILLISECONDS = 16
@@ -23,6 +23,8 @@ class Playback(QObject):
         """A tour takes the seconds as they pass, and moves the clock itself."""
         self.direction = 0
         self.looping, self.speed, self.scene_pace = True, 1.0, 1.0
+        self.rests_from = 1.0
+        """A loop starts again soon after this share of the clock, from which nothing moves."""
         self._holds: set[str] = set()
         self._phase = self._last_frame = 0.0
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
@@ -53,8 +55,12 @@ class Playback(QObject):
             self.seek(float(direction < 0))
         self._follow_state()
 
-    def step(self, ticks: int) -> None:
+    def step(self, ticks: int, whole: int | None = None) -> None:
+        """By ticks of the crowds' clock, or of one with a `whole` number of equal steps."""
         self.play(0)
+        if whole:
+            self.seek((round(self.time * whole) + ticks) / whole)
+            return
         tick, share = tick_at(self.time)
         self.seek(float(TIMES[min(max(round(tick + share) + ticks, 0), TICKS)]))
 
@@ -86,7 +92,10 @@ class Playback(QObject):
         if self.driver:
             self.driver(self.pace * elapsed)
             return
-        self._phase = advanced(self._phase, self.pace * self.scene_pace, elapsed)
+        pace = self.pace * self.scene_pace
+        before, self._phase = self._phase, advanced(self._phase, pace, elapsed)
+        if self.looping and before < self.rests_from + pace * REST_SECONDS / SWEEP_SECONDS <= self._phase:
+            self._phase = 0.0
         self.moved.emit()
         if not self.looping and self.time == (self.direction > 0):
             self.play(0)

@@ -19,6 +19,7 @@ from lab.scene.edits import Changes, build
 from lab.scene.model import Scene
 from lab.tour import Cue
 from lab.worker import News, Worker
+from solvers.jit import Checkpoint
 from widgets.moment import Moment
 from widgets.theme import DARK, Theme
 from widgets.views import view_of
@@ -50,7 +51,7 @@ class Session(QObject):
         self.ghost: Ghost | None = None
         self.view = view_of(document.scene)
         self.result: Any = self._no_result()
-        self.fault = ""
+        self.fault = self._doing = ""
         self.problem = Problem.of(document.scene)
         self.compiling = kernels.need_compiling()
         self.ready = False
@@ -82,6 +83,8 @@ class Session(QObject):
         answer = self.result.answer
         if not self.busy:
             return ""
+        if self._doing:
+            return f"{self._doing}…"
         if answer is None or self.revisions["answer"] < self.revision:
             return "compiling, once…" if self.compiling else "solving…"
         return "sampling…" if answer.final else "refining…"
@@ -211,7 +214,7 @@ class Session(QObject):
         if not known and revision == self.revision:
             self._worker.submit(scene, revision, afresh)
 
-    def _run(self, scene: Scene, checkpoint: Callable[[], None]) -> Iterator[Parts]:
+    def _run(self, scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         former, time = self.result, self.time if self._taken_over_at else 0.0
         if not self.ready:
             kernels.prepare(checkpoint)
@@ -233,7 +236,7 @@ class Session(QObject):
     def _receive(self, news: News) -> None:
         if news.revision < self._oldest_shown:
             return
-        former = self.result
+        former, self._doing = self.result, news.doing
         parts = {name: part for name, part in news.parts.items() if self.revisions.get(name, 0) <= news.revision}
         finer = (
             parts.get("answer", former.answer) is not former.answer and self.revisions.get("answer") == news.revision

@@ -1,8 +1,9 @@
 """The λ slider, which reprices effort at fixed noise, and the sliders of an experiment and of a scene's parameters."""
 
 import math
+from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
 
 from lab.scene.edits import read_key
@@ -10,10 +11,11 @@ from lab.scene.model import Scene
 from lab.scene.text import parse_value
 from widgets.canvas.brushes import rounded
 from widgets.drawing import elided
+from widgets.editor.inputs import Choice
 from widgets.numerals import number
-from widgets.shell.controls import Entry, LogSlider, Slider, action, button, fix_size, label
+from widgets.shell.controls import Entry, LogSlider, Slider, action, button, describe, fix_size, label
 from widgets.shell.session import Session
-from widgets.views.view import Dial
+from widgets.views.view import Dial, Picker
 
 REACH = 1000
 """The λ slider runs from this many times below the opened scene's λ to as many above."""
@@ -75,7 +77,7 @@ class LambdaBar(_Bar):
         self.reset.setVisible(scene.kind.priced)
         self.slider.show_value(scene.cost.lambda_, self._opened / REACH, self._opened * REACH)
         self.entry.show_text(f"{scene.cost.lambda_:.{3 if self._session.cue else 6}g}")
-        self._alpha.setText(f"α = {number(scene.cost.lambda_ / (2 * scene.world.noise))}")
+        self._alpha.setText("" if scene.kind.finite else f"α = {number(scene.cost.lambda_ / (2 * scene.world.noise))}")
         self.reset.setEnabled(scene.cost.lambda_ != self._opened)
 
 
@@ -83,7 +85,7 @@ class DialBar(_Bar):
     def __init__(self, session: Session, dial: Dial) -> None:
         slider, entry = (
             Slider(dial.label, dial.help),
-            Entry(f"{dial.label}, typed", f"Type a value of {dial.label}", 62),
+            Entry(f"{dial.label}, typed", f"Type a value of {dial.label}", 72),
         )
         super().__init__(session, dial.key, slider, entry)
         self._dial, self._ends = dial, (0.0, 1.0)
@@ -98,7 +100,7 @@ class DialBar(_Bar):
     def refresh(self) -> None:
         session, dial = self._session, self._dial
         value = read_key(session.scene, dial.key)
-        digits = 10 if dial.whole else 3 if session.cue else 6
+        digits = 6 if dial.whole else 3 if session.cue else 5
         self.entry.show_text("" if value is None else f"{value:.{digits}g}")
         if value is None and (value := dial.otherwise(session.moment(0))) is not None:
             self.entry.setPlaceholderText(f"{value:.3g}")
@@ -158,9 +160,42 @@ class DialBars(QWidget):
                 bar.hide()
                 bar.deleteLater()
             self.bars = {dial.key: DialBar(self._session, dial) for dial in dials}
-            columns = min(math.ceil(math.sqrt(len(dials))), 3)
+            columns = len(dials) if len(dials) == 3 else 2 if len(dials) < 5 else 4 if len(dials) == 8 else 3
             for place, bar in enumerate(self.bars.values()):
                 self._grid.addWidget(bar, *divmod(place, columns))
         self.setVisible(bool(self.bars))
         for bar in self.bars.values():
             bar.refresh()
+
+
+class Pickers(QWidget):
+    """The experiment's menus."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._pickers: Sequence[Picker] = ()
+        self.menus: dict[str, Choice] = {}
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(6, 2, 0, 0)
+        session.scene_changed.connect(self._follow_scene)
+
+    def _follow_scene(self) -> None:
+        if self._pickers is not self._session.view.pickers:
+            self._pickers = self._session.view.pickers
+            for old in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+                old.hide()
+                old.deleteLater()
+            self.menus = {picker.key: self._add(picker) for picker in self._pickers}
+        self.setVisible(bool(self.menus))
+        for key, menu in self.menus.items():
+            menu.show_value(read_key(self._session.scene, key))
+
+    def _add(self, picker: Picker) -> Choice:
+        made = Choice(dict(picker.choices))
+        describe(made.menu, picker.label, picker.help)
+        made.menu.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        made.edited.connect(lambda: self._session.edit({picker.key: made.value()}))
+        self._row.addWidget(label(picker.label, "figure"))
+        self._row.addWidget(made, 1)
+        return made

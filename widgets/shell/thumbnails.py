@@ -19,7 +19,8 @@ from lab.scene.edits import build
 from lab.scene.model import Scene
 from lab.tour import Tour
 from solvers.jit import Checkpoint
-from widgets.canvas.picture import Picture
+from widgets.canvas.picture import draw_plot
+from widgets.canvas.stage import Memory, Stage
 from widgets.canvas.viewport import Viewport
 from widgets.moment import Moment
 from widgets.shell.backstage import Backstage
@@ -87,7 +88,15 @@ def _glimpse(source: Path | Scene, checkpoint: Checkpoint) -> Moment:
     scene = read_preset(source) if isinstance(source, Path) else source
     time, scene = scene.view.time / scene.world.span, Tour(scene).end.scene
     layers = [name for name in scene.view.layers if name not in ("arrows", "contours", "direct")]
-    scene = build(scene, {"view.window": None, "view.term": None, "view.layers": layers, "sampling.crowd": CROWD})
+    scene = build(
+        scene,
+        {
+            "view.window": None,
+            "view.term": None,
+            "view.layers": layers,
+            "sampling.crowd": min(scene.sampling.crowd, CROWD),
+        },
+    )
     brief = {"mppi.episodes": min(scene.mppi.episodes, 2), "cures.budget": 1_000_000}
     scene = build(scene, {key: value for key, value in brief.items() if scene.kind.reads(key)})
     kernels.prepare_for(scene, checkpoint)
@@ -97,7 +106,7 @@ def _glimpse(source: Path | Scene, checkpoint: Checkpoint) -> Moment:
     )
     for parts in experiments.run(scene, checkpoint):
         result, wanted = replace(result, **parts), wanted - parts.keys()
-        if result.crowds and not wanted:
+        if result.plays and not wanted:
             break
     return Moment(scene, Problem.of(scene), result, time if time > 0.2 else 0.6, DARK)
 
@@ -107,7 +116,7 @@ def _framed(moment: Moment | None) -> QImage:
     flat.fill(QColor(DARK.field[1]))
     if moment:
         with QPainter(flat) as painter:
-            Picture().draw_plot(painter, Viewport.filling(moment.frame, QRectF(flat.rect())), moment, 1.0)
+            draw_plot(Stage(painter, Viewport.filling(moment.frame, QRectF(flat.rect())), moment, Memory(), 1.0, False))
     image, corners = QImage(SIZE * 2, QImage.Format.Format_ARGB32_Premultiplied), QPainterPath()
     image.fill(Qt.GlobalColor.transparent)
     corners.addRoundedRect(QRectF(image.rect()), 10, 10)

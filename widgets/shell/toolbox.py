@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QWid
 
 from lab.scene.fields import Field
 from lab.scene.marks import REGIONS
-from widgets.canvas.brushes import BRUSHES, ERASER, PAYOFF, SHAPES, SHOVE, Brush, Tool
+from widgets.canvas.brushes import BRUSHES, ERASER, INSPECT, PAYOFF, SHAPES, SHOVE, Brush, Tool
 from widgets.numerals import number
 from widgets.shell.controls import LogSlider, action, button, fix_size, label, set_picture
 from widgets.shell.playback import Playback
@@ -99,7 +99,9 @@ class Toolbox(QWidget):
             return None
         scene, field = self._session.document.opened, self.brush.fields[0]
         unit = self._stake or 3 * scene.cost.lambda_
-        if field == "cost.running":
+        if scene.kind.finite:
+            unit = (abs(scene.grid.step) or max(abs(scene.grid.goal), abs(scene.grid.pit), 1) / 50) / 2
+        elif field == "cost.running":
             unit /= self._lasts or scene.world.span
         elif field == "world.potential" or self.brush is PAYOFF:
             unit = 1.0 if self.brush is PAYOFF else scene.world.noise
@@ -116,7 +118,9 @@ class Toolbox(QWidget):
     @property
     def is_round(self) -> bool:
         """Whether the brush has a radius."""
-        return self.brush not in (None, SHOVE) and self.shape in ("freehand", "line") and not self._draws_a_curve
+        return (
+            self.brush not in (None, SHOVE, INSPECT) and self.shape in ("freehand", "line") and not self._draws_a_curve
+        )
 
     @property
     def _room(self) -> float:
@@ -157,6 +161,8 @@ class Toolbox(QWidget):
             for name, each in self._buttons.items():
                 each.defaultAction().setVisible(name in offered)
                 each.setVisible(name in offered)
+            self._name.setVisible(not session.view.diagram)
+            self._buttons["pan"].setVisible(not session.view.diagram)
             self._buttons[offered[0]].defaultAction().trigger()
 
     def _take(self, brush: Brush | None) -> None:
@@ -180,7 +186,7 @@ class Toolbox(QWidget):
     def _learn_stake(self) -> None:
         session = self._session
         answer, crowds = session.result.answer, session.result.crowds
-        if self._stake is None and crowds and session.scene.kind.priced and answer and answer.has_a_way:
+        if self._stake is None and crowds and session.scene.kind.priced and getattr(answer, "has_a_way", False):
             solution = answer.solution
             self._stake, self._lasts = max(solution.value - solution.problem.least_cost, solution.lam), crowds.horizon
             self._refresh()
@@ -191,7 +197,11 @@ class Toolbox(QWidget):
         shown = {self._size: self.is_round, self._words[0]: self.is_round and roomy, self._words[1]: strong and roomy}
         for widget, visible in (
             shown
-            | {self._shape: bool(self.brush) and not self._draws_a_curve, self._strength: strong, self._figure: strong}
+            | {
+                self._shape: self.brush not in (None, INSPECT) and not self._draws_a_curve,
+                self._strength: strong,
+                self._figure: strong,
+            }
         ).items():
             widget.setVisible(visible)
         self._span.setStyleSheet(f"QToolButton {{ border-color: {self._session.theme.exact}; }}" if during else "")

@@ -5,7 +5,6 @@ import time
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
-from widgets.numerals import clock
 from widgets.shell.controls import Slider, action, button, describe, fix_size, label, set_picture
 from widgets.shell.playback import Playback
 from widgets.shell.session import Session
@@ -30,8 +29,8 @@ class Transport(QWidget):
         )
         self._play = action(self, "Play or Pause", lambda: playback.play(0 if playback.direction else 1), ["Space"])
         self._loop = action(self, "Loop", lambda: playback.set_looping(not playback.looping), ["L"])
-        previous = action(self, "Step Back", lambda: playback.step(-1), [","])
-        following = action(self, "Step Forward", lambda: playback.step(1), ["."])
+        previous = action(self, "Step Back", lambda: self._step(-1), [","])
+        following = action(self, "Step Forward", lambda: self._step(1), ["."])
         ends = [
             action(self, "Go to Start", lambda: playback.seek(0), ["Home"]),
             action(self, "Go to Horizon", lambda: playback.seek(1), ["End"]),
@@ -74,8 +73,13 @@ class Transport(QWidget):
         playback.moved.connect(self._show_time)
         playback.state_changed.connect(self._show_state)
         session.scene_changed.connect(self._show_time)
+        session.scene_changed.connect(lambda: self.setVisible(session.scene.kind.timed))
         session.result_changed.connect(self._show_time)
         self._show_state()
+
+    def _step(self, count: int) -> None:
+        session = self._session
+        self._playback.step(count, int(session.moment(0).frame.horizon) if session.scene.kind.finite else None)
 
     def _press(self, direction: int) -> None:
         self._playback.play(0 if self._playback.direction == direction else direction)
@@ -84,10 +88,10 @@ class Transport(QWidget):
         if self._playback.running and time.monotonic() < self._shown + SHOWN_SECONDS:
             return
         self._shown = time.monotonic()
-        share, horizon = self._playback.time, self._session.moment(0).frame.horizon
+        share = self._playback.time
         with QSignalBlocker(self.scrubber):
             self.scrubber.setValue(round(share * PLACES))
-        self._time.setText(f"t = {clock(share * horizon, horizon)}")
+        self._time.setText(f"t = {self._session.moment(share).clock}")
 
     def _show_state(self) -> None:
         self._show_time()

@@ -23,7 +23,7 @@ from widgets.shell.recorder import Recorder
 from widgets.shell.replay import Replay
 from widgets.shell.session import Session
 from widgets.shell.sidebar import SCENES, TOUR, Sidebar
-from widgets.shell.sliders import DialBars, LambdaBar
+from widgets.shell.sliders import DialBars, LambdaBar, Pickers
 from widgets.shell.toolbox import Toolbox
 from widgets.shell.tour_bar import TourBar
 from widgets.shell.transport import Transport
@@ -56,7 +56,7 @@ class Window(QMainWindow):
         self.toolbox = Toolbox(session, playback)
         self.canvas = Canvas(session, playback, self.toolbox)
         self.transport, self.lambda_bar = Transport(session, playback), LambdaBar(session)
-        self.dials = DialBars(session)
+        self.dials, self.pickers = DialBars(session), Pickers(session)
         self.tour_bar = TourBar(session, playback, self.replay, self.recorder, self.exports.video)
         self.sidebar, self.panels = Sidebar(session, library, self.replay), PanelColumn(session, playback)
         self.deck = Deck(session, library) if len(documents) > 1 else self.sidebar.browser
@@ -81,7 +81,7 @@ class Window(QMainWindow):
         session.noted.connect(lambda words: self._say(words, "muted"))
         session.scene_changed.connect(self._follow_scene)
         session.opened.connect(self._start_playing)
-        session.result_changed.connect(lambda: playback.hold("no crowd yet", session.result.crowds is None))
+        session.result_changed.connect(self._follow_result)
         session.theme_changed.connect(self._follow_theme)
         self.panels.export_asked.connect(lambda panel: self.exports.ask(".png", panel))
         for signal in (self.sidebar.turned, self.presentation.changed, self.recorder.changed):
@@ -156,9 +156,11 @@ class Window(QMainWindow):
         middle.addWidget(self.canvas, 1)
         middle.addWidget(self.message)
         middle.addWidget(self.tour_bar)
-        middle.addLayout(_row(self.transport, self.transport, *viewing, compare, record, sweep))
+        middle.addLayout(clock := _row(self.transport, self.transport, *viewing, compare, record, sweep))
+        clock.insertStretch(0)  # for a scene with no time
         middle.addWidget(self.lambda_bar)
         middle.addWidget(self.dials)
+        middle.addWidget(self.pickers)
 
         self.setCentralWidget(central := QWidget())
         central.setLayout(row := _row(stage, self.sidebar, stage, self.panels))
@@ -182,9 +184,14 @@ class Window(QMainWindow):
     def _start_playing(self) -> None:
         scene = self.session.scene
         self.message.hide()
-        self.playback.hold("no crowd yet", self.session.result.crowds is None)
+        self._follow_result()
         self.playback.seek(scene.view.time / scene.world.span)
         self.playback.play(1)
+
+    def _follow_result(self) -> None:
+        session = self.session
+        self.playback.hold("nothing to play", not (session.result.plays and session.scene.kind.timed))
+        self.playback.rests_from = session.result.rests_from
 
     def _say(self, words: str, role: str) -> None:
         restyle(self.message, "role", role)

@@ -46,7 +46,7 @@ class Runner(QObject):
         self._helper.close()
 
     def _run(self, sweep: Sweep, stopped: threading.Event, _: Checkpoint) -> None:
-        def checkpoint() -> None:
+        def checkpoint(doing: str = "") -> None:
             if stopped.is_set():
                 raise CancelledError
 

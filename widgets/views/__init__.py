@@ -22,6 +22,13 @@ VIEWS = {
     "mppi": "mppi",
     "vehicle": "vehicle",
     "radial": "radial",
+    "grid": "grid",
+    "walk": "walk",
+    "lottery": "lottery",
+    "free-energy": "free_energy",
+    "wind": "wind",
+    "t-maze": "t_maze",
+    "game": "game",
 }
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lab.scene import model
+from lab.scene.edits import Changes
 from lab.scene.model import Scene
 from widgets.canvas.handles import Handle, usual_handles
+from widgets.canvas.panes import Panes
 from widgets.canvas.shading import Shading
-from widgets.canvas.stage import Layer
+from widgets.canvas.stage import Layer, Stage
 from widgets.canvas.strip import Strip
 from widgets.moment import Moment
 from widgets.panels.card import Panel
@@ -30,6 +32,15 @@ class Dial:
     opens_at_top: bool = False
     otherwise: Callable[[Moment], float | None] = lambda _: None
     """What stands for the key when it is left out."""
+
+
+class Picker(NamedTuple):
+    """A menu for a key, with its values by their labels."""
+
+    key: str
+    label: str
+    help: str
+    choices: Mapping[str, object]
 
 
 class Term(NamedTuple):
@@ -55,7 +66,7 @@ class View:
     panels: Mapping[str, Panel]
     brushes: Sequence[str]
     invitation: str
-    readout: Callable[[Moment, float, float], list[str]]
+    readout: Callable[[Moment, float, float], list[str]] = lambda *_: []
     dials: Sequence[Dial] = ()
     handles: Callable[[Moment], dict[str, Handle]] = usual_handles
     strip: Callable[[Moment], Strip] | None = None
@@ -63,6 +74,12 @@ class View:
     axis: str = "x"
     variant: Callable[[Scene], Sequence[str] | None] = lambda _: None
     """The equations, where a scene's differ from the usual ones."""
+    pickers: Sequence[Picker] = ()
+    panes: Panes | None = None
+    diagram: Callable[[Stage], None] | None = None
+    """Draws a canvas that is no map. It and the layers then draw on the diagram's sheet, once there is an answer."""
+    touch: Callable[[Moment, float, float], Changes] | None = None
+    """What a click or a drag does at a point, on a diagram or with the tool that inspects."""
 
     def equations_of(self, scene: Scene) -> Sequence[str]:
         return self.variant(scene) or self.equations

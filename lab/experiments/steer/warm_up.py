@@ -52,6 +52,13 @@ def load_path_kernels() -> None:
 
 def load_further_kernels(group: str) -> None:
     """Those that goals, and the experiments beyond `steer`, add."""
+    if group == "finite":
+        for scene in (
+            {"experiment": "grid", "world": {"horizon": 2}, "grid": {"map": ["SG"], "samples": 9}},
+            {"experiment": "game"},
+        ):
+            finish(build(scene, {"cost.lambda": 1}), (), keep_going)
+        return
     goal, planning = {"cost.goal": "x > 0.9"}, {"mppi": {"samples": 2, "episodes": 1, "step": 0.2}}
     groups: dict[str, list[dict[str, object]]] = {
         "further": [

@@ -1,0 +1,1 @@
+"""Grid worlds, and the agents that live in them."""

@@ -1,0 +1,166 @@
+"""The seven agents of a grid world. Each is solved when it is first asked for."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from lab.errors import InputError
+from lab.experiments.gridworld.agent import Agent, Returns, as_aimed
+from lab.experiments.gridworld.lattice import Lattice
+from lab.scene.discrete import AgentName
+from lab.scene.model import Scene
+from solvers.finite.forward import Spreading, Walking
+from solvers.finite.horizon import Table
+from solvers.finite.learning import Learner
+from solvers.finite.open_loop import best_plan
+from solvers.finite.process import Dice, Rule
+from solvers.finite.steady import settle
+from solvers.jit import Array, Checkpoint
+
+NAMES: tuple[str, ...] = get_args(AgentName)
+LARGEST_TABLE, MOST_LEARNED = 1_500_000, 20_000
+"""In states times steps, for the agents that keep every step; and in states, for the learner."""
+USUAL_LESSONS, MOST_LESSONS, LESSONS_AT_ONCE, OVERHEAD = 40_000_000, 20_000_000_000, 2_000_000, 25
+"""In samples times steps, where each sample costs as much as OVERHEAD steps more."""
+NO_STEPS = np.zeros(0, int)
+
+
+class NoAnswerError(Exception):
+    """Says why an agent has none in this world."""
+
+
+class Curve(NamedTuple):
+    """The root mean square of a learner's error in Q at the first step, after each number of samples."""
+
+    samples: Array
+    errors: Array
+
+
+@dataclass
+class Cast:
+    scene: Scene
+    lattice: Lattice
+    checkpoint: Checkpoint
+
+    def __post_init__(self) -> None:
+        scene, self.process = self.scene, self.lattice.process
+        self.horizon = None if scene.world.horizon is None else int(scene.world.horizon)
+        lam, discount = float(scene.cost.lambda_), float(scene.grid.discount)
+        self.rule = Rule(lam, False, discount, lam * math.log(self.process.actions) * scene.grid.summed)
+        self.curve: Curve | None = None
+        self._agents: dict[str, Agent | str] = {}
+
+    def find(self, name: str) -> Agent | str:
+        """The agent, or why there is none."""
+        if name not in self._agents:
+            try:
+                self._agents[name] = getattr(self, f"_{name}")()
+            except NoAnswerError as reason:
+                self._agents[name] = str(reason)
+        return self._agents[name]
+
+    def returns(self, agent: Agent) -> Returns:
+        if self.horizon is None:
+            return agent.steady_returns()
+        spreadings = agent.spreadings(self.rule.discount, NO_STEPS)
+        for stretch in agent.stretches(self.horizon, self.checkpoint):
+            for each in spreadings:
+                each.advance(stretch)
+        return agent.returns_of(spreadings)
+
+    def _need(self, name: str) -> Agent:
+        if isinstance(agent := self.find(name), str):
+            raise NoAnswerError(agent)
+        return agent
+
+    def _solved(self, rule: Rule, horizon: int | None) -> Agent:
+        if horizon:
+            return Agent.of(Table.solve(self.process, rule, horizon, None, self.checkpoint))
+        values, sign, chain = settle(self.process, rule, self.checkpoint)
+        if values is None:
+            raise NoAnswerError(f"{_why_endless(rule, sign)} Give it a horizon or a discount.")
+        return Agent.of(Table(self.process, rule, np.zeros(1, int), values[None]), chain)
+
+    def _exact(self) -> Agent:
+        return self._solved(self.rule._replace(hopeful=True), self.horizon)
+
+    def _variational(self) -> Agent:
+        return self._solved(self.rule, self.horizon)
+
+    def _hard(self) -> Agent:
+        return self._solved(Rule(0.0, False, self.rule.discount), self.horizon)
+
+    def _todorov(self) -> Agent:
+        """It has the exact agent's linear equation, but takes the next cell to be its own choice, and aims there."""
+        return replace(self._need("exact"), acts=as_aimed(self.process))
+
+    def _surrogate(self) -> Agent:
+        if self.horizon is None:
+            raise NoAnswerError("The surrogate stands in for a horizon, and this world has none.")
+        return self._solved(self.rule._replace(discount=surrogate_discount(self.scene)), None)
+
+    def _open_loop(self) -> Agent:
+        if self.horizon is None:
+            raise NoAnswerError("A plan without feedback needs a horizon.")
+        self._check_size("A plan without feedback")
+        process, steps, guide = self.process, np.arange(self.horizon + 1), self._need("variational")
+        law, path = Spreading(process, process.dice, 1.0, steps), Walking(process, process.dice, 1.0, steps, 0, 1)
+        for stretch in guide.stretches(self.horizon, self.checkpoint):
+            law.advance(stretch)
+            path.advance(stretch)
+        one_path = (path.states == np.arange(process.size)).astype(np.float32)
+        plan = best_plan(process, self.rule, [law.marginals, one_path], self.checkpoint)
+        return replace(Agent.of(Table(process, self.rule, steps, plan.values)), policy=plan.everywhere(process))
+
+    def _learner(self) -> Agent:
+        process, rule, layers = self.process, self.rule, self.horizon or 1
+        self._check_size("The learner")
+        if process.size > MOST_LEARNED:
+            raise NoAnswerError(f"The learner takes at most {MOST_LEARNED:,} cells.")
+        samples = samples_of(self.scene)
+        if samples * (layers + OVERHEAD) > MOST_LESSONS:
+            raise InputError(f"grid.samples: with this horizon, the limit is {MOST_LESSONS // (layers + OVERHEAD):,}")
+        later = self._need("variational").table.after(0)
+        worth = process.rewards + rule.discount * later[process.nexts]
+        truth = np.einsum("sak,ks->sa", process.dice.table[process.dice.kinds], worth)
+        learner, errors = Learner(process, rule, self.horizon, self.scene.seed), []
+        stops = np.unique(np.geomspace(min(100, samples), samples, 30).round().astype(int))
+        for stop in stops:
+            while learner.samples < stop:
+                self.checkpoint(f"learning, {learner.samples / samples:.0%}")
+                learner.learn(min(learner.samples + LESSONS_AT_ONCE // (layers + OVERHEAD) + 1, int(stop)))
+            errors.append(math.sqrt(np.mean((learner.q[:, :, 0] - truth) ** 2)))
+        self.curve = Curve(stops, np.array(errors))
+        weights = np.exp((learner.q - learner.q.max(axis=1, keepdims=True)) / rule.lam)
+        policy = np.ascontiguousarray((weights / weights.sum(axis=1, keepdims=True)).T)
+        # It believes in the outcomes that it has seen, and that a move which it has never tried goes as aimed.
+        seen = learner.seen + np.eye(process.actions) * (learner.seen.sum(axis=2, keepdims=True) == 0)
+        beliefs = Dice(np.arange(process.acting, dtype=np.uint32), seen / seen.sum(axis=2, keepdims=True))
+        kept = layers + 1 if self.horizon else 1
+        table = Table(process, rule, np.arange(kept), learner.values.T[:kept])
+        return Agent(table, beliefs, as_aimed(process), policy, None, learner.q)
+
+    def _check_size(self, who: str) -> None:
+        if self.process.size * (self.horizon or 1) > LARGEST_TABLE:
+            raise NoAnswerError(f"{who} takes at most {LARGEST_TABLE:,} cells × steps.")
+
+
+def surrogate_discount(scene: Scene) -> float:
+    """Unless it is set, the discount whose mean lifetime is the horizon."""
+    return float(scene.grid.surrogate or 1 - 1 / scene.world.span)
+
+
+def samples_of(scene: Scene) -> int:
+    return scene.grid.samples or int(float(f"{USUAL_LESSONS / (scene.world.span + OVERHEAD):.1g}"))
+
+
+def _why_endless(rule: Rule, sign: int) -> str:
+    if not sign:
+        return "The values do not settle."
+    if sign < 0:
+        return "V is −∞: no goal or pit is within reach, and the costs add up for ever."
+    if rule.bonus:
+        return "V is +∞: summing over actions pays λ log 4 a step, so the agent gains by never ending."
+    return f"V is +∞: the agent {'believes that it can' if rule.hopeful else 'can'} gather rewards for ever."

@@ -1,0 +1,95 @@
+"""An agent through time: its marginals and its crowd, in the true world and in the one it believes in."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from lab.experiments.duration import rounded_up
+from lab.experiments.gridworld.agent import Agent, Returns
+from lab.experiments.gridworld.lattice import Lattice
+from solvers.finite.forward import Walking
+from solvers.jit import Array, Checkpoint
+from solvers.paths.clock import TIMES
+
+MOST_MARGINALS, MOST_PLACES = 4_000_000, 2_000_000
+SCOUTS, PATIENCE = 100, 4
+"""With no horizon, the clock runs until so many walkers have ended, or for PATIENCE steps to each state."""
+UNSEEN = 1e-7
+
+
+class Life(NamedTuple):
+    """marginals: (step, state). walkers: (step, walker) states. earned: (walker,)."""
+
+    marginals: Array
+    walkers: Array
+    earned: Array
+
+
+@dataclass(frozen=True)
+class Showing:
+    """Marginals are kept at the `steps`, and walkers at the `ticks`. After `last_move`, every walker has ended."""
+
+    lattice: Lattice
+    steps: Array
+    ticks: Array
+    actual: Life
+    believed: Life
+    returns: Returns
+    last_move: int
+
+    @classmethod
+    def of(
+        cls,
+        lattice: Lattice,
+        agent: Agent,
+        span: int,
+        endless: bool,
+        discount: float,
+        seed: int,
+        count: int,
+        checkpoint: Checkpoint,
+    ) -> "Showing":
+        process = agent.process
+        steps, ticks = some_steps(span, MOST_MARGINALS // process.size), some_steps(span, MOST_PLACES // count)
+        laws = agent.spreadings(discount, steps, *[UNSEEN] * endless)
+        crowds = [
+            Walking(process, dice, discount, ticks, seed, count) for dice in (agent.actual, agent.believed)[: len(laws)]
+        ]
+        for stretch in agent.stretches(span, checkpoint):
+            for each in (*laws, *crowds):
+                each.advance(stretch)  # type: ignore[attr-defined]
+        lives = [Life(law.marginals, crowd.states, crowd.earned) for law, crowd in zip(laws, crowds, strict=True)]
+        returns = agent.steady_returns() if endless else agent.returns_of(laws)
+        return cls(
+            lattice, steps, ticks, lives[0], lives[-1], returns, max(int(each.lifetimes.max()) for each in crowds)
+        )
+
+    def paths(self) -> Array:
+        """(time, 2, walker) of the true crowd, on the clock and in the units of all crowds."""
+        nearest = np.rint(np.interp(TIMES * self.ticks[-1], self.ticks, np.arange(len(self.ticks)))).astype(int)
+        places = self.lattice.places(self.actual.walkers[nearest, :1000])
+        return (places + 0.5 + seats(places.shape[2])) / np.float32(max(self.lattice.states.shape))
+
+
+def some_steps(span: int, most: int) -> Array:
+    return np.unique(np.linspace(0, span, min(span + 1, max(most, 8))).round().astype(int))
+
+
+def seats(count: int) -> Array:
+    """(2, walker): each one's own place within a cell, as the seeds of a sunflower."""
+    numbers = np.arange(count) + 0.5
+    radii, angles = 0.36 * np.sqrt(numbers / count), numbers * np.pi * (3 - np.sqrt(5))
+    return (radii * np.array([np.cos(angles), np.sin(angles)])).astype(np.float32)
+
+
+def playing_steps(agent: Agent, seed: int, checkpoint: Checkpoint) -> int:
+    """For a world with no horizon."""
+    most = max(PATIENCE * agent.process.size, 200)
+    scouts = Walking(agent.process, agent.actual, 1.0, np.zeros(0, int), seed, SCOUTS)
+    done = 0
+    for stretch in agent.stretches(most, checkpoint):
+        scouts.advance(stretch)
+        if (done := done + stretch.steps) > (longest := np.sort(scouts.lifetimes)[-3]):
+            return max(int(rounded_up(float(longest))), 1)
+    return int(rounded_up(min(most, 10 * agent.process.size**0.5 + 50)))

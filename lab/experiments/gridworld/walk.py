@@ -1,0 +1,168 @@
+"""Todorov's walk on a `steer` scene. As its cells shrink, its value meets that of the diffusion.
+
+A step to one of four neighbours lasts h²/4T, a drift tilts the four chances, and a wall ends the walk.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lab.errors import InputError
+from lab.experiments import Experiment, Parts, results
+from lab.experiments.gridworld.agent import Agent
+from lab.experiments.gridworld.lattice import MOVES, Lattice, neighbours
+from lab.experiments.gridworld.showing import seats
+from lab.experiments.results import Figure, Movie, reporting
+from lab.experiments.steer.answer import Answer
+from lab.experiments.steer.crowds import Passive, run_crowds
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.refine import refine
+from lab.experiments.steer.run import value_movie
+from lab.readouts import finite
+from lab.scene.model import Scene
+from lab.scene.tables import flow_along
+from solvers.finite.forward import Walking
+from solvers.finite.horizon import Table
+from solvers.finite.process import Process, Rule
+from solvers.jit import Array, Checkpoint
+from solvers.mesh import Mesh
+from solvers.paths.clock import TIMES
+
+USUAL_CELLS, LADDER = 24, (12, 16, 24, 32, 48, 64, 96, 128, 192)
+MOST_WORK, MOST_ON_THE_LADDER, SLOW = 2**30, 60_000_000, 10_000_000
+"""In cells times steps."""
+WALKERS, RUIN = 1500, 1e12
+"""A wall costs RUIN times λ, so that it weighs nothing beside any other way."""
+
+
+@dataclass(frozen=True)
+class Walk:
+    mesh: Mesh
+    lattice: Lattice
+    table: Table
+    value: float
+
+    @property
+    def steps(self) -> int:
+        return int(self.table.steps[-1])
+
+    def movie(self) -> Movie:
+        """∞ in walls."""
+        kept = np.unique(np.linspace(0, len(self.table.steps) - 1, 60).astype(int))
+        values = self.lattice.on_cells(self.table.values[kept, :-1], np.inf)
+        return Movie(self.mesh, self.table.steps[kept] / self.steps, np.where(values < np.inf, -values, np.inf))
+
+
+@dataclass(frozen=True)
+class Result(results.Result):
+    """`answer` and `crowds` are the diffusion's. ladder: cells along the longer side, and the walk's V with each."""
+
+    answer: Answer | None = None
+    walk: Walk | None = None
+    field: Movie | None = None
+    walkers: Array | None = None
+    ladder: tuple[Array, Array] | None = None
+
+    @property
+    def headline(self) -> tuple[str, Figure] | None:
+        return ("V", Figure(self.walk.value, 0.0)) if self.walk else None
+
+
+def _steps(problem: Problem, cells: int) -> int:
+    return max(math.ceil(4 * problem.motion.noise / min(problem.mesh(cells).spacings) ** 2), 1)
+
+
+def solve(problem: Problem, lam: float, cells: int, checkpoint: Checkpoint) -> Walk:
+    mesh, steps, motion = problem.mesh(cells), _steps(problem, cells), problem.motion
+    if mesh.size * steps > MOST_WORK:
+        raise InputError(f"world.cells: the walk would take {steps:,} steps on each of {mesh.size:,} cells; give fewer")
+    open_cells = ~problem.wall_field.sample(mesh.xs, mesh.ys, dtype=np.bool_)[0].ravel()
+    acting, states = np.flatnonzero(open_cells), np.where(open_cells, np.cumsum(open_cells) - 1, -1)
+    aims = neighbours(acting, mesh.shape)
+    # Whatever a whole number of steps leaves over of the noise is a chance of standing still.
+    logs = np.array(
+        [np.log(motion.noise / steps / mesh.spacings[k % 2] ** 2) + _tilt(problem, mesh, k) for k in range(4)]
+    )
+    chances = np.exp(logs.reshape(4, -1)[:, acting])
+    chances = np.vstack([chances, np.maximum(1 - chances.sum(axis=0), 1e-300)])
+    aims = np.vstack([aims, acting])
+    rent = problem.running.sample(mesh.xs, mesh.ys)[0].ravel() * problem.frame.horizon / steps
+    # The dice are fair, and their true chances are paid as rewards: under exact inference the two are the same.
+    rewards = (
+        lam * np.log(5 * chances / chances.sum(axis=0))
+        - (rent[acting] + rent[aims]) / 2
+        - RUIN * lam * (states[aims] < 0)
+    )
+    at = np.array(problem.origin.at)
+    nearest = np.hypot(mesh.xs - at[0], mesh.ys[:, None] - at[1]).ravel()[acting].argmin() if len(acting) else 0
+    nexts, kinds = states[aims] % (len(acting) + 1), np.zeros(len(acting))
+    process = Process.of(nexts, rewards, kinds, np.eye(5)[None], len(acting) + 1, nearest)
+    final = np.append(-problem.terminal.sample(mesh.xs, mesh.ys).ravel()[acting], 0)
+    table = Table.solve(process, Rule(float(lam), True), steps, final, checkpoint)
+    lattice = Lattice(process, np.append(acting, 0), states.reshape(mesh.shape))
+    return Walk(mesh, lattice, table, _at(mesh, lattice.on_cells(-table.values[0, :-1]), at, RUIN * lam / 2))
+
+
+def _tilt(problem: Problem, mesh: Mesh, move: int) -> Array:
+    """(y, x) of the log of the factor that the drift puts on a move."""
+    axis, motion = move % 2, problem.motion
+    ends = np.linspace(1e-9, problem.frame.sides[axis] - 1e-9, mesh.shape[1 - axis] + 1)
+    flow = flow_along(axis, motion.potential, motion.drifts[axis], ends, (mesh.ys, mesh.xs)[axis], np.array([0.5]))[0]
+    along = np.broadcast_to(flow, mesh.shape) * MOVES[move, axis] * mesh.spacings[axis] / motion.noise
+    return np.log(np.maximum(1 + along / 2, 1e-300))
+
+
+def _at(mesh: Mesh, values: Array, at: Array, ruin: float) -> float:
+    """Between the four nearest cells, of those that are open."""
+    across, up = (
+        np.maximum(1 - np.abs(axis - at[k]) / mesh.spacings[k], 0) for k, axis in enumerate((mesh.xs, mesh.ys))
+    )
+    weights = np.outer(up, across) * (values < ruin)
+    return float(np.sum(weights * np.nan_to_num(values)) / weights.sum()) if weights.any() else math.inf
+
+
+def _walkers(walk: Walk, seed: int, checkpoint: Checkpoint) -> Array | None:
+    """(time, 2, walker) in reduced units."""
+    if walk.value == math.inf:
+        return None
+    agent, ticks = Agent.of(walk.table), np.rint(TIMES * walk.steps).astype(int)
+    shown, places = np.unique(ticks, return_inverse=True)
+    crowd = Walking(agent.process, agent.believed, 1.0, shown, seed, WALKERS)
+    for stretch in agent.stretches(walk.steps, checkpoint):
+        crowd.advance(stretch)
+    cells = walk.lattice.places(crowd.states[places]) + 0.5 + seats(WALKERS)
+    return cells * np.array(walk.mesh.spacings, np.float32)[:, None]
+
+
+def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+    problem, lam, cells = replace(Problem.of(scene), cells=None), scene.cost.lambda_, scene.world.cells or USUAL_CELLS
+    solutions = refine(problem, lam, checkpoint)
+    first, passive = next(solutions), Passive(problem, lam, scene.seed, WALKERS)
+    if problem.mesh(cells).size * _steps(problem, cells) > SLOW:
+        yield from [{}] * 3  # the worker lets no edit cancel the first steps
+    walk = solve(problem, lam, cells, checkpoint)
+    yield {"answer": Answer.of(first), "walk": walk, "field": walk.movie()}
+    yield {"crowds": run_crowds(first, passive, checkpoint), "walkers": _walkers(walk, scene.seed, checkpoint)}
+    last = deque([first, *solutions], maxlen=1).pop()
+    yield {"answer": Answer.of(last), "crowds": run_crowds(last, passive, checkpoint)}
+    rungs = [each for each in LADDER if problem.mesh(each).size * _steps(problem, each) <= MOST_ON_THE_LADDER]
+    yield {"ladder": (np.array(rungs), np.array([solve(problem, lam, each, checkpoint).value for each in rungs]))}
+
+
+def _readouts(result: Result) -> dict[str, Any]:
+    assert result.answer and result.walk
+    solution, walk = result.answer.solution, result.walk
+    gap = walk.value - solution.value
+    said = {"walk_value": walk.value, "gap": gap, "steps": walk.steps}
+    return finite(said) | Figure(solution.value, solution.error).readouts("value")
+
+
+EXPERIMENT = Experiment(
+    Result,
+    run,
+    reporting(_readouts, lambda result, _: {"walk_value": result.field, "value": value_movie(result.answer.solution)}),
+)

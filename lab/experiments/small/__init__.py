@@ -1,0 +1,1 @@
+"""Small finite experiments, each of which is drawn as a diagram."""

@@ -1,0 +1,62 @@
+"""F(q) = E_q[−log p(z, x)] − λ·H(q), for a guess q at a hidden coin z.
+
+At λ = 1, F = −log p(x) + KL(q ‖ p(z | x)): it is least at the posterior, where it meets the evidence.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import xlogy
+
+from lab.experiments.small import common
+from lab.scene.model import Scene
+
+
+@dataclass(frozen=True)
+class Answer(common.Answer):
+    """`energies` are −log p(z, x), for z = 1 and z = 0."""
+
+    energies: tuple[float, float]
+    lam: float
+    q: float
+
+    def energy(self, q: Any) -> Any:
+        return q * self.energies[0] + (1 - q) * self.energies[1]
+
+    def negative_entropy(self, q: Any) -> Any:
+        return self.lam * (xlogy(q, q) + xlogy(1 - q, 1 - q))
+
+    def free_energy(self, q: Any) -> Any:
+        return self.energy(q) + self.negative_entropy(q)
+
+    @property
+    def floor(self) -> float:
+        """−λ log Σ p(z, x)^(1/λ), which at λ = 1 is −log p(x)."""
+        return -self.lam * float(np.logaddexp(*np.divide(self.energies, -self.lam)))
+
+    @property
+    def best_q(self) -> float:
+        return float(minimize_scalar(self.free_energy, bounds=(0, 1), options={"xatol": 1e-14}).x)
+
+    @property
+    def headline(self) -> tuple[str, float]:
+        return "F", float(self.free_energy(self.q))
+
+    def readouts(self) -> dict[str, Any]:
+        free = self.free_energy(self.q)
+        said = {"best_q": self.best_q, "free_energy": free, "gap": free - self.floor, "energy": self.energy(self.q)}
+        return said | {"entropy": -self.negative_entropy(self.q) / self.lam, "least_free_energy": self.floor}
+
+
+def solve(scene: Scene) -> Answer:
+    seen = scene.evidence
+    surprise = -math.log(seen.chance)
+    return Answer(
+        (surprise - math.log(seen.posterior), surprise - math.log1p(-seen.posterior)), scene.cost.lambda_, seen.q
+    )
+
+
+EXPERIMENT = common.experiment(solve)

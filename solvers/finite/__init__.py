@@ -1,0 +1,1 @@
+"""Finite decision processes: sparse transitions, and values in the log domain."""

@@ -1,0 +1,73 @@
+"""A finite decision process, and the ways to value it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.jit import Array
+
+
+class Dice(NamedTuple):
+    """table: (kind, option, outcome) chances. kinds: (state,) which table each state uses."""
+
+    kinds: Array
+    table: Array
+
+
+class Process(NamedTuple):
+    """Each state that acts has a few outcomes: nexts and rewards are (outcome, state), and `dice` gives their chances
+    under each action. The states from `acting` up to `size` are terminal.
+
+    The states of one kind are numbered in a run, between two `bounds`, so that a backup reads one small table.
+    """
+
+    nexts: Array
+    rewards: Array
+    dice: Dice
+    bounds: Array
+    size: int
+    start: int
+
+    @classmethod
+    def of(cls, nexts: Array, rewards: Array, kinds: Array, chances: Array, size: int, start: int) -> "Process":
+        """`kinds` must not fall."""
+        dice = Dice(np.ascontiguousarray(kinds, np.uint32), np.ascontiguousarray(chances, np.float64))
+        bounds = np.searchsorted(kinds, np.arange(len(chances) + 1))
+        nexts, rewards = np.ascontiguousarray(nexts, np.uint32), np.ascontiguousarray(rewards, np.float64)
+        return cls(nexts, rewards, dice, bounds, int(size), int(start))
+
+    @property
+    def acting(self) -> int:
+        return self.nexts.shape[1]
+
+    @property
+    def actions(self) -> int:
+        return self.dice.table.shape[1]
+
+    @property
+    def passive(self) -> Array:
+        """(kind, outcome) under a uniform choice of action."""
+        return self.dice.table.mean(axis=1)
+
+    def as_chosen(self) -> Dice:
+        """For an agent whose options are the outcomes themselves."""
+        return self.dice._replace(table=np.tile(np.eye(len(self.nexts)), (len(self.dice.table), 1, 1)))
+
+    def blame(self) -> Array:
+        """(kind, outcome, action): the chance that an outcome came of each action, if those were chosen uniformly."""
+        table = self.dice.table.swapaxes(1, 2)
+        totals = table.sum(axis=2, keepdims=True)
+        return np.divide(table, totals, out=np.zeros(table.shape), where=totals > 0)
+
+
+class Rule(NamedTuple):
+    """V = λ·log mean exp(option/λ) + bonus, and at λ = 0 the greatest option.
+
+    The options are the actions, each worth Q = E[r + discount·V′]. If the rule is `hopeful` they are the outcomes,
+    each worth r + discount·V′ and weighted by its passive chance: that is exact inference, which tilts the dice too.
+    """
+
+    lam: float
+    hopeful: bool = False
+    discount: float = 1.0
+    bonus: float = 0.0
