@@ -165,7 +165,7 @@ def delays(edits: list[tuple[float, int]], shown: list[tuple[float, int]]) -> li
 
 def document_of(name: str) -> Document:
     lakes = {
-        "lake-64": {"world.horizon": 300},
+        "lake-64": {"world.horizon": 200},
         "lake-64-discounted": {"world.horizon": None, "grid.discount": 0.99},
         "lake-64-endless": {"world.horizon": None, "grid.step": -0.002},
     }

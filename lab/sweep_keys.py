@@ -13,7 +13,7 @@ from lab.scene.formula import Formula
 from lab.scene.model import Scene
 
 COUNT = 6
-_NOT_OFFERED = ("format", "experiment", "parameters", "view", "try", "tour", "paint", "world.x", "world.y")
+_NOT_OFFERED = ("format", "experiment", "parameters", "view", "try", "tour", "paint", "world.x", "world.y", "grid.size")
 
 
 class Span(NamedTuple):
@@ -92,12 +92,18 @@ def _leaves(model: type[BaseModel], table: BaseModel | None, prefix: str, scene:
         key, annotation, now = prefix + alias, model.model_fields[name].annotation, getattr(table, name, None)
         if key in (*_NOT_OFFERED, *scene.kind.derived) or (table is None and required - {name}):
             continue
-        items = {f"{key}.{place}": item for place, item in enumerate(now)} if isinstance(now, tuple) else {key: now}
-        for each, item in items.items():
+        for each, item in _items(key, now):
             if inner := table_in(annotation):
                 yield from _leaves(inner, item, f"{each}.", scene)
             elif kind := _kind_in(annotation, isinstance(now, tuple)):
                 yield each, kind
+
+
+def _items(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if not isinstance(value, tuple):
+        yield key, value
+    for place, item in enumerate(value if isinstance(value, tuple) else ()):
+        yield from _items(f"{key}.{place}", item)
 
 
 def _kind_in(annotation: Any, listed: bool) -> Any:

@@ -24,7 +24,7 @@ PATIENCE = (0.0, 0.0, 0.4)
 or the crowd, and the panels only so often. It cancels any later step at once."""
 QUIET_SECONDS = 0.25
 """Progress is published no more often than this."""
-NICENESS = 3
+NICENESS = 12
 """When cores are short, the window and the field go before the crowd."""
 
 Experiment = Callable[[Scene, Checkpoint], Iterator[Parts]]

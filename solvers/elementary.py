@@ -3,13 +3,17 @@
 from typing import Any
 
 import numpy as np
+from numpy import float32 as single
 
-from solvers.jit import Array, inline
+from solvers.jit import Array, Real, inline
 
 LN2 = float(np.log(2))
 FRACTION_BITS = 52
 BIAS = 1023
 _ROOT_HALF_BITS = int(np.float64(np.sqrt(0.5)).view(np.int64))
+_SINGLE_ROOT_HALF_BITS = single(np.sqrt(0.5)).view(np.int32)
+_ROUNDER = 1.5 * 2.0**FRACTION_BITS
+"""Adding this leaves a number's nearest integer in the lowest bits."""
 
 
 @inline
@@ -23,26 +27,51 @@ def from_bits(bits: Any) -> Any:
 
 
 @inline
-def log(number: float) -> Any:
-    """log of a positive normal number, to 1e-12."""
-    bits = bits_of(number)
-    exponent = (bits - _ROOT_HALF_BITS) >> FRACTION_BITS
-    fraction = from_bits(bits - (exponent << FRACTION_BITS))
-    z = (fraction - 1) / (fraction + 1)
-    w = z * z
-    series = 2 + w * (2 / 3 + w * (2 / 5 + w * (2 / 7 + w * (2 / 9 + w * (2 / 11 + w * (2 / 13))))))
-    return np.int32(exponent) * LN2 + z * series
+def greater(one: Real, other: Real) -> Real:
+    """As max, which takes three times as long for its care over NaN."""
+    return one if one > other else other
 
 
 @inline
-def exp(power: float) -> Any:
-    """exp of a power that is at most 0, to 1e-12 of itself. Powers below -700 count as -700."""
-    power = max(power, -700.0)
-    exponent = np.floor(power * (1 / LN2) + 0.5)
-    z = power - exponent * LN2
-    tail = 1 / 720 + z * (1 / 5040 + z * (1 / 40320 + z * (1 / 362880 + z * (1 / 3628800))))
-    series = 1 + z * (1 + z * (1 / 2 + z * (1 / 6 + z * (1 / 24 + z * (1 / 120 + z * tail)))))
-    return series * from_bits((np.int64(np.int32(exponent)) + BIAS) << FRACTION_BITS)
+def log(number: Real) -> Real:
+    """log of a positive normal number, to 1e-12; or in single precision, to that precision."""
+    if isinstance(number, np.float32):
+        exponent = np.int32(single(number).view(np.int32) - _SINGLE_ROOT_HALF_BITS) >> np.int32(23)
+        part = np.int32(single(number).view(np.int32) - (exponent << np.int32(23))).view(single)
+        y = (part - single(1)) / (part + single(1))
+        return single(np.int32(exponent)) * single(LN2) + y * quartic(y * y, 2, 2 / 3, 2 / 5, 2 / 7, 2 / 9)
+    bits = bits_of(number)
+    whole = (bits - _ROOT_HALF_BITS) >> FRACTION_BITS
+    fraction = from_bits(bits - (whole << FRACTION_BITS))
+    z = (fraction - 1) / (fraction + 1)
+    w = z * z
+    series = 2 + w * (2 / 3 + w * (2 / 5 + w * (2 / 7 + w * (2 / 9 + w * (2 / 11 + w * (2 / 13))))))
+    return np.int32(whole) * LN2 + z * series
+
+
+@inline
+def exp(power: Real) -> Real:
+    """exp of a power that is at most 0, to 1e-12 of itself, where powers below −700 count as −700. In single precision,
+    to 3e-7 and −69."""
+    if isinstance(power, np.float32):
+        halvings = greater(power * single(1 / LN2), single(-100))
+        whole = np.floor(halvings + single(0.5))
+        y = halvings - whole
+        part = single(1) + y * quartic(y, 0.693147, 0.24022242, 0.05550734, 0.00967151, 0.00132647)
+        return np.int32(single(part).view(np.int32) + np.int32(np.int32(whole) << np.int32(23))).view(single)
+    bounded = greater(power, -700.0)
+    rounded = bounded * (1 / LN2) + _ROUNDER
+    z = bounded - (rounded - _ROUNDER) * LN2
+    w = z * z  # Estrin's grouping, whose products do not wait for each other
+    head, middle = 1 + z + w * (1 / 2 + z * (1 / 6)), 1 / 24 + z * (1 / 120) + w * (1 / 720 + z * (1 / 5040))
+    tail = 1 / 40320 + z * (1 / 362880) + w * (1 / 3628800)
+    return from_bits(bits_of(head + w * w * (middle + w * w * tail)) + (bits_of(rounded) << FRACTION_BITS))
+
+
+@inline
+def quartic(w: Real, a: float, b: float, c: float, d: float, e: float) -> Real:
+    """In single precision."""
+    return single(a) + w * (single(b) + w * (single(c) + w * (single(d) + w * single(e))))
 
 
 def log_mean_exp(logs: Array, weights: Array) -> float:

@@ -28,6 +28,11 @@ def text_width(text: str, size: int, bold: bool = False) -> float:
     return QFontMetricsF(font(size, bold)).horizontalAdvance(text)
 
 
+@functools.cache
+def _ink(colour: str) -> QPen:
+    return QPen(QColor(colour))
+
+
 def write(
     painter: QPainter,
     x: float,
@@ -42,15 +47,17 @@ def write(
     """One line, centred on y, with `anchor` of its width to the left of x. Gives its width."""
     width = text_width(text, size, bold)
     painter.setFont(font(size, bold))
-    painter.setPen(QColor(colour))
+    painter.setPen(_ink(colour) if isinstance(colour, str) else colour)
     painter.drawText(QPointF(x - anchor * width, y + 0.36 * size), text)
     return width
 
 
+@functools.lru_cache(maxsize=512)
 def elided(text: str, width: float, size: int, bold: bool = False) -> str:
     return QFontMetricsF(font(size, bold)).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
+@functools.lru_cache(maxsize=64)
 def paragraph_height(text: str, width: float, size: int) -> float:
     return QFontMetricsF(font(size)).boundingRect(QRectF(0, 0, width, 1e4), Qt.TextFlag.TextWordWrap, text).height()
 
@@ -91,6 +98,7 @@ def draw_swatch(painter: QPainter, x: float, y: float, colour: str | QColor, sty
             painter.drawPolyline([QPointF(x + 10, y - 3), QPointF(x + 14, y), QPointF(x + 10, y + 3)])
 
 
+@functools.cache
 def rgb(*colours: str) -> Array:
     return np.array([QColor(colour).getRgb()[:3] for colour in colours], np.float32).ravel()  # type: ignore[index]
 

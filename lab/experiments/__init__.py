@@ -1,6 +1,6 @@
 """The experiments. Each is a pure generator of ever better results, and is imported only when it is run."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Parts = Mapping[str, Any]
 """Some parts of an experiment's result, by name. Each replaces the part of that name that came before."""
+UNHURRIED: tuple[Parts, ...] = ({}, {}, {})
+"""No edit cancels an experiment's first three steps, so one that is about to be slow spends them on nothing."""
 
 EXPERIMENTS = {
     "steer": "steer.run",
@@ -80,7 +82,14 @@ def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Any
     experiment = experiment_of(scene)
     if experiment.finish:
         return experiment.finish(scene, wanted, checkpoint)
-    result = experiment.result()
-    for parts in experiment.run(scene, checkpoint):
-        result = replace(result, **parts)
+    return gathered(experiment.result(), experiment.run(scene, checkpoint))
+
+
+def gathered(result: Any, steps: Iterable[Parts], wanted: Collection[str] | None = None) -> Any:
+    """After all the steps, or as few as give the `wanted` parts."""
+    missing = set(wanted or ())
+    for parts in steps:
+        result, missing = replace(result, **parts), missing - parts.keys()
+        if wanted and not missing:
+            break
     return result

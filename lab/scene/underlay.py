@@ -113,7 +113,7 @@ def _any_around(mask: Array, shares: Array, axis: int) -> Array:
     count, step = mask.shape[axis], shares[1] - shares[0] if len(shares) > 1 else 0.0
     if step * count <= 1:
         return mask.take(_cells(shares, count), axis)
-    ends = _cells(np.append(shares, shares[-1] + step) - step / 2 + 0.5 / count, count + 1)
+    ends = np.clip((np.append(shares, shares[-1] + step) - step / 2) * count + 0.5, 0, count).astype(np.intp)
     beyond = np.zeros_like(mask.take([0], axis))
     return np.delete(np.logical_or.reduceat(np.append(mask, beyond, axis), ends, axis), -1, axis)
 

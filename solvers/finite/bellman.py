@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from solvers.elementary import exp, log
+from solvers.elementary import exp, greater, log
 from solvers.finite.process import Process, Rule
-from solvers.jit import Array, fill, helper, kernel
+from solvers.jit import Array, fill, helper, inline, kernel
 
-BLOCK = 256
+BLOCK = 512
 TIE = 1e-9
 """At λ = 0, actions within this share of the best are chosen alike."""
-NEGLIGIBLE = -600.0
 
 
 def back_up(process: Process, rule: Rule, values: Array, shares: Array | None = None) -> None:
@@ -18,7 +17,7 @@ def back_up(process: Process, rule: Rule, values: Array, shares: Array | None = 
     shares: (step, option, state) takes the chance of each option, if it is given.
     """
     outcomes = len(process.nexts)
-    work = np.empty((outcomes + max(outcomes, process.actions) + 2, BLOCK))
+    work = np.empty((outcomes + max(outcomes, process.actions) + 2, BLOCK), np.float32 if rule.rough else np.float64)
     _back_up(process, rule, values, np.empty((0, 0, 0)) if shares is None else shares, work)
 
 
@@ -40,7 +39,7 @@ def _back_up(process: Process, rule: Rule, values: Array, shares: Array, work: A
             for first in range(process.bounds[kind], process.bounds[kind + 1], BLOCK):
                 count = min(BLOCK, process.bounds[kind + 1] - first)
                 _price_outcomes(process, rule.discount, first, count, values[step + 1], work)
-                _soften(process.dice.table[kind], rule, count, work, values[step, first:])
+                _soften(process.dice.table[kind], rule, count, work, values[step + 1, first:], values[step, first:])
                 for option in range(shares.shape[1]):
                     weights, totals, out = work[len(process.nexts) + option], work[-1], shares[step, option, first:]
                     for i in range(count):
@@ -49,45 +48,65 @@ def _back_up(process: Process, rule: Rule, values: Array, shares: Array, work: A
 
 @helper
 def _price_outcomes(process: Process, discount: float, first: int, count: int, later: Array, work: Array) -> None:
+    """Each is measured from the state's own later value, which keeps the digits that a small λ needs."""
+    own = later[first:]
     for outcome in range(len(process.nexts)):
         nexts, rewards, worth = process.nexts[outcome, first:], process.rewards[outcome, first:], work[outcome]
         for i in range(count):
-            worth[i] = rewards[i] + discount * later[nexts[i]]
+            worth[i] = rewards[i] + (discount * later[nexts[i]] - own[i])
 
 
 @helper
-def _soften(chances: Array, rule: Rule, count: int, work: Array, values: Array) -> None:
+def _soften(chances: Array, rule: Rule, count: int, work: Array, later: Array, values: Array) -> None:
     """From the outcomes' worth in the first rows of `work`, to the options' weights in the next and their sum last."""
-    (actions, outcomes), tops, totals = chances.shape, work[-2], work[-1]
-    options = outcomes if rule.hopeful else actions
+    (actions, outcomes), tops, totals, real = chances.shape, work[-2], work[-1], work.dtype.type
+    options, negligible = outcomes if rule.hopeful else actions, real(-600 if work.itemsize == 8 else -60)
     fill(tops, count, -np.inf)
     fill(totals, count, 0.0)
     for option in range(options):
         row = work[outcomes + option]
-        fill(row, count, -np.inf if rule.hopeful and not _prior(chances, option) else 0.0)
-        for outcome in range(outcomes):
-            chance, worth = 1.0 * (outcome == option) if rule.hopeful else chances[option, outcome], work[outcome]
-            for i in range(count if chance else 0):
-                row[i] += chance * worth[i]
+        if not rule.hopeful:
+            _expect(chances[option], count, work, row)
+        else:
+            worth, handicap = work[option], real(0 if _prior(chances, option) else np.inf)
+            for i in range(count):
+                row[i] = worth[i] - handicap
         for i in range(count):
-            tops[i] = max(tops[i], row[i])
+            tops[i] = greater(tops[i], row[i]) + real(0)  # the sum keeps LLVM from a masked store, which is slow
     for option in range(options):
-        row, prior = work[outcomes + option], _prior(chances, option) if rule.hopeful else 1 / actions
+        row, prior = work[outcomes + option], real(_prior(chances, option) if rule.hopeful else 1 / actions)
         if rule.lam:
-            coldness = 1 / rule.lam
+            coldness = real(1 / rule.lam)
             for i in range(count):
                 power = (row[i] - tops[i]) * coldness
-                row[i] = exp(power) * (prior if power > NEGLIGIBLE else 0.0)
+                row[i] = exp(power) * (prior if power > negligible else real(0))
+                totals[i] += row[i]
         else:
             for i in range(count):
-                row[i] = 1.0 if row[i] >= tops[i] - TIE * abs(tops[i]) else 0.0
-        for i in range(count):
-            totals[i] += row[i]
+                row[i] = 1.0 if row[i] >= tops[i] - TIE * abs(later[i] + tops[i]) else 0.0
+                totals[i] += row[i]
     for i in range(count):
-        values[i] = tops[i] + rule.lam * log(totals[i]) + rule.bonus
+        tops[i] += real(rule.lam) * log(totals[i])
+    for i in range(count):
+        values[i] = later[i] + tops[i] + rule.bonus
 
 
-@helper
+@inline
+def _expect(chances: Array, count: int, work: Array, row: Array) -> None:
+    """Four outcomes in one pass, where there are that many."""
+    real, together = work.dtype.type, 4 * (len(chances) >= 4)
+    if together:
+        a, b, c, d = real(chances[0]), real(chances[1]), real(chances[2]), real(chances[3])
+        for i in range(count):
+            row[i] = a * work[0, i] + b * work[1, i] + c * work[2, i] + d * work[3, i]
+    else:
+        fill(row, count, 0.0)
+    for outcome in range(together, len(chances)):
+        for i in range(count):
+            row[i] += real(chances[outcome]) * work[outcome, i]
+
+
+@inline
 def _prior(chances: Array, outcome: int) -> float:
     total = 0.0
     for action in range(len(chances)):

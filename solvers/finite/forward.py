@@ -1,6 +1,5 @@
 """Going forward under a policy: the chance of each state, sampled walks, and the forward message of inference."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,53 +11,61 @@ from solvers.paths import noise
 
 
 class Stretch(NamedTuple):
-    """shares: (step, option, state) for some `steps`, or one set for them all."""
+    """flows: (step, outcome, state) chances for some `steps`, or one set for them all. `extras` (step, state) are
+    summed along the way, if there are any."""
 
     steps: int
-    shares: Array
+    flows: Array
+    extras: Array = np.zeros((0, 0))
+
+
+def flows_of(dice: Dice, shares: Array) -> Array:
+    """(step, outcome, state), from the shares (step, option, state)."""
+    flows = np.zeros((len(shares), dice.table.shape[2], shares.shape[2]))
+    _mix(dice, shares, flows)
+    return flows
 
 
 class Spreading:
     """The law of the state, which is kept at each of the rising `shown` steps, as marginals (step, state).
 
-    `reward`, `lifetime` and the policy's `divergence` from uniform are discounted sums so far. Only the states that
-    hold more than `floor` are visited, so a crowd in a long maze costs as little as its own size.
+    `reward` and `extra` are discounted sums so far. Only the states that hold more than `floor` are visited, so a
+    crowd in a long maze costs as little as its own size.
     """
 
-    def __init__(self, process: Process, dice: Dice, discount: float, shown: Array, floor: float = 1e-30) -> None:
-        self._given, self._shown, self._step = (process, dice, discount, floor), shown, 0
-        self._masses, self._lists = np.zeros((2, process.size)), np.empty((2, process.acting), np.uint32)
+    def __init__(self, process: Process, discount: float, shown: Array, floor: float = 1e-30) -> None:
+        self._given, self._shown, self._step = (process, discount, floor), shown, 0
+        self._masses, self._lists = np.zeros((2, process.size)), np.empty((2, process.size + 1), np.uint32)
         self._masses[0, process.start] = 1
-        self._tally = np.array([0.0, 0.0, 0.0, 1.0])
+        self._tally = np.array([0.0, 0.0, 1.0])
         self.marginals = np.zeros((len(shown), process.size), np.float32)
         self.marginals[:1] = self._masses[0]
 
+    @property
+    def reward(self) -> float:
+        return float(self._tally[0])
+
+    @property
+    def extra(self) -> float:
+        return float(self._tally[1])
+
     def advance(self, stretch: Stretch) -> None:
         slots, self._step = _slots(self._shown, self._step, stretch.steps), self._step + stretch.steps
-        _spread(*self._given, stretch.shares, slots, self._masses, self._lists, self._tally, self.marginals)
-
-    def through(self, stretches: Iterable[Stretch]) -> "Spreading":
-        for stretch in stretches:
-            self.advance(stretch)
-        return self
-
-    reward = property(lambda self: float(self._tally[0]))
-    divergence = property(lambda self: float(self._tally[1]))
-    lifetime = property(lambda self: float(self._tally[2]))
+        _spread(*self._given, *stretch[1:], slots, self._masses, self._lists, self._tally, self.marginals)
 
 
 class Walking:
     """states: (step, walker) at the `shown` steps. `earned` and `lifetimes` are each walker's, so far."""
 
-    def __init__(self, process: Process, dice: Dice, discount: float, shown: Array, seed: int, count: int) -> None:
-        self._given, self._shown, self._step = (process, dice, discount, seed), shown, 0
+    def __init__(self, process: Process, discount: float, shown: Array, seed: int, count: int) -> None:
+        self._given, self._shown, self._step = (process, discount, seed), shown, 0
         self._now = np.full(count, process.start, np.uint32)
         self.states = np.tile(self._now, (len(shown), 1))
         self.earned, self.lifetimes = np.zeros(count), np.zeros(count, np.int64)
 
     def advance(self, stretch: Stretch) -> None:
         slots = _slots(self._shown, self._step, stretch.steps)
-        _walk(*self._given, self._step, stretch.shares, slots, self._now, self.earned, self.lifetimes, self.states)
+        _walk(*self._given, self._step, stretch.flows, slots, self._now, self.earned, self.lifetimes, self.states)
         self._step += stretch.steps
 
 
@@ -84,21 +91,33 @@ def _slots(shown: Array, first: int, steps: int) -> Array:
     return slots
 
 
-@inline
-def _chance(dice: Dice, shares: Array, state: int, outcome: int) -> float:
-    chance = 0.0
-    for option in range(len(shares)):
-        chance += shares[option, state] * dice.table[dice.kinds[state], option, outcome]
-    return chance
+@kernel
+def _mix(dice: Dice, shares: Array, flows: Array) -> None:
+    first = 0
+    for last in range(1, len(dice.kinds) + 1):
+        if last < len(dice.kinds) and dice.kinds[last] == dice.kinds[first]:
+            continue
+        table = dice.table[dice.kinds[first]]
+        for step in range(len(shares)):
+            for option in range(table.shape[0]):
+                for outcome in range(table.shape[1]):
+                    chance, given, out = (
+                        table[option, outcome],
+                        shares[step, option, first:],
+                        flows[step, outcome, first:],
+                    )
+                    for i in range(last - first if chance else 0):
+                        out[i] += chance * given[i]
+        first = last
 
 
 @kernel
 def _spread(
     process: Process,
-    dice: Dice,
     discount: float,
     floor: float,
-    shares: Array,
+    flows: Array,
+    extras: Array,
     slots: Array,
     masses: Array,
     lists: Array,
@@ -106,45 +125,48 @@ def _spread(
     marginals: Array,
 ) -> None:
     (outcomes, acting), mass, fresh, occupied, arrivals = process.nexts.shape, masses[0], masses[1], lists[0], lists[1]
-    count = 0
-    for state in range(acting):
-        occupied[count] = state
-        count += mass[state] > 0
+    count = _list_occupied(mass[:acting], floor, occupied)
     for step in range(len(slots)):
-        chosen, arrived, reward, divergence, alive = shares[min(step, len(shares) - 1)], 0, 0.0, 0.0, 0.0
+        now, arrived, reward, extra, crowded = min(step, len(flows) - 1), 0, 0.0, 0.0, 8 * count > acting
+        for outcome in range(outcomes):
+            chances, nexts, rewards = flows[now, outcome], process.nexts[outcome], process.rewards[outcome]
+            for state in occupied[:count]:
+                flow, target = mass[state] * chances[state], nexts[state]
+                if not crowded and fresh[target] == 0 and flow > 0:
+                    arrivals[arrived], arrived = target, arrived + 1
+                fresh[target] += flow
+                reward += flow * rewards[state]
+        for state in occupied[: count if len(extras) else 0]:
+            extra += mass[state] * extras[now, state]
         for state in occupied[:count]:
-            here, mass[state] = mass[state], 0.0
-            if here < floor:
-                continue
-            alive += here
-            for option in range(len(chosen)):
-                divergence += here * chosen[option, state] * log(chosen[option, state] * len(chosen) + 1e-300)
-            for outcome in range(outcomes):
-                flow, target = here * _chance(dice, chosen, state, outcome), process.nexts[outcome, state]
-                reward += flow * process.rewards[outcome, state]
-                if target >= acting:
-                    mass[target] += flow
-                elif flow > 0:
-                    if fresh[target] == 0:
-                        arrivals[arrived], arrived = target, arrived + 1
-                    fresh[target] += flow
-        occupied, arrivals, count = arrivals, occupied, arrived
-        for state in occupied[:count]:
-            mass[state], fresh[state] = fresh[state], 0.0
-        tally[0], tally[1] = tally[0] + tally[3] * reward, tally[1] + tally[3] * divergence
-        tally[2], tally[3] = tally[2] + tally[3] * alive, tally[3] * discount
-        for state in range(len(mass) if slots[step] >= 0 else 0):
-            marginals[slots[step], state] = mass[state]
+            mass[state] = 0.0
+        count = 0
+        for state in arrivals[: _list_occupied(fresh, 0.0, arrivals) if crowded else arrived]:
+            mass[state], fresh[state], occupied[count] = mass[state] * (state >= acting) + fresh[state], 0.0, state
+            count += state < acting and mass[state] > floor
+        tally[0], tally[1], tally[2] = tally[0] + tally[2] * reward, tally[1] + tally[2] * extra, tally[2] * discount
+        if slots[step] >= 0:
+            kept = marginals[slots[step]]
+            for cell in range(len(kept)):
+                kept[cell] = mass[cell]
+
+
+@inline
+def _list_occupied(mass: Array, floor: float, states: Array) -> int:
+    count = 0
+    for state in range(len(mass)):
+        states[count] = state
+        count += mass[state] > floor
+    return count
 
 
 @kernel
 def _walk(
     process: Process,
-    dice: Dice,
     discount: float,
     seed: int,
     first: int,
-    shares: Array,
+    flows: Array,
     slots: Array,
     now: Array,
     earned: Array,
@@ -153,14 +175,14 @@ def _walk(
 ) -> None:
     outcomes, acting = process.nexts.shape
     for step in range(len(slots)):
-        chosen, weight = shares[min(step, len(shares) - 1)], discount ** float(first + step)
+        chances, weight = flows[min(step, len(flows) - 1)], discount ** float(first + step)
         for walker in range(len(now)):
             state = now[walker]
             if state >= acting:
                 continue
             left, taken = noise.uniform(seed, walker, first + step, noise.CHOICE), 0
             for outcome in range(outcomes):
-                chance = _chance(dice, chosen, state, outcome)
+                chance = chances[outcome, state]
                 if left > 0 and chance > 0:
                     taken = outcome
                 left -= chance

@@ -30,8 +30,8 @@ def principal(gains: Gains, lambdas: Array, roots: Array) -> Array:
         if triple[k] and not triple[k - 1]:
             # Two roots are born as one. The branch is the third, or in a pitchfork, carries straight on.
             warm, cold, born = lambdas[k - 1], lambdas[k], roots[k]
-            for _ in range(5):
-                finer = np.geomspace(warm, cold, 65)
+            for _ in range(6):
+                finer = np.geomspace(warm, cold, 17)
                 found = equilibria(gains, finer)
                 first = max(int(np.argmax(found[:, 0] < found[:, 2])), 1)
                 warm, cold, born = finer[first - 1], finer[first], found[first]
@@ -64,8 +64,10 @@ def _measure(gains: Gains, lam: float, x: float, wanted: int) -> float:
 
 @helper
 def _bisect(gains: Gains, lam: float, wanted: int, negative: float, positive: float) -> float:
-    for _ in range(110):
+    for _ in range(110 if wanted == ROOT else 50):
         middle = (negative + positive) / 2
+        if middle in (negative, positive):
+            break
         negative, positive = (middle, positive) if _measure(gains, lam, middle, wanted) < 0 else (negative, middle)
     return (negative + positive) / 2
 

@@ -6,7 +6,7 @@ time, and since the dice do not change with time, one step teaches them all.
 
 import numpy as np
 
-from solvers.elementary import exp, log
+from solvers.elementary import exp, greater, log
 from solvers.finite.process import Process, Rule
 from solvers.jit import Array, fill, inline, kernel
 from solvers.paths import noise
@@ -75,7 +75,7 @@ def _soft_values(rule: Rule, q: Array, tops: Array, totals: Array, values: Array
     fill(totals, layers, 0.0)
     for action in range(actions):
         for t in range(layers):
-            tops[t] = max(tops[t], q[action, t])
+            tops[t] = greater(tops[t], q[action, t]) + 0.0
     for action in range(actions):
         for t in range(layers):
             totals[t] += exp((q[action, t] - tops[t]) * (1 / rule.lam))

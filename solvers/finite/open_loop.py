@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.elementary import exp, log
-from solvers.finite.forward import Spreading, Stretch
+from solvers.finite.forward import Spreading, Stretch, flows_of
 from solvers.finite.process import Process, Rule
 from solvers.jit import Array, Checkpoint, fill, kernel
 
-MOST_SWEEPS, MOST_WORK, TOLERANCE = 200, 15_000_000, 1e-9
+MOST_SWEEPS, MOST_WORK, TOLERANCE = 200, 8_000_000, 1e-9
 
 
 class Plan(NamedTuple):
@@ -42,8 +42,9 @@ def _ascend(process: Process, rule: Rule, marginals: Array, checkpoint: Checkpoi
         before, bound = bound, plan.values[0, process.start]
         if bound - before <= TOLERANCE * abs(bound):
             break
-        whole = Stretch(steps, plan.everywhere(process))
-        marginals = Spreading(process, process.dice, 1.0, np.arange(steps + 1), 1e-12).through([whole]).marginals
+        law = Spreading(process, 1.0, np.arange(steps + 1), 1e-12)
+        law.advance(Stretch(steps, flows_of(process.dice, plan.everywhere(process))))
+        marginals = law.marginals
     return plan
 
 

@@ -65,9 +65,11 @@ class Rule(NamedTuple):
 
     The options are the actions, each worth Q = E[r + discount·V′]. If the rule is `hopeful` they are the outcomes,
     each worth r + discount·V′ and weighted by its passive chance: that is exact inference, which tilts the dice too.
+    A `rough` one weighs them in single precision, which is twice as fast, and errs by about 1e-7·λ a step.
     """
 
     lam: float
     hopeful: bool = False
     discount: float = 1.0
     bonus: float = 0.0
+    rough: bool = False

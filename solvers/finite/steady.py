@@ -11,13 +11,15 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import splu
 
-from solvers.finite.bellman import back_up, decide
+from solvers.finite.bellman import TIE, back_up, decide
+from solvers.finite.forward import flows_of
 from solvers.finite.process import Dice, Process, Rule
 from solvers.jit import Array, Checkpoint
 
 LEAK, FOR_EVER, VAST = 1e-13, 1e11, 1e5
 """A sum is infinite if the walk lasts FOR_EVER and it has passed VAST times the largest reward."""
 TOLERANCE, MOST_ROUNDS, SWEEPS = 1e-9, 80, 24
+SKETCH_WORK = 600_000
 
 
 class Steady(NamedTuple):
@@ -33,7 +35,7 @@ class Chain:
 
     def __init__(self, process: Process, dice: Dice, shares: Array, discount: float) -> None:
         self._process, acting = process, process.acting
-        self.flows = flows_of(dice, shares)
+        self.flows = flows_of(dice, shares[None])[0]
         goes_on = (process.nexts < acting) & (self.flows > 0)
         links = self.flows[goes_on] * min(discount, 1 - LEAK), (goes_on.nonzero()[1], process.nexts[goes_on])
         matrix = sparse.identity(acting, format="csc") - sparse.csc_array(links, shape=(acting, acting))
@@ -56,9 +58,12 @@ class Chain:
         return self.from_the_start((self.flows * self._process.rewards).sum(axis=0))
 
 
-def flows_of(dice: Dice, shares: Array) -> Array:
-    """(outcome, state) from shares (option, state)."""
-    return np.einsum("os,sok->ks", shares, dice.table[dice.kinds])
+def sketch(process: Process, rule: Rule) -> Array:
+    """Values in a few milliseconds, by some sweeps from a guess. They are finite even where the true ones are not."""
+    sweeps = np.zeros((min(max(SKETCH_WORK // process.size, 2), 300), process.size))
+    sweeps[-1] = _first_guess(process, rule)
+    back_up(process, rule, sweeps)
+    return sweeps[0].copy()
 
 
 def settle(process: Process, rule: Rule, checkpoint: Checkpoint) -> Steady:
@@ -80,7 +85,7 @@ def settle(process: Process, rule: Rule, checkpoint: Checkpoint) -> Steady:
                 return Steady(None, 1 if values.max() > VAST * scale else -1)
         elif np.abs(step).max() <= TOLERANCE * size:
             return Steady(values, chain=chain)
-        elif np.abs(residual).max() <= 2e-15 * (size + rule.lam):  # all that is left is rounding
+        elif np.abs(residual).max() <= (2e-15 if rule.lam else 2 * TIE) * (size + rule.lam):  # only rounding is left
             return Steady(sweeps[0].copy(), chain=chain)
     return Steady(None)
 

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 from numpy import float32 as single
 
-from solvers.elementary import LN2
+from solvers.elementary import greater, log, quartic
 from solvers.jit import Array, inline, kernel
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
-_ROOT_HALF_BITS = single(np.sqrt(0.5)).view(np.int32)
 
 # What a draw is for. A tick's whole increment is draw 0, and draw n halves node n of the tree below it, whose root is 1
 # and whose children are 2n and 2n + 1. Other purposes add their mark, and their attempt times ATTEMPT.
@@ -40,26 +39,17 @@ def uniform(seed: int, particle: int, tick: int, draw: int) -> float:
 
 
 @inline
-def _series(w: Any, a: float, b: float, c: float, d: float, e: float) -> Any:
-    return single(a) + w * (single(b) + w * (single(c) + w * (single(d) + w * single(e))))
-
-
-@inline
 def normals(seed: int, particle: int, tick: int, draw: int) -> tuple[float, float]:
     """Two independent standard normals by Box and Muller's method. The tails reach 6.6."""
     bits = _bits(seed, particle, tick, draw)
     # Single precision is as fine as the paths that keep these, and twice as many fit a vector.
     chance = (single(np.int32(bits >> np.uint64(33))) + single(0.5)) * single(2.0**-31)
-    exponent = np.int32(single(chance).view(np.int32) - _ROOT_HALF_BITS) >> np.int32(23)
-    fraction = np.int32(single(chance).view(np.int32) - (exponent << np.int32(23))).view(single)
-    z = (fraction - single(1)) / (fraction + single(1))
-    log = single(np.int32(exponent)) * single(LN2) + z * _series(z * z, 2, 2 / 3, 2 / 5, 2 / 7, 2 / 9)
-    radius = np.sqrt(max(single(-2) * log, single(0)))
+    radius = np.sqrt(greater(single(-2) * log(chance), single(0)))
     # Half the angle, by Taylor series whose last terms are adjusted to be right at the ends of the range.
     half = single(np.int32(bits)) * single(np.pi * 2.0**-32)
     square = half * half
-    sin = half * _series(square, 1, -1 / 6, 1 / 120, -1 / 5040, 1 / 371_070)
-    cos = single(1) + square * _series(square, -1 / 2, 1 / 24, -1 / 720, 1 / 40_320, -1 / 3_696_000)
+    sin = half * quartic(square, 1, -1 / 6, 1 / 120, -1 / 5040, 1 / 371_070)
+    cos = single(1) + square * quartic(square, -1 / 2, 1 / 24, -1 / 720, 1 / 40_320, -1 / 3_696_000)
     return np.float64(radius * (single(1) - single(2) * sin * sin)), np.float64(radius * single(2) * sin * cos)
 
 

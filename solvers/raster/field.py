@@ -5,19 +5,22 @@ from numpy import float32 as single
 
 from solvers.jit import Array, kernel
 from solvers.mesh import between_centres
+from solvers.raster.plate import Plate
 from solvers.raster.splat import Placement
 
 
 @kernel
-def shade_field(levels: Array, table: Array, place: Placement, widened: Array, shades: Array, pixels: Array) -> None:
+def shade_field(
+    levels: Array, table: Array, place: Placement, widened: Array, shades: Array, rows: int, plate: Plate
+) -> None:
     """Colour `levels` (row, column), from 0 to 1, by a table. `place` takes the unit square that they cover to pixels.
 
     `widened` is room for two rows of pixels, and `shades` for one of indices.
     """
-    (ny, nx), columns, top = levels.shape, pixels.shape[1], single(len(table) - 1)
+    (ny, nx), columns, top = levels.shape, len(shades), single(len(table) - 1)
     held = (np.uint32(ny), np.uint32(ny))
     lower, upper = widened[0], widened[1]
-    for j in range(len(pixels)):
+    for j in range(rows):
         j0, j1, up = between_centres((j + 0.5 - place.top) / place.down, ny, ny)
         if held != (j0, j1):
             held = j0, j1
@@ -25,7 +28,7 @@ def shade_field(levels: Array, table: Array, place: Placement, widened: Array, s
                 i0, i1, across = between_centres((i + 0.5 - place.left) * (1 / place.across), nx, nx)
                 lower[i] = (levels[j0, i0] + across * (levels[j0, i1] - levels[j0, i0])) * top
                 upper[i] = (levels[j1, i0] + across * (levels[j1, i1] - levels[j1, i0])) * top
-        out = pixels[j]
+        out = plate.pixels[plate.top + j, plate.left :]
         for i in range(columns):
             shade = lower[i] + up * (upper[i] - lower[i])
             shades[i] = np.int32(min(shade, top) if shade > 0 else single(0))

@@ -3,7 +3,7 @@
 from numpy import float32 as single
 
 from solvers.jit import Array, inline, kernel
-from solvers.raster.splat import argb
+from solvers.raster.plate import argb, over
 
 RIM = 1.1
 
@@ -56,10 +56,4 @@ def shade_paint(
             mean, edge = _smooth(above, row, level, i)
             alpha = min(abs(mean) * most * hatch[i] + max(edge - single(0.02), single(0)) * single(RIM), single(1))
             r, g, b = (red, green, blue) if mean >= 0 else (other_red, other_green, other_blue)
-            under, rest = out[i], single(1) - alpha
-            out[i] = argb(
-                alpha + rest * single(under >> 24 & 255) * single(1 / 255),
-                alpha * r + rest * single(under >> 16 & 255),
-                alpha * g + rest * single(under >> 8 & 255),
-                alpha * b + rest * single(under & 255),
-            )
+            out[i] = over(argb(alpha, alpha * r, alpha * g, alpha * b), out[i])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy import float32 as single
 
 from solvers.jit import Array, inline, kernel
+from solvers.raster.plate import Plate, argb, next_marked, over
 
 
 class Placement(NamedTuple):
@@ -63,22 +64,19 @@ def ink_paths(
                 _ink_segment(x - 0.5, y - 0.5, to_x - 0.5, to_y - 0.5, amounts[p] * fading[time], width, sheet)
 
 
-@inline
-def argb(alpha: single, red: single, green: single, blue: single) -> np.int32:
-    """A pixel from an opacity between 0 and 1, and colours from 0 to 255 that are already multiplied by it."""
-    high = np.int32(alpha * single(255)) << 24 | np.int32(red) << 16
-    return np.int32(high | np.int32(green) << 8 | np.int32(blue))
-
-
 @kernel
-def develop(sheet: Array, colour: Array, dense_colour: Array, pixels: Array) -> None:
+def develop(sheet: Array, colour: Array, dense_colour: Array, plate: Plate) -> None:
     """Ink saturates smoothly, and where it piles up it shifts toward a second colour. Leaves the sheet blank."""
-    inks, out = sheet.reshape(-1), pixels.reshape(-1)
-    red, green, blue = colour[0], colour[1], colour[2]
+    red, green, blue, bits = colour[0], colour[1], colour[2], sheet.view(np.int32)
     more_red, more_green, more_blue = dense_colour[0] - red, dense_colour[1] - green, dense_colour[2] - blue
-    for k in range(len(inks)):
-        ink = inks[k]
-        alpha = single(1) - single(1) / (single(1) + ink * (single(1) + single(0.5) * ink))
-        dense = ink * ink / (ink * ink + single(40))
-        r, g, b = red + dense * more_red, green + dense * more_green, blue + dense * more_blue
-        out[k], inks[k] = argb(alpha, alpha * r, alpha * g, alpha * b), single(0)
+    for j in range(len(sheet)):
+        last = 0
+        while last < sheet.shape[1]:
+            first, last = next_marked(bits[j], last)
+            inks, out = sheet[j, first:last], plate.pixels[plate.top + j, plate.left + first :]
+            for k in range(len(inks)):
+                ink = inks[k]
+                alpha = single(1) - single(1) / (single(1) + ink * (single(1) + single(0.5) * ink))
+                dense = ink * ink / (ink * ink + single(40))
+                r, g, b = red + dense * more_red, green + dense * more_green, blue + dense * more_blue
+                out[k], inks[k] = over(argb(alpha, alpha * r, alpha * g, alpha * b), out[k]), single(0)

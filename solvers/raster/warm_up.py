@@ -4,6 +4,7 @@ import numpy as np
 
 from solvers.raster.field import shade_field
 from solvers.raster.paint import shade_paint
+from solvers.raster.plate import Plate, lay_over
 from solvers.raster.splat import Placement, develop, ink_dots, ink_paths
 
 
@@ -12,6 +13,7 @@ def load_raster_kernels() -> None:
     place = Placement(0.0, 1.0, 0.0, 1.0)
     ink_dots(row, row, row, place, 1.0, sheet)
     ink_paths(sheet, sheet, row[:3], row, place, 1.0, sheet)
-    develop(sheet, row, row, pixels)
-    shade_field(sheet, pixels[0].view(np.uint32), place, sheet.copy(), np.zeros(3, np.uint32), pixels.copy())
+    develop(sheet, row, row, Plate(pixels))
+    lay_over(pixels.copy(), 3, Plate(pixels))
+    shade_field(sheet, pixels[0].view(np.uint32), place, sheet.copy(), np.zeros(3, np.uint32), 3, Plate(pixels.copy()))
     shade_paint(sheet, 1.0, row, 1.0, row, np.zeros((3, 5), np.float32), pixels)

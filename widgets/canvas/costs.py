@@ -9,7 +9,7 @@ from lab.scene.underlay import typical_cost
 from solvers.jit import Array
 from solvers.raster.paint import shade_paint
 from widgets.canvas.stage import Stage
-from widgets.drawing import image_of, rgb
+from widgets.drawing import rgb
 from widgets.moment import Moment
 
 MOST_PIXELS = 4_000_000
@@ -52,7 +52,7 @@ def draw_costs(stage: Stage) -> None:
     scale = stage.scale_within(MOVING_PIXELS if moving else MOST_PIXELS)
     key = (tuple(coats), viewport, scale, moment.theme, moment.time * moving)
     pixels = stage.memory.recall("costs", None, key, lambda: _shade(stage, coats, scale))
-    stage.painter.drawImage(viewport.plot, image_of(pixels))
+    stage.lay(pixels)
 
 
 def _waiting(field: Field, now: Field) -> Field:

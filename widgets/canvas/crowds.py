@@ -1,14 +1,14 @@
 """Drawing paths. In the plane a crowd is dots with short trails; on a line, past paths and a present histogram."""
 
 import numpy as np
-from PySide6.QtCore import QRectF
 
 from lab.experiments.steer.rollouts import ended
 from solvers.jit import Array
 from solvers.paths.clock import TICKS, TIMES, tick_at
+from solvers.raster.plate import Plate
 from solvers.raster.splat import develop, ink_dots, ink_paths
 from widgets.canvas.stage import Stage
-from widgets.drawing import Style, image_of, pen, polyline, rgb
+from widgets.drawing import Style, pen, polyline, rgb
 from widgets.theme import faded
 
 DOT_RADIUS = 1.6
@@ -64,7 +64,7 @@ def draw_rollouts(stage: Stage) -> None:
         pixels = stage.memory.recall(
             "rollouts", rollouts, stage.looks, lambda: whole_paths(stage, rollouts.drawn, amounts, "passive")
         )
-        stage.painter.drawImage(stage.viewport.plot, image_of(pixels))
+        stage.lay(pixels)
     if result.density:
         _draw_mean(stage, result.density.times, result.density.mean, theme.exact, 4.0, dashed=False)
     if rollouts and rollouts.mean is not None:
@@ -84,22 +84,29 @@ def _sheet(stage: Stage) -> Array:
     return stage.memory.recall("sheet", None, shape, lambda: np.zeros(shape, np.float32))
 
 
-def _develop(stage: Stage, colour: str, pixels: Array) -> Array:
+def _develop(stage: Stage, colour: str, plate: Plate) -> None:
     theme = stage.moment.theme
-    develop(_sheet(stage), rgb(getattr(theme, colour)), rgb(getattr(theme, f"{colour}_dense")), pixels)
-    return pixels
+    develop(_sheet(stage), rgb(getattr(theme, colour)), rgb(getattr(theme, f"{colour}_dense")), plate)
 
 
-def whole_paths(
-    stage: Stage, paths: Array, amounts: Array, colour: str, stride: int = 1, times: Array = _CLOCK
-) -> Array:
-    """An image of paths from start to horizon, or else at the given `times`, through every `stride`th point."""
+def draw_ink(stage: Stage, colour: str) -> None:
+    with stage.plate(_sheet(stage).shape) as plate:
+        _develop(stage, colour, plate)
+
+
+def whole_paths(stage: Stage, paths: Array, amounts: Array, colour: str, stride: int = 1) -> Array:
+    """An image of paths from start to horizon, through every `stride`th point."""
+    ink_whole_paths(stage, paths, amounts, _CLOCK, stride)
+    _develop(stage, colour, plate := Plate(np.zeros(_sheet(stage).shape, np.int32)))
+    return plate.pixels
+
+
+def ink_whole_paths(stage: Stage, paths: Array, amounts: Array, times: Array, stride: int = 1) -> None:
     scale, sheet = stage.scale_within(MOST_PIXELS), _sheet(stage)
     xs, ys = np.ascontiguousarray(paths[::stride, 0]), np.ascontiguousarray(paths[::stride, 1])
     a, b = (xs, ys) if stage.moment.frame.planar else (np.repeat(times[::stride, None], xs.shape[1], axis=1), xs)
     steady = np.ones(len(a), np.float32)
     ink_paths(a, b, amounts.astype(np.float32), steady, stage.viewport.placement(scale), scale, sheet)
-    return _develop(stage, colour, np.empty(sheet.shape, np.int32))
 
 
 def draw_crowd(
@@ -119,7 +126,7 @@ def draw_dots(stage: Stage, colour: str, places: Array, amounts: Array, radius: 
     """places: (2, dot). Whatever is already inked on the sheet is drawn with them."""
     scale = stage.scale_within(MOST_PIXELS)
     ink_dots(places[0], places[1], amounts, stage.viewport.placement(scale), max(radius * scale, 1.0), _sheet(stage))
-    stage.painter.drawImage(stage.viewport.plot, image_of(_develop(stage, colour, stage.scratch(scale))))
+    draw_ink(stage, colour)
 
 
 def _draw_trailed(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float, trailed: bool) -> None:
@@ -148,7 +155,7 @@ def _draw_trailed(stage: Stage, colour: str, paths: Array, last_tick: Array, bol
 
 
 def _draw_history(stage: Stage, colour: str, paths: Array, last_tick: Array, boldness: float) -> None:
-    painter, plot = stage.painter, stage.viewport.plot
+    plot = stage.viewport.plot
     last_tick = last_tick[:PATHS_ON_A_LINE]
 
     def ink() -> Array:
@@ -156,10 +163,7 @@ def _draw_history(stage: Stage, colour: str, paths: Array, last_tick: Array, bol
         return whole_paths(stage, ended(paths[:, :, :PATHS_ON_A_LINE], last_tick), amounts, colour, stride=2)
 
     pixels = stage.memory.recall(f"{colour} history", paths, (stage.looks, last_tick.tobytes()), ink)
-    past = min((stage.viewport.to_canvas(stage.moment.time, 0)[0] - plot.left()) / plot.width(), 1)
-    if (columns := round(past * pixels.shape[1])) > 0:
-        shown = QRectF(plot.left(), plot.top(), plot.width() * columns / pixels.shape[1], plot.height())
-        painter.drawImage(shown, image_of(pixels), QRectF(0, 0, columns, len(pixels)))
+    stage.lay(pixels, (stage.viewport.to_canvas(stage.moment.time, 0)[0] - plot.left()) / plot.width())
 
 
 def _draw_profile(stage: Stage, colour: str, paths: Array, last_tick: Array, style: Style) -> None:

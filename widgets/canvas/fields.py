@@ -33,12 +33,12 @@ def draw_shade(stage: Stage, shade: Shade | None) -> None:
         draw_blocks(stage, table[(np.clip(shade.levels, 0, 1) * (len(table) - 1)).astype(int)], opaque=True)
         return
     scale = stage.scale_within(MOST_PIXELS)
-    pixels, place = stage.scratch(scale), viewport.placement(scale)
+    (rows, columns), place = viewport.pixels(scale), viewport.placement(scale)
     width, height = moment.frame.sides if moment.frame.planar else (1, 1)
     place = place._replace(across=place.across * width, down=place.down * height)
-    room = np.empty((2, pixels.shape[1]), np.float32), np.empty(pixels.shape[1], np.uint32)
-    shade_field(np.ascontiguousarray(shade.levels, np.float32), colour_table(shade.ramp), place, *room, pixels)
-    painter.drawImage(viewport.plot, image_of(pixels, opaque=True))
+    room = np.empty((2, columns), np.float32), np.empty(columns, np.uint32)
+    with stage.plate((rows, columns)) as plate:
+        shade_field(np.ascontiguousarray(shade.levels, np.float32), colour_table(shade.ramp), place, *room, rows, plate)
 
 
 def draw_blocks(stage: Stage, colours: Array, opaque: bool) -> None:

@@ -15,7 +15,7 @@ from widgets.canvas import crowds, fields
 from widgets.canvas.bodies import BODIES
 from widgets.canvas.furniture import draw_banner
 from widgets.canvas.stage import Stage
-from widgets.drawing import image_of, pen, polyline
+from widgets.drawing import pen, polyline
 from widgets.theme import faded
 
 LEAST_RADIUS, TRAIL_POINTS, ARROW = 7.0, 500, 60
@@ -47,8 +47,8 @@ def draw_fan(stage: Stage) -> None:
         sketches, place, tick = ride.sketch_at(ride.tick_at(stage.moment.time))
         (times, points), weights = _imagined(stage, ride, sketches.fans[place], tick), sketches.weights[place]
         amounts = (0.2 + 0.8 * np.sqrt(weights / (weights.max() or 1))) * min(7 / len(weights) ** 0.45, 2)
-        pixels = crowds.whole_paths(stage, points, amounts, "passive", times=times)
-        stage.painter.drawImage(stage.viewport.plot, image_of(pixels))
+        crowds.ink_whole_paths(stage, points, amounts, times)
+        crowds.draw_ink(stage, "passive")
 
 
 def draw_plan(stage: Stage) -> None:
@@ -68,9 +68,7 @@ def draw_episodes(stage: Stage) -> None:
             paths = np.where(TIMES[:, None, None] <= record.last_times[:200] + TIMES[1], paths, np.float32(np.nan))
             return crowds.whole_paths(stage, paths, np.full(paths.shape[2], 1.3 / paths.shape[2] ** 0.5), "steered")
 
-        stage.painter.drawImage(
-            stage.viewport.plot, image_of(stage.memory.recall("episodes", record, stage.looks, ink))
-        )
+        stage.lay(stage.memory.recall("episodes", record, stage.looks, ink))
 
 
 def draw_ride(stage: Stage) -> None:

@@ -1,18 +1,21 @@
 """What a layer draws with, and how a view lists its layers."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QImage, QPainter, QRegion
 
 from solvers.jit import Array
+from solvers.raster.plate import Plate, lay_over
 from widgets.canvas.viewport import Viewport
-from widgets.drawing import Style
+from widgets.drawing import Style, image_of
 from widgets.moment import Moment
 
 Kept = TypeVar("Kept")
+_FORMATS = (QImage.Format.Format_RGB32, QImage.Format.Format_ARGB32_Premultiplied)
 
 
 class Memory:
@@ -53,10 +56,36 @@ class Stage:
         area = self.viewport.box[2] * self.viewport.box[3]
         return min(self.scale, (pixels / area) ** 0.5) if self.hurried else self.scale
 
-    def scratch(self, scale: float) -> Array:
-        """Pixels for an image of the plot that is drawn at once, and need not last."""
-        shape = self.viewport.pixels(scale)
-        return self.memory.recall(f"scratch {scale == self.scale}", None, shape, lambda: np.empty(shape, np.int32))
+    @contextmanager
+    def plate(self, shape: tuple[int, ...]) -> Iterator[Plate]:
+        """So many rows and columns of pixels, over the plot, for kernels to draw on.
+
+        Where they match the painter's own, they are those. That saves a copy, and leaves the interpreter free.
+        """
+        if own := self._own_pixels(shape):
+            yield own
+            return
+        pixels = self.memory.recall(
+            f"plate {shape == self.viewport.pixels(self.scale)}", None, shape, lambda: np.empty(shape, np.int32)
+        )
+        pixels.fill(0)
+        yield Plate(pixels)
+        self.painter.drawImage(self.viewport.plot, image_of(pixels))
+
+    def lay(self, pixels: Array, share: float = 1.0) -> None:
+        """Draw an image of the plot, or a `share` of its width."""
+        with self.plate(pixels.shape) as plate:
+            lay_over(pixels, round(min(max(share, 0), 1) * pixels.shape[1]), plate)
+
+    def _own_pixels(self, shape: tuple[int, ...]) -> Plate | None:
+        painter, engine = self.painter, self.painter.paintEngine()
+        image, box = engine.paintDevice(), painter.deviceTransform().mapRect(self.viewport.plot).toRect()
+        if not (isinstance(image, QImage) and image.format() in _FORMATS and painter.opacity() == 1):
+            return None
+        allowed = QRegion(image.rect()) if engine.systemClip().isEmpty() else engine.systemClip()
+        if (box.height(), box.width()) != shape or not QRegion(box).subtracted(allowed).isEmpty():
+            return None
+        return Plate(np.frombuffer(image.bits(), np.int32).reshape(image.height(), -1), box.top(), box.left())
 
 
 @dataclass(frozen=True)

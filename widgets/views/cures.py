@@ -10,7 +10,7 @@ from lab.experiments.weighing import MISSED, NONE_THROUGH, TOO_FEW
 from solvers.jit import Array
 from widgets.canvas import crowds, hover
 from widgets.canvas.stage import Layer, Stage
-from widgets.drawing import Style, image_of
+from widgets.drawing import Style
 from widgets.moment import Moment
 from widgets.numerals import percent
 from widgets.panels.card import Card, Panel, Row
@@ -39,7 +39,7 @@ def draw_paths(name: str, stage: Stage) -> None:
         amounts = 0.03 + np.minimum(0.09 * len(entry.weights) * entry.weights, 1.5) ** 0.8 * 0.6
         return crowds.whole_paths(stage, entry.paths, amounts, colour, stride=2)
 
-    stage.painter.drawImage(stage.viewport.plot, image_of(stage.memory.recall(name, entry, stage.looks, ink)))
+    stage.lay(stage.memory.recall(name, entry, stage.looks, ink))
     if stage.moment.frame.planar:
         crowds.draw_crowd(stage, colour, entry.paths, None, 0.5, "fill")
 

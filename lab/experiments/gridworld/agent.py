@@ -1,15 +1,13 @@
 """An agent: its values, its policy, the dice that it believes in, and what it gets."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
 
 from solvers.finite.bellman import decide
-from solvers.finite.forward import Spreading, Stretch
+from solvers.finite.forward import Spreading, Stretch, Walking, flows_of
 from solvers.finite.horizon import BURST, Table
 from solvers.finite.process import Dice, Process
 from solvers.finite.steady import Chain
@@ -51,7 +49,7 @@ class Agent:
     @classmethod
     def of(cls, table: Table, chain: Chain | None = None) -> "Agent":
         process, hopeful = table.process, table.rule.hopeful
-        policy = decide(process, table.rule, table.values[0])[1][None] if chain else None
+        policy = decide(process, table.rule, table.values[0])[1][None] if len(table.steps) == 1 else None
         dice = process.as_chosen() if hopeful else process.dice
         return cls(table, dice, process.blame() if hopeful else as_aimed(process), policy, chain)
 
@@ -71,21 +69,37 @@ class Agent:
     def is_realistic(self) -> bool:
         return np.array_equal(self.believed.table, self.actual.table)
 
-    def stretches(self, steps: int, checkpoint: Checkpoint) -> Iterator[Stretch]:
-        done = 0
-        for stretch in self._stretches(steps, checkpoint):
-            checkpoint(f"forward, {done / steps:.0%}")
-            yield stretch
-            done += stretch.steps
+    def lead(
+        self, steps: int, checkpoint: Checkpoint, *parties: Sequence[Spreading | Walking], bonus: bool = False
+    ) -> None:
+        """Take the first of the `parties` forward under the true dice, and any second under the believed ones.
 
-    def _stretches(self, steps: int, checkpoint: Checkpoint) -> Iterator[Stretch]:
+        With `bonus`, a spreading's extra is what the soft value adds for entropy.
+        """
+        done, held, stretches = 0, None, list[Stretch]()
+        for count, shares in self._shares(steps, checkpoint):
+            checkpoint(f"forward, {done / steps:.0%}")
+            if shares is not held:
+                extras = [self._bonuses(shares)] if bonus else []
+                stretches = [
+                    Stretch(0, flows_of(dice, shares), *extras) for dice in (self.actual, self.believed)[: len(parties)]
+                ]
+            for party, stretch in zip(parties, stretches, strict=True):
+                for member in party:
+                    member.advance(stretch._replace(steps=count))
+            done, held = done + count, shares
+
+    def _shares(self, steps: int, checkpoint: Checkpoint) -> Iterator[tuple[int, Array]]:
         if self.policy is None:
-            yield from (Stretch(len(shares), shares) for shares in self.table.shares(checkpoint))
+            yield from ((len(shares), shares) for shares in self.table.shares(checkpoint))
             return
         burst = max(BURST // self.process.size, 50)
         for first in range(0, steps, burst):
-            shares = self.policy[first : first + burst] if len(self.policy) > 1 else self.policy
-            yield Stretch(min(burst, steps - first), shares)
+            yield min(burst, steps - first), self.policy[first : first + burst] if len(self.policy) > 1 else self.policy
+
+    def _bonuses(self, shares: Array) -> Array:
+        rule = self.table.rule
+        return rule.bonus - rule.lam * (shares * np.log(shares * shares.shape[1] + 1e-300)).sum(axis=1)
 
     def shares_at(self, step: int) -> Array:
         """(option, state)."""
@@ -114,22 +128,20 @@ class Agent:
         return Choice(q, self.shares_at(step)[:, state] @ self.acts[kind], believed, true)
 
     def spreadings(self, discount: float, shown: Array, floor: float = 1e-30) -> list[Spreading]:
-        """Under the true dice, and then under its own if those are others."""
-        every = [self.actual] if self.is_realistic else [self.actual, self.believed]
-        return [Spreading(self.process, dice, discount, shown, floor) for dice in every]
+        """One for the true dice, and one for its own if those are others."""
+        return [Spreading(self.process, discount, shown, floor) for _ in range(2 - self.is_realistic)]
 
     def returns_of(self, spreadings: list[Spreading]) -> Returns:
-        rule, true = self.table.rule, spreadings[0]
-        promised = self.chain.reward if self.chain else spreadings[-1].reward
-        return Returns(promised, true.reward, rule.bonus * true.lifetime - rule.lam * true.divergence)
+        return Returns(
+            self.chain.reward if self.chain else spreadings[-1].reward, spreadings[0].reward, spreadings[0].extra
+        )
 
     def steady_returns(self) -> Returns:
         assert self.policy is not None
-        process, rule, shares = self.process, self.table.rule, self.policy[0]
-        own = self.chain or Chain(process, self.believed, shares, rule.discount)
-        true = own if self.is_realistic else Chain(process, self.actual, shares, rule.discount)
-        bonus = true.from_the_start(rule.bonus - rule.lam * xlogy(shares, shares * len(shares)).sum(axis=0))
-        return Returns(own.reward, true.reward, bonus if math.isfinite(bonus) else math.nan)
+        process, discount, shares = self.process, self.table.rule.discount, self.policy[0]
+        own = self.chain or Chain(process, self.believed, shares, discount)
+        true = own if self.is_realistic else Chain(process, self.actual, shares, discount)
+        return Returns(own.reward, true.reward, true.from_the_start(self._bonuses(self.policy)[0]))
 
 
 def as_aimed(process: Process) -> Array:

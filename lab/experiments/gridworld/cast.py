@@ -16,7 +16,7 @@ from solvers.finite.horizon import Table
 from solvers.finite.learning import Learner
 from solvers.finite.open_loop import best_plan
 from solvers.finite.process import Dice, Rule
-from solvers.finite.steady import settle
+from solvers.finite.steady import Steady, settle, sketch
 from solvers.jit import Array, Checkpoint
 
 NAMES: tuple[str, ...] = get_args(AgentName)
@@ -24,6 +24,9 @@ LARGEST_TABLE, MOST_LEARNED = 1_500_000, 20_000
 """In states times steps, for the agents that keep every step; and in states, for the learner."""
 USUAL_LESSONS, MOST_LESSONS, LESSONS_AT_ONCE, OVERHEAD = 40_000_000, 20_000_000_000, 2_000_000, 25
 """In samples times steps, where each sample costs as much as OVERHEAD steps more."""
+ROUGH = (1e-4, 100)
+"""The λ, over the largest reward, for which single precision makes a good draft."""
+DRAFT_LESSONS = 1_000_000
 NO_STEPS = np.zeros(0, int)
 
 
@@ -43,12 +46,15 @@ class Cast:
     scene: Scene
     lattice: Lattice
     checkpoint: Checkpoint
+    draft: bool = False
+    """Whether values are rough, those with no horizon are only sketched, and the learner stops early."""
 
     def __post_init__(self) -> None:
         scene, self.process = self.scene, self.lattice.process
         self.horizon = None if scene.world.horizon is None else int(scene.world.horizon)
         lam, discount = float(scene.cost.lambda_), float(scene.grid.discount)
         self.rule = Rule(lam, False, discount, lam * math.log(self.process.actions) * scene.grid.summed)
+        self._stake = float(np.abs(self.process.rewards).max()) or 1.0
         self.curve: Curve | None = None
         self._agents: dict[str, Agent | str] = {}
 
@@ -61,13 +67,11 @@ class Cast:
                 self._agents[name] = str(reason)
         return self._agents[name]
 
-    def returns(self, agent: Agent) -> Returns:
+    def returns(self, agent: Agent, bonus: bool) -> Returns:
         if self.horizon is None:
             return agent.steady_returns()
         spreadings = agent.spreadings(self.rule.discount, NO_STEPS)
-        for stretch in agent.stretches(self.horizon, self.checkpoint):
-            for each in spreadings:
-                each.advance(stretch)
+        agent.lead(self.horizon, self.checkpoint, *([each] for each in spreadings), bonus=bonus)
         return agent.returns_of(spreadings)
 
     def _need(self, name: str) -> Agent:
@@ -76,9 +80,12 @@ class Cast:
         return agent
 
     def _solved(self, rule: Rule, horizon: int | None) -> Agent:
+        rule = rule._replace(rough=self.draft and ROUGH[0] < rule.lam / self._stake < ROUGH[1])
         if horizon:
             return Agent.of(Table.solve(self.process, rule, horizon, None, self.checkpoint))
-        values, sign, chain = settle(self.process, rule, self.checkpoint)
+        values, sign, chain = (
+            Steady(sketch(self.process, rule)) if self.draft else settle(self.process, rule, self.checkpoint)
+        )
         if values is None:
             raise NoAnswerError(f"{_why_endless(rule, sign)} Give it a horizon or a discount.")
         return Agent.of(Table(self.process, rule, np.zeros(1, int), values[None]), chain)
@@ -106,10 +113,8 @@ class Cast:
             raise NoAnswerError("A plan without feedback needs a horizon.")
         self._check_size("A plan without feedback")
         process, steps, guide = self.process, np.arange(self.horizon + 1), self._need("variational")
-        law, path = Spreading(process, process.dice, 1.0, steps), Walking(process, process.dice, 1.0, steps, 0, 1)
-        for stretch in guide.stretches(self.horizon, self.checkpoint):
-            law.advance(stretch)
-            path.advance(stretch)
+        law, path = Spreading(process, 1.0, steps), Walking(process, 1.0, steps, 0, 1)
+        guide.lead(self.horizon, self.checkpoint, [law, path])
         one_path = (path.states == np.arange(process.size)).astype(np.float32)
         plan = best_plan(process, self.rule, [law.marginals, one_path], self.checkpoint)
         return replace(Agent.of(Table(process, self.rule, steps, plan.values)), policy=plan.everywhere(process))
@@ -120,6 +125,7 @@ class Cast:
         if process.size > MOST_LEARNED:
             raise NoAnswerError(f"The learner takes at most {MOST_LEARNED:,} cells.")
         samples = samples_of(self.scene)
+        samples = min(samples, DRAFT_LESSONS // (layers + OVERHEAD) + 1) if self.draft else samples
         if samples * (layers + OVERHEAD) > MOST_LESSONS:
             raise InputError(f"grid.samples: with this horizon, the limit is {MOST_LESSONS // (layers + OVERHEAD):,}")
         later = self._need("variational").table.after(0)

@@ -40,12 +40,6 @@ class Lattice:
         process = Process.of(states[lands], rewards.ravel()[aims], flat[acting], chances, len(cells), states[home])
         return cls(process, cells, states.reshape(rows, columns))
 
-    @property
-    def is_sure(self) -> bool:
-        """Whether every move goes where it is aimed."""
-        dice = self.process.dice
-        return bool(dice.table[dice.kinds[-1], 0, 0] == 1)
-
     def on_cells(self, values: Array, elsewhere: float = np.nan) -> Array:
         """(…, row, column) from (…, state), of the first so many states."""
         plane = np.full((*values.shape[:-1], self.states.size), elsewhere, np.result_type(values, np.float32))

@@ -1,13 +1,13 @@
 """A grid world: first the two agents on show, then their crowds, then what all seven are promised and achieve."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Generator, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from lab.experiments import Experiment, Parts, results
+from lab.experiments import UNHURRIED, Experiment, Parts, gathered, results
 from lab.experiments.gridworld.agent import Agent, Returns
 from lab.experiments.gridworld.cast import NAMES, Cast, Curve
 from lab.experiments.gridworld.lattice import Lattice
@@ -21,9 +21,11 @@ from solvers.finite.forward import forward_messages
 from solvers.jit import Array, Checkpoint
 from solvers.threads import side_by_side
 
-WORTH_A_THREAD, SLOW, MOST_MESSAGES = 100_000, 20_000_000, 300_000_000
+WORTH_A_THREAD, DRAFT_FROM, SLOW, MOST_MESSAGES = 100_000, 400_000, 20_000_000, 300_000_000
 """In states times steps. A solve with no horizon counts as STEADY_STEPS."""
 STEADY_STEPS = 1000
+BOUNDED = ("variational", "open_loop")
+"""The agents whose value is a bound on the evidence."""
 NO_START = "The start is not on the floor or on ice. Move it, or erase what is under it."
 
 
@@ -87,7 +89,7 @@ def _answer(cast: Cast, names: list[str]) -> Answer:
     notice = " ".join(dict.fromkeys(each for each in found.values() if isinstance(each, str)))
     tables = [each.table.values[:: 1 + len(each.table.values) // 20, : cast.process.acting] for each in agents.values()]
     ends = min((each.min() for each in tables), default=0), max((each.max() for each in tables), default=1)
-    return Answer(cast.lattice, agents, notice, (float(ends[0]), float(ends[1])))
+    return Answer(cast.lattice, agents, notice, (float(ends[0]), float(ends[1])), not cast.draft)
 
 
 def _showings(cast: Cast, agents: Mapping[str, Agent], count: int) -> dict[str, Showing]:
@@ -106,7 +108,10 @@ def _standing(cast: Cast, name: str, showings: Mapping[str, Showing]) -> Standin
     agent = cast.find(name)
     if isinstance(agent, str):
         return agent
-    return Standing(agent.value, showings[name].returns if name in showings else cast.returns(agent))
+    bounded = name in BOUNDED
+    return Standing(
+        agent.value, showings[name].returns if name in showings and not bounded else cast.returns(agent, bounded)
+    )
 
 
 def _standings(cast: Cast, showings: Mapping[str, Showing]) -> dict[str, Standing | str]:
@@ -125,19 +130,29 @@ def _apart(cast: Cast, showings: Mapping[str, Showing]) -> tuple[Array, Array] |
     return both["exact"].steps, gaps.sum(axis=1, dtype=np.float64) / 2
 
 
-def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
-    if not (cast := cast_of(scene, checkpoint)):
-        yield vars(Result(Answer(None, {}, NO_START)))
-        return
-    if _work(cast) > SLOW:
-        yield from [{}] * 3  # the worker lets no edit cancel the first steps
-    answer = _answer(cast, on_show(scene))
-    yield {"answer": answer}
-    showings = _showings(cast, answer.agents, scene.sampling.crowd)
+def _on_the_canvas(cast: Cast, names: list[str]) -> Generator[Parts, None, dict[str, Showing]]:
+    yield {"answer": (answer := _answer(cast, names))}
+    showings = _showings(cast, answer.agents, cast.scene.sampling.crowd)
     first = next(iter(showings.values()), None)
     crowds = first and Crowds.drifting(paths := first.paths(), float(first.ticks[-1]), steered=paths)
     yield {"showings": showings, "crowds": crowds}
+    return showings
+
+
+def run(scene: Scene, checkpoint: Checkpoint, drafts: bool = True) -> Iterator[Parts]:
+    if not (cast := cast_of(scene, checkpoint)):
+        yield vars(Result(Answer(None, {}, NO_START)))
+        return
+    slow, names = _work(cast) > SLOW, on_show(scene)
+    if drafts and not slow and ("learner" in names or _work(cast) > DRAFT_FROM):
+        yield from _on_the_canvas(replace(cast, draft=True), names)
+        yield {}
+    elif slow:
+        yield from UNHURRIED
+    showings = yield from _on_the_canvas(cast, names)
+    yield {"curve": cast.curve} if cast.curve else {}  # a quick step, since edits may wait for the third
     yield {"standings": _standings(cast, showings), "curve": cast.curve}
+    first = next(iter(showings.values()), None)
     affordable = first and cast.process.size * first.steps[-1] <= MOST_MESSAGES
     logs = forward_messages(cast.process, cast.rule, first.steps, checkpoint) if first and affordable else None
     messages = (cast.lattice, first.steps, logs) if first and logs is not None else None
@@ -154,7 +169,7 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
             (each.value, each.returns) if isinstance(each, Standing) else (math.nan, Returns(*[math.nan] * 3))
         )
         said = {"achieved_return": returns.achieved, "promised_return": returns.promised, "value": value}
-        if name in ("variational", "open_loop"):
+        if name in BOUNDED:
             said |= {"entropy_bonus": returns.bonus, "gap": evidence - value}
         readouts[name] = said
     apart = cast and _apart(cast, {})
@@ -190,4 +205,8 @@ def _arrays(scene: Scene, answer: Answer, showings: Mapping[str, Showing], crowd
     return arrays
 
 
-EXPERIMENT = Experiment(Result, run, report)
+def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Result:
+    return gathered(Result(), run(scene, checkpoint, drafts=False), {*wanted, "crowds"})
+
+
+EXPERIMENT = Experiment(Result, run, report, finish)

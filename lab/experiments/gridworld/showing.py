@@ -1,5 +1,6 @@
 """An agent through time: its marginals and its crowd, in the true world and in the one it believes in."""
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from solvers.finite.forward import Walking
 from solvers.jit import Array, Checkpoint
 from solvers.paths.clock import TIMES
 
-MOST_MARGINALS, MOST_PLACES = 4_000_000, 2_000_000
+MOST_MARGINALS, MOST_PLACES = 2_000_000, 2_000_000
 SCOUTS, PATIENCE = 100, 4
 """With no horizon, the clock runs until so many walkers have ended, or for PATIENCE steps to each state."""
 UNSEEN = 1e-7
@@ -53,12 +54,8 @@ class Showing:
         process = agent.process
         steps, ticks = some_steps(span, MOST_MARGINALS // process.size), some_steps(span, MOST_PLACES // count)
         laws = agent.spreadings(discount, steps, *[UNSEEN] * endless)
-        crowds = [
-            Walking(process, dice, discount, ticks, seed, count) for dice in (agent.actual, agent.believed)[: len(laws)]
-        ]
-        for stretch in agent.stretches(span, checkpoint):
-            for each in (*laws, *crowds):
-                each.advance(stretch)  # type: ignore[attr-defined]
+        crowds = [Walking(process, discount, ticks, seed, count) for _ in laws]
+        agent.lead(span, checkpoint, *zip(laws, crowds, strict=True))
         lives = [Life(law.marginals, crowd.states, crowd.earned) for law, crowd in zip(laws, crowds, strict=True)]
         returns = agent.steady_returns() if endless else agent.returns_of(laws)
         return cls(
@@ -76,6 +73,7 @@ def some_steps(span: int, most: int) -> Array:
     return np.unique(np.linspace(0, span, min(span + 1, max(most, 8))).round().astype(int))
 
 
+@functools.lru_cache(maxsize=8)
 def seats(count: int) -> Array:
     """(2, walker): each one's own place within a cell, as the seeds of a sunflower."""
     numbers = np.arange(count) + 0.5
@@ -85,11 +83,10 @@ def seats(count: int) -> Array:
 
 def playing_steps(agent: Agent, seed: int, checkpoint: Checkpoint) -> int:
     """For a world with no horizon."""
-    most = max(PATIENCE * agent.process.size, 200)
-    scouts = Walking(agent.process, agent.actual, 1.0, np.zeros(0, int), seed, SCOUTS)
-    done = 0
-    for stretch in agent.stretches(most, checkpoint):
-        scouts.advance(stretch)
-        if (done := done + stretch.steps) > (longest := np.sort(scouts.lifetimes)[-3]):
+    size = agent.process.size
+    usual, scouts, done = int(10 * size**0.5 + 50), Walking(agent.process, 1.0, np.zeros(0, int), seed, SCOUTS), 0
+    while done < PATIENCE * size + usual:
+        agent.lead(done + usual, checkpoint, [scouts])
+        if (done := 2 * done + usual) > (longest := np.sort(scouts.lifetimes)[-3]):
             return max(int(rounded_up(float(longest))), 1)
-    return int(rounded_up(min(most, 10 * agent.process.size**0.5 + 50)))
+    return int(rounded_up(usual))

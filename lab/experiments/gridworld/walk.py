@@ -5,14 +5,14 @@ A step to one of four neighbours lasts h²/4T, a drift tilts the four chances, a
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from lab.errors import InputError
-from lab.experiments import Experiment, Parts, results
+from lab.experiments import UNHURRIED, Experiment, Parts, gathered, results
 from lab.experiments.gridworld.agent import Agent
 from lab.experiments.gridworld.lattice import MOVES, Lattice, neighbours
 from lab.experiments.gridworld.showing import seats
@@ -131,24 +131,25 @@ def _walkers(walk: Walk, seed: int, checkpoint: Checkpoint) -> Array | None:
         return None
     agent, ticks = Agent.of(walk.table), np.rint(TIMES * walk.steps).astype(int)
     shown, places = np.unique(ticks, return_inverse=True)
-    crowd = Walking(agent.process, agent.believed, 1.0, shown, seed, WALKERS)
-    for stretch in agent.stretches(walk.steps, checkpoint):
-        crowd.advance(stretch)
+    crowd = Walking(agent.process, 1.0, shown, seed, WALKERS)
+    agent.lead(walk.steps, checkpoint, [crowd])
     cells = walk.lattice.places(crowd.states[places]) + 0.5 + seats(WALKERS)
     return cells * np.array(walk.mesh.spacings, np.float32)[:, None]
 
 
-def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+def run(scene: Scene, checkpoint: Checkpoint, ladder: bool = True) -> Iterator[Parts]:
     problem, lam, cells = replace(Problem.of(scene), cells=None), scene.cost.lambda_, scene.world.cells or USUAL_CELLS
     solutions = refine(problem, lam, checkpoint)
     first, passive = next(solutions), Passive(problem, lam, scene.seed, WALKERS)
     if problem.mesh(cells).size * _steps(problem, cells) > SLOW:
-        yield from [{}] * 3  # the worker lets no edit cancel the first steps
+        yield from UNHURRIED
     walk = solve(problem, lam, cells, checkpoint)
     yield {"answer": Answer.of(first), "walk": walk, "field": walk.movie()}
     yield {"crowds": run_crowds(first, passive, checkpoint), "walkers": _walkers(walk, scene.seed, checkpoint)}
     last = deque([first, *solutions], maxlen=1).pop()
     yield {"answer": Answer.of(last), "crowds": run_crowds(last, passive, checkpoint)}
+    if not ladder:
+        return
     rungs = [each for each in LADDER if problem.mesh(each).size * _steps(problem, each) <= MOST_ON_THE_LADDER]
     yield {"ladder": (np.array(rungs), np.array([solve(problem, lam, each, checkpoint).value for each in rungs]))}
 
@@ -161,8 +162,12 @@ def _readouts(result: Result) -> dict[str, Any]:
     return finite(said) | Figure(solution.value, solution.error).readouts("value")
 
 
-EXPERIMENT = Experiment(
-    Result,
-    run,
-    reporting(_readouts, lambda result, _: {"walk_value": result.field, "value": value_movie(result.answer.solution)}),
-)
+def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Result:
+    return gathered(Result(), run(scene, checkpoint, "ladder" in wanted))
+
+
+def _movies(result: Any, _: object) -> dict[str, Movie]:
+    return {"walk_value": result.field, "value": value_movie(result.answer.solution)}
+
+
+EXPERIMENT = Experiment(Result, run, reporting(_readouts, _movies), finish)

@@ -11,7 +11,7 @@ from lab.scene.model import Scene
 from solvers.finite.games import Gains, equilibria, principal
 from solvers.jit import Array
 
-POINTS, DECADES = 500, 3.5
+POINTS, DECADES = 300, 3.5
 """The branches are traced from where the game has one equilibrium, down so many decades or to the scene's λ."""
 
 

@@ -70,11 +70,9 @@ def _posterior(scene: Scene, places: Array, up: float) -> Posterior:
     )
     process = Process.of(nexts, np.zeros(nexts.shape), np.zeros(len(places)), chances[None], len(places), horizon)
     agent = Agent.of(Table.solve(process, rule, horizon, rewards))
-    law = Spreading(process, agent.believed, 1.0, steps)
-    crowd = Walking(process, agent.believed, 1.0, steps, scene.seed, min(scene.sampling.crowd, MOST_PATHS))
-    for stretch in agent.stretches(horizon, keep_going):
-        law.advance(stretch)
-        crowd.advance(stretch)
+    law = Spreading(process, 1.0, steps)
+    crowd = Walking(process, 1.0, steps, scene.seed, min(scene.sampling.crowd, MOST_PATHS))
+    agent.lead(horizon, keep_going, [], [law, crowd])
     logs = forward_messages(process, rule, steps[[0, -1]], keep_going)[1] + (rewards - agent.value) / rule.lam
     return Posterior(law.marginals, crowd.states, logs - np.logaddexp.reduce(logs), agent.value / rule.lam)
 
