@@ -34,7 +34,9 @@ class Moment:
         """The time on show, as it is written."""
         horizon = self.frame.horizon
         now = self.time * horizon
-        return f"{int(now + 1e-6):,}" if self.scene.kind.finite else numerals.clock(now, horizon)
+        if not self.scene.kind.finite:
+            return numerals.clock(now, horizon)
+        return str(int(now + 1e-6)) if now < 10_000 else f"{now / 1000:.0f}k"
 
     @property
     def frame(self) -> Frame:

@@ -125,7 +125,14 @@ class Canvas(QWidget):
             occupied = session.presenting or session.document.scene.tour or session.scene.view.term or self._touched
             if session.view.invitation and not (layout.headed or session.document.can_undo or occupied):
                 furniture.draw_banner(painter, plot, session.view.invitation, theme.text, theme, 0.93)
-            write(painter, plot.right() - 10, plot.top() + 15, session.activity, theme.muted, anchor=1)
+            write(
+                painter,
+                plot.right() - 10,
+                plot.top() + (-30 if layout.headed else 15),
+                session.activity,
+                theme.muted,
+                anchor=1,
+            )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._point_at(point := self._place(event))

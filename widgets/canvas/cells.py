@@ -76,8 +76,9 @@ def _premultiplied(colour: str, opacity: Array | float) -> Array:
     return parts[0] << 24 | parts[1] << 16 | parts[2] << 8 | parts[3]
 
 
-def _colours(tiles: Array, extra: Array, ornate: bool, theme: Theme) -> Array:
-    own = [(theme.card, 0), (theme.exact_dense, 0.07 if ornate else 0.16), (theme.wall, 0.55)]
+def _colours(tiles: Array, extra: Array, size: float, theme: Theme) -> Array:
+    ornate = size >= ORNATE_FROM
+    own = [(theme.card, 0), (theme.exact_dense, 0.07 if ornate else 0.16), (theme.wall, 0.55 if size > 2 else 0.25)]
     own += [(theme.penalty, 0 if ornate else 0.8), (theme.penalty, 0.4), *[(theme.terminal, 0.45 if ornate else 1)] * 9]
     colours = np.array([_premultiplied(*each) for each in own])[tiles]
     if (painted := (extra != 0) & (tiles <= ICE)).any():
@@ -91,7 +92,7 @@ def _lay_floor(stage: Stage) -> _Floor:
     scene, size, plot = stage.moment.scene, cell_size(stage), stage.viewport.plot
     rewards = rewards_of(scene, tiles := tiles_of(scene))
     extra = np.where(np.isclose(rewards, scene.grid.step, atol=0), 0, rewards - scene.grid.step)
-    colours = _colours(tiles, extra, size >= ORNATE_FROM, stage.moment.theme)
+    colours = _colours(tiles, extra, size, stage.moment.theme)
     if size < ORNATE_FROM:
         return _Floor(colours, {}, [])
     xs, ys = on_canvas(stage, *np.indices(tiles.shape)[::-1])
@@ -122,10 +123,14 @@ def _lay_floor(stage: Stage) -> _Floor:
 def policy_arrows(stage: Stage, cells: Array, shape: tuple[int, ...], actions: Array) -> QPainterPath:
     """actions: (action, state). Each has an arrow as long as it is likely; or in small cells, their mean has one."""
     size, (rows, columns) = cell_size(stage), np.divmod(cells[: actions.shape[1]], shape[1])
-    xs, ys = on_canvas(stage, columns, rows)
     stride, plot = int(np.ceil(ARROW_SPACING / size)), stage.viewport.plot
-    seen = (rows % stride == stride // 2) & (columns % stride == stride // 2)
-    seen &= (np.abs(xs - plot.center().x()) < plot.width() / 2) & (np.abs(ys - plot.center().y()) < plot.height() / 2)
+    if stride > 1:  # one arrow for the mean over a block
+        wide = shape[1] // stride + 1
+        counts = np.bincount(blocks := rows // stride * wide + columns // stride)
+        actions = np.array([np.bincount(blocks, each) for each in actions]) / np.maximum(counts, 1)
+        rows, columns = np.array(np.divmod(np.arange(len(counts)), wide)) * stride + (stride - 1) / 2
+    xs, ys = on_canvas(stage, columns, rows)
+    seen = (np.abs(xs - plot.center().x()) < plot.width() / 2) & (np.abs(ys - plot.center().y()) < plot.height() / 2)
     xs, ys, actions = xs[seen], ys[seen], actions[:, seen]
     if size < PETALS_FROM:
         across, up = 0.8 * size * stride * MOVES.T @ actions

@@ -52,6 +52,8 @@ def draw_heading(stage: Stage, panes: Panes) -> None:
         bold=True,
     )
     x = plot.left()
+    if not stage.moment.pane and plot.width() > 280:
+        write(painter, plot.right(), plot.top() - 12, f"t = {stage.moment.clock}", stage.moment.theme.muted, anchor=1)
     size = next(
         (each for each in (13, 11) if sum(text_width(words, each) + 10 for words, _ in figures) < plot.width()), 9
     )

@@ -131,7 +131,7 @@ class Picture:
             panes.draw_heading(stage, view.panes)
         painter.save()
         painter.setClipRect(plot)
-        if not moment.pane:
+        if not view.panes:
             furniture.draw_present(stage)
         painter.restore()
         painter.setPen(pen(moment.theme.line))

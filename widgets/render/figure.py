@@ -176,7 +176,11 @@ def _height_of(rows: list[list[Panel]]) -> float:
 def _draw_title(painter: QPainter, canvas: QRectF, moment: Moment) -> None:
     scene, theme, y = moment.scene, moment.theme, canvas.top() + 20
     sliders = [("λ", scene.cost.lambda_)] * scene.kind.priced
-    sliders += [(dial.label, read_key(scene, dial.key)) for dial in view_of(scene).dials if dial.ends(scene, scene)]
+    sliders += [
+        (dial.label, read_key(scene, dial.key))
+        for dial in view_of(scene).dials
+        if dial.titled and dial.ends(scene, scene)
+    ]
     sliders += [(name, parameter.value) for name, parameter in scene.parameters.items()]
     # The title goes first, and then as many figures as have room.
     room, figures = max(canvas.width() - text_width(scene.title, 16, True) - 48, 70), ""

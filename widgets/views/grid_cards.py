@@ -68,7 +68,14 @@ def cell(moment: Moment) -> Card:
     if not (choices := _choices(moment)):
         return Card(note=NO_CHOICE)
     columns = [
-        [name, *(f"{number(q)} · {p:.0%}" for q, p in zip(each.q, each.policy, strict=True))] for name, each in choices
+        [
+            name,
+            *(
+                f"{number(q, 3 if abs(q) < 10 else 5 if abs(q) > 1000 else 4)} · {p:.0%}"
+                for q, p in zip(each.q, each.policy, strict=True)
+            ),
+        ]
+        for name, each in choices
     ]
     labels, firsts = ["Q · chance", *ARROWS], columns[0] if len(columns) > 1 else [""] * 5
     return Card(

@@ -32,6 +32,8 @@ class Dial:
     opens_at_top: bool = False
     otherwise: Callable[[Moment], float | None] = lambda _: None
     """What stands for the key when it is left out."""
+    titled: bool = True
+    """Whether a figure gives its value beside the title."""
 
 
 class Picker(NamedTuple):
