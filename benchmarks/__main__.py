@@ -32,7 +32,11 @@ EDITS = {
     "frozen-lake-8x8": "lambda",
     "lake-64": "wall",
     "lake-64-discounted": "pit",
-    "lake-64-endless": "lambda",
+    "500-strokes": "penalty",
+    "5000-strokes": "penalty",
+    "100000-particles": "penalty",
+    "1024-cells": "penalty",
+    "ten-minute-tour": "penalty",
     "q-learning": "grid.slip",
     "no-feedback": "grid.slip",
     "todorov": "penalty",
@@ -48,8 +52,17 @@ ROWS = {
     "slide-lambda": ["benchmarks.window", "detour", "lambda", "judged"],
     "paint-line": ["benchmarks.window", "slot", "penalty", "judged"],
     "paint-maze": ["benchmarks.window", "maze", "penalty", "judged"],
+    "paint-map": ["benchmarks.window", "floor-plan", "penalty", "judged"],
+    "paint-2x": ["benchmarks.window", "detour", "penalty"],
+    "launch": ["benchmarks.launch"],
     **{f"edit-{preset}": ["benchmarks.window", preset, tool] for preset, tool in EDITS.items()},
     "solve-256": ["benchmarks.solve", "256"],
+    "solve-512": ["benchmarks.solve", "512"],
+    "solve-maze": ["benchmarks.solve_maze"],
+    "solve-1d": ["benchmarks.solve_line"],
+    "crowd": ["benchmarks.crowd"],
+    "soft-vi": ["benchmarks.soft_vi"],
+    "bridge": ["benchmarks.bridge"],
     "mppi": ["benchmarks.mppi", "16384"],
     "mppi-small": ["benchmarks.mppi", "2048"],
     "maze-512": ["benchmarks.mazes"],
@@ -64,9 +77,15 @@ ROWS = {
 
 def measure(row: str) -> dict[str, object]:
     command = [sys.executable, "-m", *ROWS[row]]
-    if command[2] == "benchmarks.window" and sys.platform == "linux" and not os.environ.get("DISPLAY"):
-        command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24", *command]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()[-1])
+    if (
+        command[2] in ("benchmarks.window", "benchmarks.launch")
+        and sys.platform == "linux"
+        and not os.environ.get("DISPLAY")
+    ):
+        command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 3200x1800x24", *command]
+    variables = os.environ | ({"QT_SCALE_FACTOR": "2"} if row.endswith("-2x") else {})
+    printed = subprocess.run(command, env=variables, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return json.loads(printed.splitlines()[-1])
 
 
 def main() -> None:

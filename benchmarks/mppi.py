@@ -1,7 +1,7 @@
-"""One plan for the particle, beside pytorch-mppi: the same drift, costs, noise and temperature, both in float32.
+"""One plan for the particle, beside pytorch-mppi and JAX: the same drift, costs, noise and temperature, in float32.
 
-The peer has the fastest of one thread or two, and of eager or compiled. Each one's mean first control is given, to show
-that they solve the same problem.
+pytorch-mppi has the fastest of one thread or two, and of eager or compiled. Each one's mean first control is given, to
+show that they solve the same problem.
 """
 
 import json
@@ -9,11 +9,13 @@ import sys
 from collections.abc import Callable
 from itertools import count, product
 
+import jax
+import jax.numpy as jnp
 import numpy as np
 import torch
 from pytorch_mppi import MPPI
 
-from benchmarks.timing import fastest
+from benchmarks.timing import beside, fastest
 from lab.experiments.mppi.particle import pilot_for
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.refine import refine
@@ -68,6 +70,23 @@ def peer(samples: int, compiled: bool) -> Plan:
     return plan
 
 
+def scan(samples: int) -> Plan:
+    @jax.jit
+    def improve(key: jax.Array) -> jax.Array:
+        def step(carried: tuple, control: jax.Array) -> tuple:
+            state = carried[0] + (control - carried[0]) * STEP
+            return (state, carried[1] + 8 * STEP * jnp.exp(-(state[0] ** 2 + state[1] ** 2) / 0.18)), None
+
+        controls = jax.random.normal(key, (STEPS, 2, samples)) * np.sqrt(2 * NOISE / STEP)
+        (state, cost), _ = jax.lax.scan(
+            step, (jnp.array(START)[:, None] + jnp.zeros(samples), jnp.zeros(samples)), controls
+        )
+        return controls @ jax.nn.softmax(-(cost + (state[0] - 1) ** 2 + state[1] ** 2) / LAMBDA)
+
+    keys = iter(list(jax.random.split(jax.random.key(0), 1000)))
+    return lambda: np.asarray(improve(next(keys)))[0]
+
+
 def first_control(plan: Plan) -> str:
     controls = np.array([plan() for _ in range(10 * REPEATS)])
     (x, y), error = controls.mean(axis=0), controls.std(axis=0).max() / np.sqrt(len(controls))
@@ -75,20 +94,15 @@ def first_control(plan: Plan) -> str:
 
 
 def measure(samples: int) -> dict[str, object]:
-    ours, timed = psilab(samples), []
-    seconds = fastest(ours, REPEATS)
+    def on(threads: int, plan: Plan) -> Plan:
+        return lambda: torch.set_num_threads(threads) or plan()
+
+    ours, peers = psilab(samples), {"JAX scan": scan(samples)}
     for threads, compiled in product((1, 2), (False, True)):
-        torch.set_num_threads(threads)
-        timed.append((fastest(peer(samples, compiled), REPEATS // 2), threads, compiled))
-    (peer_seconds, threads, compiled), theirs = min(timed), peer(samples, False)
-    return {
-        "seconds": seconds,
-        "peer": f"pytorch-mppi ({threads} threads, {'compiled' if compiled else 'eager'})",
-        "peer_seconds": peer_seconds,
-        "ratio": peer_seconds / seconds,
-        "first_control": first_control(ours),
-        "peer_first_control": first_control(theirs),
-    }
+        peers[f"pytorch-mppi ({threads}, {'compiled' if compiled else 'eager'})"] = on(threads, peer(samples, compiled))
+    controls = {"": ours, "pytorch_mppi_": peer(samples, False), "jax_": scan(samples)}
+    said = beside(fastest(ours, REPEATS), None, peers)
+    return said | {f"{name}first_control": first_control(plan) for name, plan in controls.items()}
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-"""A double well with a penalty on the pass, on a fixed grid, beside Devito. Both keep the same number of slices.
+"""A double well with a penalty on the pass, on a fixed grid, beside Devito and py-pde.
+All keep the same number of slices.
 
 psilab's time includes sampling the formulas and building its steps. Devito's leaves out its set-up and compilation; it
 has float32, the longest stable explicit step, and the faster of one thread and OpenMP.
@@ -8,12 +9,14 @@ import json
 import math
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 
 import devito
 import numpy as np
+import pde
 from scipy.interpolate import RectBivariateSpline
 
-from benchmarks.timing import fastest
+from benchmarks.timing import beside, fastest
 from lab.experiments.steer.crowds import Passive, run_crowds
 from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level
 from lab.experiments.steer.problem import Problem
@@ -77,24 +80,39 @@ def devito_solver(cells: int, slices: int, language: str) -> Callable[[], float]
     return solve
 
 
+def py_pde_solver(cells: int, slices: int) -> Callable[[], float]:
+    grid = pde.CartesianGrid([[-2, 2], [-2, 2]], cells)
+    terminal = pde.ScalarField.from_expression(grid, f"exp(-2*((x - 1)**2 + y**2)/{LAMBDA})")
+    given = {"bx": "-4*x*(x**2 - 1)", "by": "-2*y", "k": f"8*exp(-(x**2 + y**2)/0.18)/{LAMBDA}"}
+    equation = pde.PDE(
+        {"psi": f"{NOISE}*laplace(psi) + bx*d_dx(psi) + by*d_dy(psi) - k*psi"},
+        consts={name: pde.ScalarField.from_expression(grid, text) for name, text in given.items()},
+    )
+    between = math.ceil(HORIZON * (4 * NOISE * (cells / 4) ** 2 + 8 / LAMBDA) / (slices - 1))
+    step = pde.solvers.EulerSolver(equation, adaptive=False).make_stepper(terminal, HORIZON / between / (slices - 1))
+
+    def solve() -> float:
+        psi, kept = terminal.copy(), []
+        for begin, end in pairwise(np.linspace(0, HORIZON, slices)):
+            step(psi, begin, end)
+            kept.append(psi.data.copy())
+        return float(-LAMBDA * np.log(psi.interpolate(np.array([-1.0, 0.0]))))
+
+    return solve
+
+
 def measure(cells: int) -> dict[str, object]:
     devito.configuration["log-level"] = "ERROR"
     solution = psilab(cells)
     value, slices = solution.value, len(solution.slices.times)
     crowd = run_crowds(solution, Passive(solution.problem, LAMBDA, 0, 100_000), keep_going).bill.paid.mean
     seconds = fastest(lambda: psilab(cells), 10)
-    peers = {language: devito_solver(cells, slices, language) for language in ("C", "openmp")}
-    peer_seconds, language = min((fastest(solve, 5), language) for language, solve in peers.items())
+    peers = {f"Devito ({language})": devito_solver(cells, slices, language) for language in ("C", "openmp")}
+    peers["py-pde"] = py_pde_solver(cells, slices)
     ladder = min(list(refine(Problem.of(build(BUMP, {"world.cells": cells})), LAMBDA))[-1].seconds for _ in range(3))
-    return {
-        "seconds": seconds,
-        "error": abs(value / TRUE_VALUE - 1),
+    return beside(seconds, abs(value / TRUE_VALUE - 1), peers, lambda found: abs(found / TRUE_VALUE - 1)) | {
         "slices": slices,
         "error_of_crowd_steered_by_them": abs(crowd / TRUE_VALUE - 1),
-        "peer": f"Devito ({language})",
-        "peer_seconds": peer_seconds,
-        "peer_error": abs(peers[language]() / TRUE_VALUE - 1),
-        "ratio": peer_seconds / seconds,
         "seconds_with_error_estimate": ladder,
     }
 

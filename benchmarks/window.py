@@ -19,9 +19,7 @@ from PySide6.QtCore import QAbstractEventDispatcher, QEvent, QEventLoop, QObject
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-import presets
-from benchmarks.mazes import lake
-from lab.document import Document
+from benchmarks.scenes import document_of
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.refine import refine
 from lab.scene.model import Scene
@@ -161,17 +159,6 @@ def delays(edits: list[tuple[float, int]], shown: list[tuple[float, int]]) -> li
     return [
         1000 * next((when - posted for when, revision in shown if revision >= edit), 99.0) for posted, edit in edits
     ]
-
-
-def document_of(name: str) -> Document:
-    lakes = {
-        "lake-64": {"world.horizon": 200},
-        "lake-64-discounted": {"world.horizon": None, "grid.discount": 0.99},
-        "lake-64-endless": {"world.horizon": None, "grid.step": -0.002},
-    }
-    if name in lakes:
-        return Document.open(presets.path_of("frozen-lake"), {"grid.map": lake(64), "grid.slip": 0.3} | lakes[name])
-    return Document.open(presets.path_of(name))
 
 
 def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:

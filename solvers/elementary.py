@@ -33,6 +33,17 @@ def greater(one: Real, other: Real) -> Real:
 
 
 @inline
+def lesser(one: Real, other: Real) -> Real:
+    return one if one < other else other
+
+
+@inline
+def either(wanted: bool, new: single, old: single) -> single:
+    """To store over `old`. The sum keeps LLVM from making that a masked store, which on AMD is slower by far."""
+    return (new if wanted else old) + single(0)
+
+
+@inline
 def log(number: Real) -> Real:
     """log of a positive normal number, to 1e-12; or in single precision, to that precision."""
     if isinstance(number, np.float32):

@@ -5,8 +5,9 @@ import numpy as np
 from solvers.elementary import exp, greater, log
 from solvers.finite.process import Process, Rule
 from solvers.jit import Array, fill, helper, inline, kernel
+from solvers.threads import side_by_side
 
-BLOCK = 512
+BLOCK, SHARED_FROM = 512, 20_000
 TIE = 1e-9
 """At λ = 0, actions within this share of the best are chosen alike."""
 
@@ -16,9 +17,45 @@ def back_up(process: Process, rule: Rule, values: Array, shares: Array | None = 
 
     shares: (step, option, state) takes the chance of each option, if it is given.
     """
+    whole = np.column_stack([process.bounds[:-1], process.bounds[1:]])[None]
+    _back_up(process, rule, values, np.empty((0, 0, 0)) if shares is None else shares, whole, _room(process, rule))
+
+
+def halves(process: Process, steps: int) -> list[Array] | None:
+    """For `back_up_halves`: (step, kind, 2) the states that each of two threads must work out at each step, so as to
+    end with its own half and never wait for the other. None if they would overlap by too much."""
+    states = np.arange(process.acting)
+    if len(process.bounds) > 8 or process.acting < SHARED_FROM:
+        return None
+    kinds, firsts, lasts = process.dice.kinds, process.bounds[:-1], process.bounds[1:]
+    nexts = np.where(process.nexts < process.acting, process.nexts, states)
+    plans = []
+    for upper in (False, True):
+        cuts = [(firsts + lasts) // 2]
+        needed = (states >= cuts[0][kinds]) == upper
+        fringe = states[needed]
+        for _ in range(steps - 1):
+            fringe = np.unique((reached := nexts[:, fringe].ravel())[~needed[reached]])
+            cut = cuts[-1].copy()
+            (np.minimum if upper else np.maximum).at(cut, kinds[fringe], fringe + (not upper))
+            fringe = np.concatenate([np.arange(*sorted(ends)) for ends in zip(cut, cuts[-1], strict=True)])
+            needed[fringe] = True
+            cuts.append(cut)
+        ends = np.broadcast_arrays(*((cuts, lasts) if upper else (firsts, cuts)))
+        plans.append(np.stack(ends, axis=2))
+    return plans if sum(np.diff(plan).sum() for plan in plans) < 1.4 * steps * process.acting else None
+
+
+def back_up_halves(process: Process, rule: Rule, values: Array, plans: list[Array]) -> None:
+    """As `back_up`, on two cores. Where the threads overlap, they write the same numbers."""
+    side_by_side(
+        lambda plan: _back_up(process, rule, values, np.empty((0, 0, 0)), plan, _room(process, rule)), plans, True
+    )
+
+
+def _room(process: Process, rule: Rule) -> Array:
     outcomes = len(process.nexts)
-    work = np.empty((outcomes + max(outcomes, process.actions) + 2, BLOCK), np.float32 if rule.rough else np.float64)
-    _back_up(process, rule, values, np.empty((0, 0, 0)) if shares is None else shares, work)
+    return np.empty((outcomes + max(outcomes, process.actions) + 2, BLOCK), np.float32 if rule.rough else np.float64)
 
 
 def decide(process: Process, rule: Rule, later: Array) -> tuple[Array, Array]:
@@ -33,11 +70,12 @@ def options_of(process: Process, rule: Rule) -> int:
 
 
 @kernel
-def _back_up(process: Process, rule: Rule, values: Array, shares: Array, work: Array) -> None:
+def _back_up(process: Process, rule: Rule, values: Array, shares: Array, spans: Array, work: Array) -> None:
     for step in range(len(values) - 2, -1, -1):
         for kind in range(len(process.bounds) - 1):
-            for first in range(process.bounds[kind], process.bounds[kind + 1], BLOCK):
-                count = min(BLOCK, process.bounds[kind + 1] - first)
+            begin, end = spans[min(step, len(spans) - 1), kind]
+            for first in range(begin, end, BLOCK):
+                count = min(BLOCK, end - first)
                 _price_outcomes(process, rule.discount, first, count, values[step + 1], work)
                 _soften(process.dice.table[kind], rule, count, work, values[step + 1, first:], values[step, first:])
                 for option in range(shares.shape[1]):

@@ -10,6 +10,7 @@ import numpy as np
 
 from solvers.grid import wide
 from solvers.grid.chain import SHARED_FROM, Chain
+from solvers.grid.leap import Leap
 from solvers.grid.steps import build_step
 from solvers.grid.sweeps import HEADROOM, PIPELINE, sweep, sweep_plainly
 from solvers.jit import Array, Checkpoint, keep_going, kernel
@@ -131,6 +132,13 @@ class Stepper:
                 if place >= 0:
                     out[place] = values[1:-1, 1:-1]
         return out.swapaxes(1, 2) if turned else out
+
+    def leap(self, schedule: Schedule) -> Leap | None:
+        """For many passes from end to end, if the schedule allows it."""
+        if schedule.implicit or len(schedule.legs) > 1:
+            return None
+        weights, shared, _, _ = next(self._stretches(schedule, False, 1))
+        return Leap.of(weights, schedule.steps, -shared * schedule.steps)
 
     def _stretches(self, schedule: Schedule, forward: bool, cells: int) -> Iterator[tuple[Array, float, Array, Array]]:
         """Each burst of work: its weights, the shared killing in one step, and its steps with their places."""

@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from solvers.elementary import BIAS, FRACTION_BITS, LN2, bits_of, from_bits, log
+from solvers.elementary import BIAS, FRACTION_BITS, LN2, bits_of, from_bits, greater, log
 from solvers.jit import OPTIONS, Array, inline
 
 KEPT_BITS = 35
@@ -19,6 +19,8 @@ _DROPPED = FRACTION_BITS - KEPT_BITS
 _EXPONENT_OF_ONE = 2**28 - 2**20
 ONE = _EXPONENT_OF_ONE << KEPT_BITS
 LOWEST_LOG = -1e8
+_LEAST = 2 * BIAS << KEPT_BITS
+"""Below this, which only the end of a very long fall can reach, no origin is taken."""
 
 
 def pack(logs: Array) -> Array:
@@ -31,14 +33,20 @@ def pack(logs: Array) -> Array:
 
 
 @inline
+def _greater(one: int, other: int) -> int:
+    """They order as the floats with their bits do, and AVX2 has a maximum only for those."""
+    return bits_of(greater(from_bits(one), from_bits(other)))
+
+
+@inline
 def _origin(packed: int) -> int:
     """What to subtract from a packed number to leave the leading bits of a float between 1 and 2."""
-    return ((packed >> KEPT_BITS) - BIAS) << KEPT_BITS
+    return (packed & -(1 << KEPT_BITS)) - (BIAS << KEPT_BITS)
 
 
 @inline
 def _as_float(packed: int, origin: int) -> Any:
-    return from_bits(max(packed - origin, 0) << _DROPPED)
+    return from_bits(_greater(packed, origin) - origin << _DROPPED)
 
 
 def mix(a: float, x: Any, b: float, y: Any, c: float, z: Any) -> Any:
@@ -57,11 +65,11 @@ def log_ratio(number: Any, top: Any) -> Any:
 
 def _mix_packed(a: float, x: Any, b: float, y: Any, c: float, z: Any) -> Any:
     x, y, z = x if a > 0 else 0, y if b > 0 else 0, z if c > 0 else 0
-    top = max(x, y, z)
-    origin = _origin(top)
+    top = _greater(_greater(x, y), z)
+    origin = _origin(_greater(top, _LEAST))
     total = a * _as_float(x, origin) + b * _as_float(y, origin) + c * _as_float(z, origin)
-    packed = ((bits_of(total) + (1 << _DROPPED - 1)) >> _DROPPED) + origin
-    return max(packed, 1) if top > 0 else 0
+    packed = np.int64(np.uint64(bits_of(total) + (1 << _DROPPED - 1)) >> np.uint64(_DROPPED)) + origin
+    return packed if top else 0
 
 
 def _mix_two_packed(a: float, x: Any, b: float, y: Any) -> Any:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solvers.elementary import greater
 from solvers.jit import inline
 from solvers.mppi.system import Felt, Pair, State
 
@@ -34,4 +35,4 @@ class Particle(NamedTuple):
 
 @inline
 def _reflected(position: float, side: float) -> float:
-    return max(side - np.abs(side - np.abs(position)), 0.0)
+    return greater(side - np.abs(side - np.abs(position)), 0.0)

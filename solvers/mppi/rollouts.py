@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as single
 
+from solvers.elementary import either, greater
 from solvers.jit import Array, fill, helper, inline
 from solvers.mppi.system import State, System, clip
 from solvers.paths import noise
@@ -77,7 +78,8 @@ def state_in(block: Array, p: int) -> State:
 
 @inline
 def _store(state: State, going: bool, block: Array, p: int) -> None:
-    block[X + p], block[Y + p] = state[0] if going else block[X + p], state[1] if going else block[Y + p]
+    block[X + p] = either(going, single(state[0]), block[X + p])
+    block[Y + p] = either(going, single(state[1]), block[Y + p])
     block[COS + p], block[SIN + p], block[VX + p], block[VY + p], block[SPIN + p] = state[2:]
 
 
@@ -124,7 +126,7 @@ def roll_out(
         _draw_controls(sampler, world, plan, step, stream, count, nudges[step, 0], nudges[step, 1], block)
         drift = world.drift[layer(world.drift, now)]
         gather_nearest(drift[0], world, xs, ys, cells, block[FLOW_X:])
-        gather_nearest(drift[1], world, xs, ys, cells, block[FLOW_Y:])
+        gather_nearest(drift[1], world, xs, ys, cells, block[FLOW_Y:], True)
         gather_nearest(model.ice[0], world, xs, ys, cells, block[ICE:])
         _move(system, count, block)
         gather_nearest(ground.running[layer(ground.running, later)], world, xs, ys, cells, block[RATE:])
@@ -154,10 +156,12 @@ def _draw_controls(
     before, per_fresh = plan[max(step - 1, 0)], single(1 / fresh if fresh > 0 else 0.0)
     news_u, news_v = (u - memory * before[0]) * per_fresh, (v - memory * before[1]) * per_fresh
     for p in range(count):
-        one, other = noise.normals(world.seed, (episode << 24) + first + p, tick, noise.IMAGINED + step)
-        block[NUDGE_U + p] = memory * block[NUDGE_U + p] + fresh * single(one)
-        block[NUDGE_V + p] = memory * block[NUDGE_V + p] + fresh * single(other) * sideways
-        block[EFFORT + p] += (news_u * single(one) + news_v * single(other)) * block[GOING + p]
+        block[U + p], block[V + p] = noise.polar(world.seed, (episode << 24) + first + p, tick, noise.IMAGINED + step)
+    for p in range(count):
+        one, other = noise.box_muller(block[U + p], block[V + p])
+        block[NUDGE_U + p] = memory * block[NUDGE_U + p] + fresh * one
+        block[NUDGE_V + p] = memory * block[NUDGE_V + p] + fresh * other * sideways
+        block[EFFORT + p] += (news_u * one + news_v * other) * block[GOING + p]
         block[EFFORT + p] += (news_u * news_u + news_v * news_v) * single(0.5) * block[GOING + p]
         block[U + p], block[V + p] = clip(u + block[NUDGE_U + p], limit), clip(v + block[NUDGE_V + p], limit)
     for p in range(count):
@@ -183,14 +187,14 @@ def _pay(model: Model, dt: float, closest: float, step: int, count: int, block: 
     cell = single(model.world.width / model.room.shape[2])
     for p in range(count):
         room, going = block[ROOM + p], block[GOING + p] > 0
-        trespass = max(wary - room, single(0)) * per_margin
+        trespass = greater(wary - room, single(0)) * per_margin
         cost = (block[RATE + p] - least) * scale + single(WARINESS) * trespass * trespass + rent
         block[COST + p] += cost if going else single(0)
         # A stride longer than the room at its two ends may have leapt a thin wall.
         hit = going & (
             (room < single(closest)) | (block[STRIDE + p] > room + block[FORMER_ROOM + p] + single(2) * cell)
         )
-        block[LASTED + p] = single(step) if hit else block[LASTED + p]
+        block[LASTED + p] = either(hit, single(step), block[LASTED + p])
         block[GOING + p] = going & ~hit & (block[AT_GOAL + p] == 0)
         block[FORMER_ROOM + p] = room
 

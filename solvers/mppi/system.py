@@ -12,6 +12,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload_method
 
+from solvers.elementary import greater, lesser
 from solvers.jit import OPTIONS, Real, inline
 
 State = tuple[float, float, float, float, float, float, float]
@@ -35,7 +36,7 @@ _compiled_from_its_class("safe")(lambda self, state, felt, away: self.instance_c
 
 @inline
 def clip(value: Real, limit: Real) -> Real:
-    return min(max(value, -limit), limit)
+    return lesser(greater(value, -limit), limit)
 
 
 @inline

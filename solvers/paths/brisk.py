@@ -6,6 +6,7 @@ Arithmetic and table look-ups are kept in separate loops, since only the first v
 import numpy as np
 from numpy import float32 as single
 
+from solvers.elementary import either, greater, lesser
 from solvers.jit import Array, fill, helper, inline
 from solvers.mesh import per_unit
 from solvers.paths import state as at
@@ -27,7 +28,7 @@ def _fold(position: single, side: single) -> single:
 def _locate(position: single, cells_per_unit: single, cells: int) -> tuple[np.int32, single]:
     """The lower of two neighbouring centres, and the place between them: beyond 0 or 1 in the half cell at an edge."""
     place = position * cells_per_unit - single(0.5)
-    lower = max(min(np.int32(place), np.int32(cells - 2)), np.int32(0))
+    lower = greater(lesser(np.int32(place), np.int32(cells - 2)), np.int32(0))
     return lower, place - single(lower)
 
 
@@ -38,7 +39,7 @@ def _gather_corners(plane: Array, world: Dynamics, block: Array, cells: Array, l
     for p in range(0 if located else at.BLOCK):
         i, block[at.ACROSS + p] = _locate(block[at.TO_X + p], per_x, nx)
         j, block[at.UP + p] = _locate(block[at.TO_Y + p], per_y, ny)
-        cells[p] = j * nx + i
+        cells[p] = np.int32(np.int32(j * np.int32(nx)) + i)
     lower = plane.reshape(-1)
     upper = lower[nx if ny > 1 else 0 :]
     lower_next, upper_next = lower[1:], upper[1:]
@@ -52,8 +53,8 @@ def _gather_corners(plane: Array, world: Dynamics, block: Array, cells: Array, l
 def _patch(block: Array, p: int) -> tuple[single, single, single]:
     """The value between four gathered centres, and its rise per cell along each axis. The edges reflect."""
     across, up = (
-        min(max(block[at.ACROSS + p], single(0)), single(1)),
-        min(max(block[at.UP + p], single(0)), single(1)),
+        lesser(greater(block[at.ACROSS + p], single(0)), single(1)),
+        lesser(greater(block[at.UP + p], single(0)), single(1)),
     )
     corner = block[at.LOWER_LEFT + p]
     along_x, along_y = block[at.LOWER_RIGHT + p] - corner, block[at.UPPER_LEFT + p] - corner
@@ -112,7 +113,7 @@ def cross_briskly(
         bend_x = block[at.TO_DRIFT_X + p] + control_x - block[at.DRIFT_X + p] - was_x
         bend_y = block[at.TO_DRIFT_Y + p] + control_y - block[at.DRIFT_Y + p] - was_y
         clearance = block[at.TO_CLEARANCE + p]
-        room = min(clearance, block[at.CLEARANCE + p]) - spread
+        room = lesser(clearance, block[at.CLEARANCE + p]) - spread
         easy = (bend_x * bend_x + bend_y * bend_y <= limit) & (clearance > margin) & (block[at.X + p] >= 0)
         easy &= (room > 0) & (single(4) * room * room > block[at.SPARE + p])
         rate = (block[at.TO_RATE + p] - least) * scale
@@ -132,5 +133,4 @@ def cross_briskly(
 
 @inline
 def _update(block: Array, place: int, wanted: bool, value: single) -> None:
-    former = block[place]
-    block[place] = value if wanted else former
+    block[place] = either(wanted, value, block[place])

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solvers.elementary import either, greater, lesser
 from solvers.jit import Array, helper, inline
 from solvers.mesh import Mesh, between_centres, per_unit
 from solvers.paths.world import Dynamics, Ground, rate_at
@@ -49,13 +50,14 @@ def blend_slices(guide: Guide, time: float, out: Array) -> float:
     if later == len(guide.times) - 1 and share < 1:
         # Toward a steep Φ, log ψ falls as 1/(time left), and only reaches −Φ at the very end.
         for k in range(len(flat)):
-            flat[k] = max(flat[k], before[k] / (np.float32(1) - share))
+            floor = before[k] / (np.float32(1) - share)
+            flat[k] = either(floor > flat[k], floor, flat[k])
     return float(guide.tops[later - 1] + share * (guide.tops[later] - guide.tops[later - 1]))
 
 
 @inline
 def _between(before: Any, after: Any, share: Any) -> Any:
-    return before + share * (after - before) if min(before, after) > -np.inf else max(before, after)
+    return before + share * (after - before) if lesser(before, after) > np.float32(-np.inf) else greater(before, after)
 
 
 @inline

@@ -40,17 +40,28 @@ def uniform(seed: int, particle: int, tick: int, draw: int) -> float:
 
 @inline
 def normals(seed: int, particle: int, tick: int, draw: int) -> tuple[float, float]:
-    """Two independent standard normals by Box and Muller's method. The tails reach 6.6."""
+    """Two independent standard normals. The tails reach 6.6."""
+    chance, half = polar(seed, particle, tick, draw)
+    one, other = box_muller(chance, half)
+    return np.float64(one), np.float64(other)
+
+
+@inline
+def polar(seed: int, particle: int, tick: int, draw: int) -> tuple[single, single]:
+    """A chance and half an angle. A loop that only takes these through `box_muller` fits twice as many to a vector."""
     bits = _bits(seed, particle, tick, draw)
-    # Single precision is as fine as the paths that keep these, and twice as many fit a vector.
     chance = (single(np.int32(bits >> np.uint64(33))) + single(0.5)) * single(2.0**-31)
+    return chance, single(np.int32(bits)) * single(np.pi * 2.0**-32)
+
+
+@inline
+def box_muller(chance: single, half: single) -> tuple[single, single]:
     radius = np.sqrt(greater(single(-2) * log(chance), single(0)))
-    # Half the angle, by Taylor series whose last terms are adjusted to be right at the ends of the range.
-    half = single(np.int32(bits)) * single(np.pi * 2.0**-32)
+    # Taylor series, whose last terms are adjusted to be right at the ends of the range.
     square = half * half
     sin = half * quartic(square, 1, -1 / 6, 1 / 120, -1 / 5040, 1 / 371_070)
     cos = single(1) + square * quartic(square, -1 / 2, 1 / 24, -1 / 720, 1 / 40_320, -1 / 3_696_000)
-    return np.float64(radius * (single(1) - single(2) * sin * sin)), np.float64(radius * single(2) * sin * cos)
+    return radius * (single(1) - single(2) * sin * sin), radius * single(2) * sin * cos
 
 
 @kernel

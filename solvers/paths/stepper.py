@@ -39,7 +39,10 @@ def advance(
     for tick in range(*ticks):
         length = TIMES[tick + 1] - TIMES[tick]
         spread = np.sqrt(2 * world.noise * length)
-        for end in range(2 if steered else 0):
+        if steered and tick > ticks[0]:
+            _copy(slices[1].reshape(-1), slices[0].reshape(-1))
+            tops[0] = tops[1]
+        for end in range(1 if tick > ticks[0] else 0, 2 if steered else 0):
             tops[end] = blend_slices(guide, TIMES[tick + end], slices[end])
         last = steered and tick == TICKS - 1
         walls_change = epoch_at(ground.walls, TIMES[tick]) != epoch_at(ground.walls, TIMES[min(tick + 2, TICKS)])
@@ -89,9 +92,10 @@ def _mark_near(world: Dynamics, ground: Ground, tick: int, reach: float, count: 
 @helper
 def _draw_kicks(seed: int, particles: Array, tick: int, spread_x: float, spread_y: float, block: Array) -> None:
     for p in range(len(particles)):
-        kick_x, kick_y = noise.normals(seed, particles[p], tick, 0)
-        block[at.KICK_X + p] = np.float32(kick_x) * np.float32(spread_x)
-        block[at.KICK_Y + p] = np.float32(kick_y) * np.float32(spread_y)
+        block[at.KICK_X + p], block[at.KICK_Y + p] = noise.polar(seed, particles[p], tick, 0)
+    for p in range(len(particles)):
+        kick_x, kick_y = noise.box_muller(block[at.KICK_X + p], block[at.KICK_Y + p])
+        block[at.KICK_X + p], block[at.KICK_Y + p] = kick_x * np.float32(spread_x), kick_y * np.float32(spread_y)
 
 
 @helper

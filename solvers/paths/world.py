@@ -64,16 +64,18 @@ def nearest(plane: Array, world: Dynamics, x: float, y: float) -> Any:
 
 
 @helper
-def gather_nearest(plane: Array, world: Dynamics, xs: Array, ys: Array, cells: Array, out: Array) -> None:
-    """`nearest` for many points. `cells` is room to work in."""
+def gather_nearest(
+    plane: Array, world: Dynamics, xs: Array, ys: Array, cells: Array, out: Array, located: bool = False
+) -> None:
+    """`nearest` for many points. `cells` is room to work in, unless they are `located` there already."""
     ny, nx = plane.shape
     flat = plane.reshape(-1)
     if len(flat) == 1:
         fill(out, len(xs), flat[0])
         return
     per_x, per_y = per_unit(nx, world.width), per_unit(ny, world.height)
-    for p in range(len(xs)):
-        cells[p] = cell_holding(ys[p], per_y, ny) * nx + cell_holding(xs[p], per_x, nx)
+    for p in range(0 if located else len(xs)):
+        cells[p] = np.uint32(cell_holding(ys[p], per_y, ny) * np.uint32(nx)) + cell_holding(xs[p], per_x, nx)
     for p in range(len(xs)):
         out[p] = flat[cells[p]]
 

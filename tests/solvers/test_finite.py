@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 from lab.experiments.gridworld.agent import Agent
+from lab.experiments.gridworld.lattice import Lattice
+from lab.experiments.gridworld.tiles import FLOOR, ICE, PIT, WALL
 from solvers.finite import horizon
+from solvers.finite.bellman import back_up, halves
 from solvers.finite.forward import Spreading, Walking, forward_messages
 from solvers.finite.horizon import Table
 from solvers.finite.open_loop import best_plan
@@ -127,6 +130,16 @@ def test_a_table_that_keeps_only_some_steps_gives_the_same_returns(monkeypatch):
     thinned = Agent.of(Table.solve(world, rule, 23))
     assert len(thinned.table.steps) < 10
     assert (thinned.value, forward(thinned, 23)[1].reward) == (whole.value, forward(whole, 23)[1].reward)
+
+
+def test_two_threads_that_share_a_lattice_give_what_one_does():
+    tiles = np.random.default_rng(0).choice([FLOOR, ICE, WALL, PIT], (300, 100), p=[0.45, 0.45, 0.08, 0.02])
+    tiles[0, :2] = FLOOR
+    world = Lattice.of(tiles, np.random.default_rng(1).normal(size=tiles.shape), (0, 0), 0.3).process
+    values = np.zeros((61, world.size))
+    back_up(world, Rule(LAM), values)
+    assert halves(world, horizon.BURST // world.size)
+    assert np.abs(Table.solve(world, Rule(LAM), 60).values - values).max() < 1e-12
 
 
 def test_walkers_follow_the_marginals_and_a_rough_table_is_near_the_fine_one():

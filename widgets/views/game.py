@@ -178,7 +178,11 @@ VIEW = View(
     "",
     dials=tuple(
         Dial(
-            f"game.{who}.{i}.{j}", f"{who} ({i}, {j})", f"What {who} earns when row plays {i} and column {j}", _payoffs
+            f"game.{who}.{i}.{j}",
+            f"{who} ({i}, {j})",
+            f"What {who} earns when row plays {i} and column {j}",
+            _payoffs,
+            titled=False,
         )
         for who in ("row", "column")
         for i, j in product(range(2), repeat=2)

@@ -5,56 +5,77 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lab.experiments.ends import log_of
 from solvers.grid.march import Schedule, Stepper
 from solvers.jit import Array
 
 CONVERGED = 1e-7
-WATCHED = 8
+WATCHED = 5
 """The rate of convergence is measured over this many iterations, and the steps are lengthened to suit."""
 BOLDEST, LONGEST_LEAP = 1.9, 2.0
-STALLED = 150
+STALLED, NEGLIGIBLE = 150, 1e-25
 
 
 class Sinkhorn:
-    """`errors` holds, for each iteration, the L1 distance of the worse end from its law."""
+    """`errors` holds, for each iteration, the L1 distance of the worse end from its law.
+
+    f and g are kept only on the cells in which their ends have any mass to speak of.
+    """
 
     def __init__(self, stepper: Stepper, schedule: Schedule, start: Array, end: Array) -> None:
-        self._stepper, self._schedule, self._start, self._end = stepper, schedule.ends_only(), start, end
-        self._log_start, self._log_end = log_of(start), log_of(end)
-        self.log_g = np.zeros(end.shape)
+        self._stepper, self._schedule = stepper, schedule.ends_only()
+        self._cells = first, last = start > NEGLIGIBLE, end > NEGLIGIBLE
+        self._start, self._end = start[first], end[last]
+        self._log_start, self._log_end = np.log(self._start), np.log(self._end)
+        leap = stepper.leap(schedule)
+        self._leaps = (leap.between(last, first, False), leap.between(first, last, True)) if leap else None
+        self._log_g: Array | None = None
         self.errors: list[float] = []
+
+    @property
+    def log_g(self) -> Array:
+        """On the whole grid. Until it is first fitted, it conditions on nothing."""
+        return np.zeros(self._cells[1].shape) if self._log_g is None else _spread(self._log_g, self._cells[1])
 
     def iterate(self, most: int) -> Iterator[None]:
         """Yields after each iteration. Steps past the plain ones (over-relaxation) take the root of their number."""
-        log_f, boldness = None, 1.0
+        log_f, log_g, boldness = None, np.zeros(len(self._end)), 1.0
         for done in range(most):
-            reach = self.backward(self.log_g)
+            reach = self._carry(log_g, False)
             log_f = _stepped(log_f, _ratio(self._log_start, reach), boldness)
-            arriving = self._forward(log_f)
-            self.errors.append(max(_distance(log_f + reach, self._start), _distance(arriving + self.log_g, self._end)))
+            arriving = self._carry(log_f, True)
+            self.errors.append(max(_distance(log_f + reach, self._start), _distance(arriving + log_g, self._end)))
+            self._log_g = log_g
             if self.errors[-1] < CONVERGED or (done > STALLED and self.errors[-1] > 0.99 * min(self.errors[:-STALLED])):
                 return
-            self.log_g = _stepped(self.log_g if done else None, _ratio(self._log_end, arriving), boldness)
+            self._log_g = log_g = _stepped(log_g, _ratio(self._log_end, arriving), boldness)
             if done > WATCHED and done % WATCHED == 1:
                 boldness = _suited(boldness, (self.errors[-1] / self.errors[-1 - WATCHED]) ** (1 / WATCHED))
             yield
 
-    def backward(self, log_end: Array) -> Array:
-        slices = self._stepper.backward(log_end, self._schedule, np.float64)
-        return slices.logs[0] + slices.tops[0]
-
     def measure(self, places: Array) -> tuple[float, float]:
         """With the start met exactly, as it is by a crowd that g steers: the end's L1 error, and the covariance of a
         positive coordinate between the start and the end."""
-        reach = self.backward(self.log_g)
-        error = _distance(self._forward(_ratio(self._log_start, reach)) + self.log_g, self._end)
-        expected = np.exp(_ratio(self.backward(self.log_g + np.log(places)), reach))
-        return error, float(np.sum(self._start * (places - np.sum(self._start * places)) * expected))
+        first, last = self._cells
+        reach, weighted = (self._march(self.log_g + logs, False)[first] for logs in (0, np.log(places)))
+        arrived = self._march(_spread(_ratio(self._log_start, reach), first), True) + self.log_g
+        offsets = places[first] - self._start @ places[first]
+        error = _distance(arrived[last], self._end) + _distance(arrived[~last], np.zeros(1))
+        return error, float(np.sum(self._start * offsets * np.exp(_ratio(weighted, reach))))
 
-    def _forward(self, log_start: Array) -> Array:
-        slices = self._stepper.forward(log_start, self._schedule, np.float64)
-        return slices.logs[-1] + slices.tops[-1]
+    def _carry(self, logs: Array, forward: bool) -> Array:
+        if self._leaps and (leapt := self._leaps[forward](logs)) is not None:
+            return leapt
+        return self._march(_spread(logs, self._cells[not forward]), forward)[self._cells[forward]]
+
+    def _march(self, logs: Array, forward: bool) -> Array:
+        slices = (self._stepper.forward if forward else self._stepper.backward)(logs, self._schedule, np.float64)
+        return slices.logs[-forward] + slices.tops[-forward]
+
+
+def _spread(logs: Array, cells: Array) -> Array:
+    whole = np.full(cells.shape, -np.inf)
+    whole[cells] = logs
+    return whole
 
 
 def _ratio(log_top: Array, log_bottom: Array) -> Array:
