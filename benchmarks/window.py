@@ -6,6 +6,7 @@ the event loop has nothing left to do after drawing it. Its work is all the time
 
 import json
 import math
+import os
 import resource
 import sys
 import tempfile
@@ -211,4 +212,5 @@ def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
 
 
 if __name__ == "__main__":
+    sys.excepthook = lambda *fault: (sys.__excepthook__(*fault), os._exit(1))  # or Qt would carry on, and be timed
     print(json.dumps(measure(*sys.argv[1:])))

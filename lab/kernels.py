@@ -1,5 +1,6 @@
 """Getting the compiled kernels ready. Compiling on a thread would stall the window, so other processes do it."""
 
+import gc
 import subprocess
 import sys
 import time
@@ -36,6 +37,8 @@ def prepare(checkpoint: Callable[[], None]) -> None:
         _compile([(share, ()) for share in _SHARES], checkpoint)
     warm_up.load_all_kernels()
     load_raster_kernels()
+    if not gc.get_freeze_count():
+        gc.freeze()  # or each full collection would walk all of Numba and Qt, and cost several frames
     with suppress(OSError):
         _COMPILED.touch()
 
@@ -52,7 +55,8 @@ def prepare_for(scene: Scene, checkpoint: Callable[[], None]) -> None:
 def _compile(shares: Sequence[tuple[Callable[..., None], tuple[str, ...]]], checkpoint: Callable[[], None]) -> None:
     root = Path(__file__).parent.parent
     commands = [
-        [sys.executable, "-c", f"import {call.__module__} as m; m.{call.__name__}{given}"] for call, given in shares
+        [sys.executable, "-c", f"import gc, {call.__module__} as m; gc.disable(); m.{call.__name__}{given}"]
+        for call, given in shares
     ]
     children = [subprocess.Popen(command, cwd=root, stderr=subprocess.DEVNULL) for command in commands]
     try:

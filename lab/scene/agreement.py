@@ -1,13 +1,13 @@
 """The faults that lie between the tables of a scene, each of which is sound alone."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic import BaseModel
 
 from lab.errors import suggestion
 from lab.scene.formula import naming_fault
-from lab.scene.marks import TIMELESS, FieldName
+from lab.scene.marks import TIMELESS, FieldName, Stroke
 from lab.scene.types import LARGEST
 
 if TYPE_CHECKING:
@@ -17,17 +17,23 @@ MOST_CELLS = {1: 65_536, 2: 2048}
 MOST_STEPS, MOST_CELL_STEPS, MOST_IN_WIND = 100_000, 2**30, 400
 
 
+Strokes = Collection[tuple[int, Stroke]]
+
+
 def faults_of(scene: "Scene") -> list[str]:
-    return [*_of_experiment(scene)] or [
+    # Thousands of strokes come in a few kinds, so the first of each stands for the rest.
+    firsts = {scene.paint[number].kind: number for number in reversed(range(len(scene.paint)))}
+    strokes = [(number, scene.paint[number]) for number in sorted(firsts.values())]
+    return [*_of_experiment(scene, strokes)] or [
         *_of_place(scene),
         *_of_formulas(scene),
-        *_of_paint(scene),
-        *_of_time(scene),
+        *_of_paint(scene, strokes),
+        *_of_time(scene, strokes),
         *_of_steps(scene),
     ]
 
 
-def _of_experiment(scene: "Scene") -> Iterator[str]:
+def _of_experiment(scene: "Scene", strokes: Strokes) -> Iterator[str]:
     kind, name, world = scene.kind, scene.experiment, scene.world
     for key in _keys_set(scene):
         if not kind.reads(key) and not {key, key.partition(".")[0]} & {
@@ -37,10 +43,10 @@ def _of_experiment(scene: "Scene") -> Iterator[str]:
         }:
             yield f"{key}: the {name} experiment has no use for it; leave it out"
     paintable = {"cost.terminal"} if name == "option" else {field for field in get_args(FieldName) if kind.reads(field)}
-    for number, stroke in enumerate(scene.paint):
+    for number, stroke in strokes:
         if not paintable.issuperset(stroke.on):
             yield f"paint[{number}].on: the {name} experiment has no use for {min(set(stroke.on) - paintable)}"
-    has_end = scene.end.at or scene.end.region or any("end.region" in stroke.on for stroke in scene.paint)
+    has_end = scene.end.at or scene.end.region or any("end.region" in stroke.on for _, stroke in strokes)
     needs: dict[str, dict[str, object]] = {
         "superpose": {"target": scene.target, "mix.at": scene.mix.at},
         "bridge": {"end.at": has_end},
@@ -72,8 +78,8 @@ def _keys_set(scene: "Scene") -> Iterator[str]:
             yield name
 
 
-def _of_time(scene: "Scene") -> Iterator[str]:
-    painted = any("cost.goal" in stroke.on and not stroke.erase for stroke in scene.paint)
+def _of_time(scene: "Scene", strokes: Strokes) -> Iterator[str]:
+    painted = any("cost.goal" in stroke.on and not stroke.erase for _, stroke in strokes)
     has_goal = scene.cost.goal or painted or (scene.target and scene.target.radius)
     if scene.world.horizon is None and not (has_goal or scene.experiment in ("exit", "vehicle", "grid")):
         yield f"world.horizon: is missing; add it{', or a cost.goal' * (scene.experiment == 'steer')}"
@@ -82,7 +88,7 @@ def _of_time(scene: "Scene") -> Iterator[str]:
     for key, formula in scene.formulas.items():
         if "t" in formula.variables and (scene.is_steady or key in ("cost.goal", "world.ice")):
             yield f"{key}: it cannot depend on t, since {why if scene.is_steady else 'such a region stands still'}"
-    for number, stroke in enumerate(scene.paint if scene.is_steady else ()):
+    for number, stroke in strokes if scene.is_steady else ():
         in_time = not scene.world.y and stroke.path.points.shape[1] == 2 and not set(stroke.on) <= set(TIMELESS)
         if stroke.during or in_time:
             yield f"paint[{number}]: it cannot come and go, since {why}{'; give its points x alone' * in_time}"
@@ -146,9 +152,9 @@ def _of_formulas(scene: "Scene") -> Iterator[str]:
             yield f"{key}: there is no variable {name}; {mend}"
 
 
-def _of_paint(scene: "Scene") -> Iterator[str]:
+def _of_paint(scene: "Scene", strokes: Strokes) -> Iterator[str]:
     planar = scene.world.y is not None
-    for number, stroke in enumerate(scene.paint):
+    for number, stroke in strokes:
         if planar and stroke.path.points.shape[1] != 2:
             yield f'paint[{number}].path: each point needs two coordinates, as in "0 0.5, 0.1 0.6"'
         if isinstance(stroke.value, tuple) != (planar and "world.drift" in stroke.on and not stroke.erase):

@@ -1,5 +1,6 @@
 """What each experiment reads of a preset. A key that it would ignore is refused, and has no place in the editor."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -50,7 +51,12 @@ class Kind:
 
     def reads(self, key: str) -> bool:
         """Whether it reads a key, or any within it."""
-        return any(f"{key}.".startswith(f"{own}.") or own.startswith(f"{key}.") for own in (*COMMON, *self.keys))
+        return _among(key, self.keys)
+
+
+@functools.lru_cache(maxsize=4096)
+def _among(key: str, keys: tuple[str, ...]) -> bool:
+    return any(f"{key}.".startswith(f"{own}.") or own.startswith(f"{key}.") for own in (*COMMON, *keys))
 
 
 def _market(tables: Tables) -> Tables:

@@ -87,6 +87,11 @@ class Stroke(Table):
             raise ValueError(f"{self.on[0]} does not change with time, so leave out during")
         return self
 
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """All that decides whether it suits a scene."""
+        return self.on, self.erase, self.shape, type(self.value), not self.during, self.path.points.shape[1]
+
     @field_serializer("on")
     def _one_field_needs_no_list(self, on: tuple[str, ...]) -> str | list[str]:
         return on[0] if len(on) == 1 else list(on)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy import float32 as single
 
+from solvers.elementary import greater, lesser
 from solvers.jit import Array, kernel
 from solvers.mesh import between_centres
 from solvers.raster.plate import Plate
@@ -30,7 +31,6 @@ def shade_field(
                 upper[i] = (levels[j1, i0] + across * (levels[j1, i1] - levels[j1, i0])) * top
         out = plate.pixels[plate.top + j, plate.left :]
         for i in range(columns):
-            shade = lower[i] + up * (upper[i] - lower[i])
-            shades[i] = np.int32(min(shade, top) if shade > 0 else single(0))
+            shades[i] = np.int32(lesser(greater(lower[i] + up * (upper[i] - lower[i]), single(0)), top))
         for i in range(columns):
             out[i] = table[shades[i]]

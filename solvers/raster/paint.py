@@ -1,7 +1,9 @@
 """Costs and walls, sampled at the pixels, as a premultiplied ARGB image with soft, outlined edges."""
 
+import numpy as np
 from numpy import float32 as single
 
+from solvers.elementary import greater, lesser
 from solvers.jit import Array, inline, kernel
 from solvers.raster.plate import argb, over
 
@@ -16,9 +18,7 @@ def _smooth(above: Array, row: Array, below: Array, i: int) -> tuple[single, sin
     bottom = below[i] + below[i + 1] + below[i + 1] + below[i + 2]
     middle = above[i + 1] + row[i + 1] + row[i + 1] + below[i + 1]
     across, down = right - left, bottom - top
-    return (left + right + middle + middle) * single(1 / 16), (across * across + down * down) ** single(0.5) * single(
-        0.25
-    )
+    return (left + right + middle + middle) * single(1 / 16), np.sqrt(across * across + down * down) * single(0.25)
 
 
 @kernel
@@ -54,6 +54,8 @@ def shade_paint(
         above, row, out, hatch = levels[(j - 2) % 3], levels[(j - 1) % 3], pixels[j - 2], stripes[j:]
         for i in range(columns):
             mean, edge = _smooth(above, row, level, i)
-            alpha = min(abs(mean) * most * hatch[i] + max(edge - single(0.02), single(0)) * single(RIM), single(1))
+            alpha = lesser(
+                abs(mean) * most * hatch[i] + greater(edge - single(0.02), single(0)) * single(RIM), single(1)
+            )
             r, g, b = (red, green, blue) if mean >= 0 else (other_red, other_green, other_blue)
             out[i] = over(argb(alpha, alpha * r, alpha * g, alpha * b), out[i])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as single
 
+from solvers.elementary import greater
 from solvers.jit import Array, inline, kernel
 from solvers.raster.plate import Plate, argb, next_marked, over
 
@@ -20,18 +21,21 @@ class Placement(NamedTuple):
 
 @kernel
 def ink_dots(first: Array, second: Array, amounts: Array, place: Placement, radius: float, sheet: Array) -> None:
+    # Every dot covers a square of one size, so that no branch in these short loops is mispredicted.
     rows, columns = sheet.shape
-    falloff = single(1 / radius**2)
+    side, falloff, flat = min(int(np.ceil(2 * radius)), rows, columns), single(1 / radius**2), sheet.reshape(-1)
     for p in range(len(amounts)):
         x, y = place.left + place.across * first[p] - 0.5, place.top + place.down * second[p] - 0.5
         if not (amounts[p] > 0 and -radius < x < columns + radius and -radius < y < rows + radius):
             continue
-        for j in range(max(int(y - radius + 1), 0), min(int(y + radius) + 1, rows)):
-            remaining = single(1) - single(j - y) ** 2 * falloff
-            for i in range(max(int(x - radius + 1), 0), min(int(x + radius) + 1, columns)):
-                sheet[np.uint32(j), np.uint32(i)] += amounts[p] * max(
-                    remaining - single(i - x) ** 2 * falloff, single(0)
-                )
+        left, top = min(max(int(x - radius + 1), 0), columns - side), min(max(int(y - radius + 1), 0), rows - side)
+        amount, up = amounts[p], single(top - y)
+        for j in range(top, top + side):
+            remaining, across, at = single(1) - up * up * falloff, single(left - x), np.uint64(j * columns + left)
+            for i in range(side):
+                flat[at + np.uint64(i)] += amount * greater(remaining - across * across * falloff, single(0))
+                across += single(1)
+            up += single(1)
 
 
 @inline

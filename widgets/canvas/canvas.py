@@ -106,7 +106,9 @@ class Canvas(QWidget):
         if event.region() == QRegion(self.rect()):
             self._last_drawn = layout, self._session.ready, self._session.fault
         with QPainter(self) as painter:
+            painter.setClipRegion(self._bare(layout, event.region()))
             painter.fillRect(self.rect(), QColor(theme.card))
+            painter.setClipping(False)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(self._session.scale, self._session.scale)
             if not self._session.ready or self._session.fault:
@@ -204,6 +206,13 @@ class Canvas(QWidget):
     def _point_at(self, point: QPointF) -> None:
         self._cursor, self._pane = point, self._pane if self._drag else self.arrangement.pane_at(point)
 
+    def _bare(self, layout: Layout, region: QRegion) -> QRegion:
+        """What the field will not cover."""
+        session, scale = self._session, QTransform.fromScale(self._session.scale, self._session.scale)
+        for pane in layout.panes if session.ready and not (session.fault or session.view.diagram) else ():
+            region = region.subtracted(scale.mapRect(pane.plot).toRect().adjusted(1, 1, -1, -1))
+        return region
+
     def _lively(self, layout: Layout) -> QRect:
         scale = self._session.scale
         return QTransform.fromScale(scale, scale).mapRect(layout.lively).toAlignedRect()
@@ -231,7 +240,7 @@ class Canvas(QWidget):
         self._picture, self._fading, self._drag, self._touched = Picture(live=True), None, None, False
 
     def _fade_from(self, former: Result) -> None:
-        if self._fading is None:
+        if self._fading is None and not (self._drag or self._session.is_being_edited):
             self._fading, self._picture = (former, self._picture, time.perf_counter()), Picture(live=True)
 
     def _draw_fading(self, painter: QPainter, layout: Layout, moment: Moment) -> None:

@@ -1,6 +1,7 @@
 """Drawing what the user painted. It is sampled at the pixels, so it is sharp at any zoom and needs no solve."""
 
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from solvers.raster.paint import shade_paint
 from widgets.canvas.stage import Stage
 from widgets.drawing import rgb
 from widgets.moment import Moment
+from widgets.theme import Theme
 
 MOST_PIXELS = 4_000_000
 MOVING_PIXELS = 300_000
@@ -50,9 +52,10 @@ def draw_costs(stage: Stage) -> None:
         return
     moving = moment.frame.planar and any(field.varies for field, _ in coats)
     scale = stage.scale_within(MOVING_PIXELS if moving else MOST_PIXELS)
-    key = (tuple(coats), viewport, scale, moment.theme, moment.time * moving)
-    pixels = stage.memory.recall("costs", None, key, lambda: _shade(stage, coats, scale))
-    stage.lay(pixels)
+    painting = stage.memory.recall(
+        "costs", None, (viewport, scale, moment.theme), lambda: _Painting(viewport.pixels(scale))
+    )
+    stage.lay(painting.of(stage, coats, scale, moment.time * moving))
 
 
 def _waiting(field: Field, now: Field) -> Field:
@@ -61,43 +64,82 @@ def _waiting(field: Field, now: Field) -> Field:
     return replace(field, formula=None, picture=None, strokes=strokes, span=-1)
 
 
-def _shade(stage: Stage, coats: list[tuple[Field, bool]], scale: float) -> Array:
-    moment, theme = stage.moment, stage.moment.theme
-    across, up = stage.viewport.pixel_centres(scale)
-    pixels = np.zeros((len(up), len(across)), np.int32)
-    diagonal = np.arange(len(up) + len(across) + 4, dtype=np.float32)
-    for field, stands in coats:
-        if moment.frame.planar:
-            samples = field.sample(across, up, np.array([moment.time]), np.float32)[0]
-        else:
-            samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32)[:, 0].T, pixels.shape).copy()
-        stripes = np.ones_like(diagonal)
-        if field.name == "cost.walls":
-            everywhere = field.formula and not field.formula.variables  # then what counts is what has been cleared
-            half, colours, fill = 1e-30, rgb(theme.wall, theme.wall), 0.3 if everywhere else 0.72
-        elif field.name == "world.ice":
-            half, colours, fill = 1e-30, rgb(theme.exact_dense, theme.exact_dense), 0.4
-        elif field.name == "start.region":
-            half, colours, fill = 1e-30, rgb(theme.text, theme.text), 0.12
-            if not moment.frame.planar:
-                samples *= across < REGION_WIDTH
-        elif field.name in ("cost.goal", "end.region"):
-            half, colours, fill = (
-                1e-30,
-                rgb(theme.terminal, theme.terminal),
-                0.66 if field.name == "cost.goal" else 0.12,
+class _Coat(NamedTuple):
+    """samples: (row, column) from the bottom up. `look` is the cost that is half opaque, the colours, the fill,
+    and whether it stands now."""
+
+    field: Field
+    samples: Array
+    look: tuple[Any, ...]
+
+
+class _Painting:
+    """The pixels of some coats of paint. While a stroke is drawn, only the rows that it changes are shaded again."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self._pixels, self._time = np.zeros(shape, np.int32), 0.0
+        self._coats: list[_Coat] = []
+
+    def of(self, stage: Stage, fields: list[tuple[Field, bool]], scale: float, time: float) -> Array:
+        former, coats, changed = self._coats, [], np.zeros(len(self._pixels), bool)
+        for place, (field, stands) in enumerate(fields):
+            old = former[place] if len(former) == len(fields) else None
+            if old and (old.field, self._time) == (field, time) and old.look[-1] == stands:
+                coats.append(old)
+                continue
+            coats.append(
+                new := _Coat(field, _sample(stage, field, scale), (*_look(field, stands, stage.moment.theme), stands))
             )
-        elif field.name == "world.potential":
-            half, colours, fill = _typical(field), rgb(theme.passive, theme.reward), 0.6
-        elif field.name == "cost.terminal":
-            half, colours, fill = _typical(field), rgb(theme.terminal, theme.reward), 0.75
-            stripes = np.clip(np.cos(diagonal * np.float32(2 * np.pi / (STRIPE_PERIOD * scale))) * 1.4, 0.12, 1)
-        else:
-            half, colours, fill = _typical(field), rgb(theme.penalty, theme.reward), 0.7
-        if not stands:
-            colours, fill = 0.45 * colours + 0.55 * rgb(theme.field[0], theme.field[0]), 0.0
-        shade_paint(samples, half, colours, fill, stripes, np.empty((3, len(across) + 2), np.float32), pixels)
-    return pixels
+            alike = old is not None and (old.field.name, old.look) == (field.name, new.look)
+            changed |= (old.samples != new.samples).any(axis=1) if old and alike else True
+        self._coats, self._time = coats, time
+        if len(rows := np.flatnonzero(changed)):
+            self._shade(max(rows[0] - 1, 0), min(rows[-1] + 2, len(changed)), scale)
+        return self._pixels
+
+    def _shade(self, low: int, high: int, scale: float) -> None:
+        """An outline needs the rows on either side."""
+        (height, width), first = self._pixels.shape, max(low - 1, 0)
+        last = min(high + 1, height)
+        pixels, diagonal = (
+            np.zeros((last - first, width), np.int32),
+            np.arange(height - last, height + width + 4, dtype=np.float32),
+        )
+        hatched = np.clip(np.cos(diagonal * np.float32(2 * np.pi / (STRIPE_PERIOD * scale))) * 1.4, 0.12, 1)
+        for field, samples, (half, colours, fill, _) in self._coats:
+            stripes, room = (
+                hatched if field.name == "cost.terminal" else np.ones_like(hatched),
+                np.empty((3, width + 2), np.float32),
+            )
+            shade_paint(samples[first:last], half, np.array(colours, np.float32), fill, stripes, room, pixels)
+        self._pixels[height - high : height - low] = pixels[last - high : last - low]
+
+
+def _sample(stage: Stage, field: Field, scale: float) -> Array:
+    across, up = stage.viewport.pixel_centres(scale)
+    if field.frame.planar:
+        return field.sample(across, up, np.array([stage.moment.time]), np.float32)[0]
+    samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32)[:, 0].T, (len(up), len(across)))
+    return np.ascontiguousarray(samples * (across < (REGION_WIDTH if field.name == "start.region" else np.inf)))
+
+
+def _look(field: Field, stands: bool, theme: Theme) -> tuple[float, tuple[float, ...], float]:
+    everywhere = field.formula and not field.formula.variables  # then what counts is what has been cleared
+    regions = {
+        "cost.walls": (theme.wall, 0.3 if everywhere else 0.72),
+        "world.ice": (theme.exact_dense, 0.4),
+        "start.region": (theme.text, 0.12),
+        "cost.goal": (theme.terminal, 0.66),
+        "end.region": (theme.terminal, 0.12),
+    }
+    graded = {"world.potential": (theme.passive, 0.6), "cost.terminal": (theme.terminal, 0.75)}
+    colour, fill = (regions | graded).get(field.name, (theme.penalty, 0.7))
+    half, colours = (
+        (1e-30, rgb(colour, colour)) if field.name in regions else (_typical(field), rgb(colour, theme.reward))
+    )
+    if not stands:
+        colours, fill = 0.45 * colours + 0.55 * rgb(theme.field[0], theme.field[0]), 0.0
+    return half, tuple(colours), fill
 
 
 def _typical(field: Field) -> float:

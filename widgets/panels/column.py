@@ -15,8 +15,8 @@ from widgets.shell.session import Session
 from widgets.views.view import View
 
 TALLEST = 480
-READING_SECONDS = 0.2
-"""Figures that changed in every frame could not be read."""
+READING_SECONDS, MOVING_SECONDS = 0.2, 0.045
+"""Figures that changed in every frame could not be read, and a plot moves smoothly enough in every third."""
 
 
 def switch_panel(session: Session, name: str) -> None:
@@ -129,7 +129,6 @@ class PanelColumn(QWidget):
     def __init__(self, session: Session, playback: Playback) -> None:
         super().__init__()
         self._session, self._playback = session, playback
-        self._frames = 0
         self.cards: dict[str, CardWidget] = {}
         self._view: View | None = None
         self._column = QVBoxLayout(self)
@@ -146,18 +145,19 @@ class PanelColumn(QWidget):
             self._next_frame()
 
     def _next_frame(self) -> None:
-        """While time plays, one card at most is made in a frame; and during an edit, in every other frame."""
-        self._frames += 1
+        """While time plays, one card at most is made in a frame. During a drag they all give way to the canvas."""
         if self._view is not self._session.view:
             return
         if not self._playback.running:
             for card in self.cards.values():
                 card.renew(0)
-        elif (
-            self._frames % 2 or self._session.revisions.get("crowds", self._session.revision) == self._session.revision
-        ):
+        else:
+            patience = 3 if self._session.is_being_edited else 1
             in_turn = sorted(self.cards.values(), key=lambda card: (card.panel.follows_time, card.made))
-            any(card.renew(0 if card.panel.follows_time else READING_SECONDS) for card in in_turn)
+            any(
+                card.renew(patience * MOVING_SECONDS if card.panel.follows_time else READING_SECONDS)
+                for card in in_turn
+            )
 
     def _follow_scene(self) -> None:
         if self._view is not self._session.view:

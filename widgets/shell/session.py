@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from time import monotonic
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -23,6 +24,9 @@ from solvers.jit import Checkpoint
 from widgets.moment import Moment
 from widgets.theme import DARK, Theme
 from widgets.views import view_of
+
+LULL_SECONDS = 0.08
+"""A drag that has not moved for this long is at rest."""
 
 
 class Session(QObject):
@@ -64,6 +68,7 @@ class Session(QObject):
         self._news: deque[News] = deque()
         self._news_waits.connect(self.take_news, Qt.ConnectionType.QueuedConnection)
         self._waiting: tuple[Changes, object] | None = None
+        self._last_moved = 0.0
         self.time = self._taken_over_at = 0.0
         """The time on show, from which a live experiment carries on after an edit."""
         self._worker = Worker(self._post, self._run)
@@ -76,6 +81,10 @@ class Session(QObject):
     @property
     def busy(self) -> bool:
         return self._finished < self.revision
+
+    @property
+    def is_being_edited(self) -> bool:
+        return monotonic() < self._last_moved + LULL_SECONDS
 
     @property
     def activity(self) -> str:
@@ -138,7 +147,7 @@ class Session(QObject):
 
     def edit_soon(self, changes: Changes, gesture: object) -> None:
         """For a drag, whose every edit replaces the last: only the latest is made, once a frame."""
-        self._waiting = changes, gesture
+        self._waiting, self._last_moved = (changes, gesture), monotonic()
         self.edit_waits.emit()
 
     def change(self, action: Callable[[], None]) -> None:

@@ -9,7 +9,7 @@ from solvers.grid.march import Schedule, Stepper
 from solvers.jit import Array
 
 CONVERGED = 1e-7
-WATCHED = 5
+WATCHED = 8
 """The rate of convergence is measured over this many iterations, and the steps are lengthened to suit."""
 BOLDEST, LONGEST_LEAP = 1.9, 2.0
 STALLED, NEGLIGIBLE = 150, 1e-25

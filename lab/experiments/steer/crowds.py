@@ -125,14 +125,14 @@ def priced(problem: Problem, lam: float, seed: int, particles: Array, arrivals: 
     return prices
 
 
-def run_crowds(solution: Solution, passive: Passive, checkpoint: Checkpoint) -> Crowds:
-    """Steer a crowd from the passive one's starts, through the passive one's noise."""
+def run_crowds(solution: Solution, passive: Passive, checkpoint: Checkpoint, most: int | None = None) -> Crowds:
+    """Steer a crowd from the passive one's starts, through the passive one's noise. It may be cut to the `most`."""
     problem, lam = solution.problem, solution.lam
     if solution.value == math.inf:
         return Crowds(None, Bill(None, 1.0), passive.paths, passive.last_tick, problem.frame.horizon)
-    steered, times = _steer(solution, passive.seed, passive.paths[0], checkpoint), None
+    steered, times = _steer(solution, passive.seed, passive.paths[0, :, :most], checkpoint), None
     if problem.goal.present:
-        arrivals = stopped(problem, problem.goal_field, passive.seed, np.arange(passive.count), steered.paths)
+        arrivals = stopped(problem, problem.goal_field, passive.seed, np.arange(passive.count)[:most], steered.paths)
         steered, times = _until(arrivals, steered, solution, passive.seed), arrivals.times
     state_costs, efforts = steered.state_cost * lam + problem.least_cost, steered.effort * lam
     bill, horizon = Bill.of(state_costs, efforts), problem.frame.horizon

@@ -28,6 +28,8 @@ from lab.scene.model import Scene
 from solvers.jit import Array, Checkpoint
 
 TRIALS_PER_REPORT = 50_000
+GLIMPSE = 1500
+"""Particles are slow among walls, so this many are steered first."""
 STALE_CROWD = 0.05
 """The crowd is run again before the final grid if V has moved by this share of V − S₀."""
 PANELS = ("passive_bill", "log_acceptance", "density", "rollouts", "kept", "ess_fraction")
@@ -82,8 +84,8 @@ class _Study:
     def coarse(self) -> Solution:
         return self._neutral_ends[0] if self.first.problem.theta else self.first
 
-    def crowds(self) -> Crowds:
-        return run_crowds(playable(self.latest, self.horizon), self.passive, self.checkpoint)
+    def crowds(self, most: int | None = None) -> Crowds:
+        return run_crowds(playable(self.latest, self.horizon), self.passive, self.checkpoint, most)
 
     def kept(self) -> Kept:
         return self.rejection.survivors(self.neutral.solution)
@@ -121,6 +123,8 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     first = steering = next(solutions)
     yield {"answer": Answer.of(first)}
     study = _Study(scene, first, checkpoint)
+    if problem.walls.present and scene.sampling.crowd > GLIMPSE:
+        yield from ({"crowds": study.crowds(GLIMPSE)}, {})  # no edit need wait for the whole crowd
     yield study.make({"crowds"})
     yield study.make(PANELS)
     study.rejection.try_more(TRIALS_PER_REPORT, checkpoint)
