@@ -54,6 +54,7 @@ ROWS = {
     "paint-maze": ["benchmarks.window", "maze", "penalty", "judged"],
     "paint-map": ["benchmarks.window", "floor-plan", "penalty", "judged"],
     "paint-2x": ["benchmarks.window", "detour", "penalty"],
+    "soak": ["benchmarks.soak"],
     "launch": ["benchmarks.launch"],
     **{f"edit-{preset}": ["benchmarks.window", preset, tool] for preset, tool in EDITS.items()},
     "solve-256": ["benchmarks.solve", "256"],
@@ -78,7 +79,7 @@ ROWS = {
 def measure(row: str) -> dict[str, object]:
     command = [sys.executable, "-m", *ROWS[row]]
     if (
-        command[2] in ("benchmarks.window", "benchmarks.launch")
+        command[2] in ("benchmarks.window", "benchmarks.launch", "benchmarks.soak")
         and sys.platform == "linux"
         and not os.environ.get("DISPLAY")
     ):

@@ -12,16 +12,22 @@ from solvers.raster.splat import Placement
 
 @kernel
 def shade_field(
-    levels: Array, table: Array, place: Placement, widened: Array, shades: Array, rows: int, plate: Plate
+    levels: Array, table: Array, place: Placement, widened: Array, shades: Array, rows: int, stride: int, plate: Plate
 ) -> None:
     """Colour `levels` (row, column), from 0 to 1, by a table. `place` takes the unit square that they cover to pixels.
 
-    `widened` is room for two rows of pixels, and `shades` for one of indices.
+    `widened` is room for two rows of pixels, and `shades` for one of indices. Only one row in `stride` is worked out.
     """
     (ny, nx), columns, top = levels.shape, len(shades), single(len(table) - 1)
     held = (np.uint32(ny), np.uint32(ny))
     lower, upper = widened[0], widened[1]
     for j in range(rows):
+        out = plate.pixels[plate.top + j, plate.left :]
+        if j % stride:
+            above = plate.pixels[plate.top + j - 1, plate.left :]
+            for i in range(columns):
+                out[i] = above[i]
+            continue
         j0, j1, up = between_centres((j + 0.5 - place.top) / place.down, ny, ny)
         if held != (j0, j1):
             held = j0, j1
@@ -29,7 +35,6 @@ def shade_field(
                 i0, i1, across = between_centres((i + 0.5 - place.left) * (1 / place.across), nx, nx)
                 lower[i] = (levels[j0, i0] + across * (levels[j0, i1] - levels[j0, i0])) * top
                 upper[i] = (levels[j1, i0] + across * (levels[j1, i1] - levels[j1, i0])) * top
-        out = plate.pixels[plate.top + j, plate.left :]
         for i in range(columns):
             shades[i] = np.int32(lesser(greater(lower[i] + up * (upper[i] - lower[i]), single(0)), top))
         for i in range(columns):

@@ -15,5 +15,7 @@ def load_raster_kernels() -> None:
     ink_paths(sheet, sheet, row[:3], row, place, 1.0, sheet)
     develop(sheet, row, row, Plate(pixels))
     lay_over(pixels.copy(), 3, Plate(pixels))
-    shade_field(sheet, pixels[0].view(np.uint32), place, sheet.copy(), np.zeros(3, np.uint32), 3, Plate(pixels.copy()))
+    shade_field(
+        sheet, pixels[0].view(np.uint32), place, sheet.copy(), np.zeros(3, np.uint32), 3, 1, Plate(pixels.copy())
+    )
     shade_paint(sheet, 1.0, row, 1.0, row, np.zeros((3, 5), np.float32), pixels)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QSlider
 
 import presets
 from lab.document import Document
+from lab.experiments.gridworld.cast import NAMES
 from widgets.shell import library
 from widgets.shell.window import Window
 
@@ -37,7 +38,8 @@ class Monkey:
         )
 
     def slide(self):
-        self._drag(self.random.choice([each for each in self.window.findChildren(QSlider) if each.isVisible()]))
+        if sliders := [each for each in self.window.findChildren(QSlider) if each.isVisible()]:
+            self._drag(self.random.choice(sliders))
 
     def command(self):
         asking = ("…", "Quit", "&Save", "Shortcuts", "Full Screen")
@@ -58,8 +60,10 @@ class Monkey:
             {"start.spread": scale / 20},
             {"cost.goal": f"x > {self.random.uniform(*scene.world.x)}"},
             {"sampling.crowd": self.random.choice([1, 7, 300])},
+            {self.random.choice(["grid.left", "grid.right"]): self.random.choice(NAMES)},
+            {"world.horizon": self.random.choice([None, 1, 30]), "grid.summed": scale > 1},
             {"view.panels": list(self.window.session.view.panels)},
-            {"experiment": self.random.choice(["steer", "duality", "exit", "hopf-cole", "condition"])},
+            {"experiment": self.random.choice(["steer", "duality", "exit", "hopf-cole", "condition", "walk"])},
         ]
         self.window.session.edit(self.random.choice(choices))
 

@@ -37,8 +37,11 @@ def draw_shade(stage: Stage, shade: Shade | None) -> None:
     width, height = moment.frame.sides if moment.frame.planar else (1, 1)
     place = place._replace(across=place.across * width, down=place.down * height)
     room = np.empty((2, columns), np.float32), np.empty(columns, np.uint32)
+    stride = max(round(scale), 1) if stage.hurried else 1  # a field is smooth, and a dense screen has rows to spare
     with stage.plate((rows, columns)) as plate:
-        shade_field(np.ascontiguousarray(shade.levels, np.float32), colour_table(shade.ramp), place, *room, rows, plate)
+        shade_field(
+            np.ascontiguousarray(shade.levels, np.float32), colour_table(shade.ramp), place, *room, rows, stride, plate
+        )
 
 
 def draw_blocks(stage: Stage, colours: Array, opaque: bool) -> None:

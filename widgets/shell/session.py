@@ -25,8 +25,8 @@ from widgets.moment import Moment
 from widgets.theme import DARK, Theme
 from widgets.views import view_of
 
-LULL_SECONDS = 0.08
-"""A drag that has not moved for this long is at rest."""
+FRAME_SECONDS, LULL_SECONDS = 0.018, 0.08
+"""A drag that has not moved for the second of these is at rest."""
 
 
 class Session(QObject):
@@ -68,7 +68,7 @@ class Session(QObject):
         self._news: deque[News] = deque()
         self._news_waits.connect(self.take_news, Qt.ConnectionType.QueuedConnection)
         self._waiting: tuple[Changes, object] | None = None
-        self._last_moved = 0.0
+        self._last_moved = self._last_sent = 0.0
         self.time = self._taken_over_at = 0.0
         """The time on show, from which a live experiment carries on after an edit."""
         self._worker = Worker(self._post, self._run)
@@ -146,9 +146,11 @@ class Session(QObject):
             self.refused.emit(str(error))
 
     def edit_soon(self, changes: Changes, gesture: object) -> None:
-        """For a drag, whose every edit replaces the last: only the latest is made, once a frame."""
+        """For a drag, whose every edit replaces the last: only the latest is made, once a frame at most."""
         self._waiting, self._last_moved = (changes, gesture), monotonic()
         self.edit_waits.emit()
+        if self._last_moved > self._last_sent + FRAME_SECONDS:
+            self.send_edits()
 
     def change(self, action: Callable[[], None]) -> None:
         """Do something to the document, such as an undo, and follow it."""
@@ -183,6 +185,7 @@ class Session(QObject):
         """Make the edit that waits, if one does."""
         waiting, self._waiting = self._waiting, None
         if waiting:
+            self._last_sent = monotonic()
             self.edit(*waiting)
 
     def take_news(self) -> None:
