@@ -50,7 +50,13 @@ def open_window(words: list[str]) -> int:
     parser.add_argument("presets", nargs="*", metavar="PRESET", help=PRESET_HELP)
     parser.add_argument("--present", action="store_true", help="start in presentation mode, full screen")
     parser.add_argument("--size", type=_pixels, metavar="WxH", help="present at exactly this size, such as 1920x1080")
+    parser.add_argument("--version", action="store_true", help="print the version")
     options = parser.parse_intermixed_args(words)
+    if options.version:
+        from importlib.metadata import version
+
+        print(f"psilab {version('psilab')}")
+        return 0
     documents = [_open(preset, options.set) for preset in options.presets or [presets.OPENING]]
 
     from widgets.shell.application import launch
@@ -83,12 +89,12 @@ def solve(words: list[str]) -> None:
 
     import numpy as np
 
-    from lab.experiments import experiment_of
+    from lab.experiments import report
 
     with _progress() as announce:
         announce("solving")
         with _naming(options.preset):
-            readouts, arrays = experiment_of(scene).report(scene, options.crowd, announce)
+            readouts, arrays = report(scene, options.crowd, announce)
         if options.out:
             announce(f"writing {options.out}")
             with replacing(options.out) as draft, draft.open("wb") as file:

@@ -68,8 +68,8 @@ class Watcher(QObject):
                 self._wake()
             session.take_news()  # as the canvas is about to
             self._drawn = (
-                session.revisions["answer"],
-                next(session.revisions[part] for part in ("live", "crowds", "answer") if part in session.revisions),
+                session.revisions.get("answer", 0),
+                next(filter(None, map(session.revisions.get, ("live", "crowds", "answer"))), 0),
                 session.result.headline[1].value if session.scene.experiment == "steer" else math.nan,
             )
         return False

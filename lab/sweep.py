@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lab.errors import InputError, suggestion
-from lab.experiments import experiment_of
+from lab.experiments import report
 from lab.readouts import NOTICE, Readout, flatten, names_in
 from lab.scene.edits import build
 from lab.scene.model import Scene
@@ -104,7 +104,7 @@ class Sweep:
         values, scene = self.stops[place]
         crowd = scene.sampling.crowd if CROWD in self.keys else self.crowd
         try:
-            return Point(values, flatten(experiment_of(scene).report(scene, crowd, checkpoint).readouts))
+            return Point(values, flatten(report(scene, crowd, checkpoint).readouts))
         except InputError as error:
             return Point(values, {}, str(error))
 

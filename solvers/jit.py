@@ -1,6 +1,7 @@
 """How kernels are compiled, and where the compiled code is kept."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
@@ -28,9 +29,10 @@ def keep_going(doing: str = "") -> None:
 
 
 def _cache_folder() -> Path:
-    # Numba misses a change to a helper in another file, so the folder is named after all the sources.
+    # Numba misses a change to a helper in another file, so the folder is named after all the sources. It also
+    # compiles afresh for each Python and each install, which must not find another's mark of being done.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    versions = f"{numba.__version__} {np.__version__}".encode()
+    versions = f"{numba.__version__} {np.__version__} {sys.version} {__file__}".encode(errors="replace")
     return platformdirs.user_cache_path("psilab") / "kernels" / hashlib.sha256(sources + versions).hexdigest()[:16]
 
 

@@ -8,6 +8,8 @@ from PySide6.QtSvg import QSvgRenderer
 
 _SOLID = 'fill="currentColor"'
 _SHAPES = {
+    "psilab": '<rect x="1" y="1" width="22" height="22" rx="5" fill="#122547" stroke="none"/>'
+    '<path d="M6.5 7v3.5a5.5 5.5 0 0 0 11 0V7M12 5v14.5"/>',
     "play": f'<path d="M8 5.5v13l10.5-6.5z" {_SOLID}/>',
     "rewind": f'<path d="M16 5.5v13L5.5 12z" {_SOLID}/>',
     "pause": f'<path d="M7.5 6h2v12h-2zM14.5 6h2v12h-2z" {_SOLID}/>',

@@ -170,6 +170,7 @@ def _style_sheet(theme: Theme) -> str:
     QSlider#scrubber::sub-page:horizontal {{ background: {theme.steered}; border-radius: 2px; }}
     QLabel[role="muted"] {{ color: {theme.muted}; }}
     QLabel[role="fault"] {{ color: {theme.penalty}; }}
+    QLabel[role="done"] {{ color: {theme.steered}; }}
     QFrame#card {{ background: {theme.card}; border-radius: 10px; }}
     QListView {{ background: transparent; border: none; outline: none; }}
     QListView::item {{ padding: 3px 4px; border-radius: 6px; }}

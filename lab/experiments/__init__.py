@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from lab.scene.model import Scene
-from solvers.jit import Checkpoint
+from solvers.jit import Checkpoint, keep_going
 
 if TYPE_CHECKING:
     from lab.experiments.results import Report, Result
@@ -63,6 +63,11 @@ def experiment_of(scene: Scene) -> Experiment:
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     """`checkpoint` cancels by raising."""
     yield from experiment_of(scene).run(scene, checkpoint)
+
+
+def report(scene: Scene, crowd: int | None = None, checkpoint: Checkpoint = keep_going) -> "Report":
+    """The converged readouts and arrays, with those of a `crowd` of that many particles."""
+    return experiment_of(scene).report(scene, crowd, checkpoint)
 
 
 def resume(scene: Scene, former: Any, time: float, checkpoint: Checkpoint) -> Iterator[Parts]:

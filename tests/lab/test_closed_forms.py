@@ -3,11 +3,11 @@ import pytest
 from scipy.integrate import quad, solve_ivp
 from scipy.stats import norm
 
+from lab.experiments import report
 from lab.experiments.steer.level import Level
 from lab.experiments.steer.problem import Problem
 from lab.experiments.steer.refine import refine
 from solvers.jit import keep_going
-from tests.solving import report
 
 T = 0.25
 SPRING = {"world.potential": "x^2/2", "cost.running": "x^2", "cost.terminal": "2*(x-1)^2"}

@@ -14,6 +14,7 @@ from scipy.special import expit
 import presets
 from benchmarks.mazes import perfect_maze
 from lab.errors import InputError
+from lab.experiments import report
 from lab.experiments.gridworld.run import cast_of
 from lab.experiments.gridworld.tiles import FLOOR, GOAL, ICE, PIT, WALL, tiles_of
 from lab.experiments.small import t_maze
@@ -21,7 +22,6 @@ from lab.files.preset_file import read_preset
 from lab.importing import import_file
 from lab.readouts import flatten
 from solvers.jit import keep_going
-from tests.solving import report
 
 
 def shipped(name, changes=None):

@@ -10,7 +10,7 @@ from scipy.stats import chi2
 import presets
 from lab import experiments
 from lab.errors import InputError
-from lab.experiments import finish
+from lab.experiments import finish, report
 from lab.experiments.cures import samplers
 from lab.experiments.mppi.particle import pilot_for
 from lab.experiments.mppi.vehicle import SYSTEMS
@@ -27,7 +27,6 @@ from solvers.mppi.planner import Workspace, improve
 from solvers.mppi.system import turned
 from solvers.paths import noise
 from solvers.sampling.weighted import Course
-from tests.solving import report
 
 SPRING = {"world.potential": "x^2/2", "cost.terminal": "2*(x-1)^2", "world.x": [-5, 5]}
 MEAN, VARIANCE = -0.5 / math.e, 0.25 * (1 - math.exp(-2))

@@ -7,13 +7,13 @@ from scipy import stats
 
 import presets
 from lab import experiments
+from lab.experiments import report
 from lab.experiments.steer.run import Result, finish
 from lab.files.preset_file import read_preset
 from lab.scene.edits import build
 from lab.scene.text import parse_setting
 from lab.tour import Tour
 from solvers.jit import keep_going
-from tests.solving import report
 
 
 def finished_result(scene):

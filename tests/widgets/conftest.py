@@ -3,11 +3,16 @@ from PySide6.QtCore import QSettings
 
 import presets
 from lab.document import Document
+from lab.files.preset_file import read_preset
 from tests.widgets.driving import settle
 from widgets.shell import export_dialog, library
 from widgets.shell.window import Window
 
 SMALL = {"sampling.crowd": 1000, "sampling.kept": 100, "sampling.trials": 20_000}
+
+
+def small_for(path):
+    return {key: value for key, value in SMALL.items() if read_preset(path).kind.reads(key)}
 
 
 @pytest.fixture
@@ -25,7 +30,7 @@ def launch(qtbot, tmp_path, told):
     windows = []
 
     def open_window(*names):
-        documents = [Document.open(presets.path_of(name), SMALL) for name in names]
+        documents = [Document.open(path, small_for(path)) for path in map(presets.path_of, names)]
         windows.append(made := Window(documents, QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)))
         made.resize(1280, 720)
         made.show()

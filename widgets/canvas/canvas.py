@@ -112,7 +112,7 @@ class Canvas(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(self._session.scale, self._session.scale)
             if not self._session.ready or self._session.fault:
-                first_launch = "Compiling the solver for this computer.\nThis takes about fifteen seconds, once."
+                first_launch = "Compiling the solver for this computer.\nThis takes about twenty seconds, once."
                 words = self._session.fault or (first_launch if session.compiling else "Starting the solver…")
                 furniture.draw_banner(
                     painter, plot, words, theme.penalty if self._session.fault else theme.text, theme, 0.5

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 
 from lab.errors import InputError
-from lab.experiments import experiment_of, finish
+from lab.experiments import finish, report
 from lab.experiments.ghost import Ghost
 from lab.experiments.results import Result
 from lab.experiments.steer.problem import Problem
@@ -81,7 +81,7 @@ class Export:
 
     def _fields(self, checkpoint: Checkpoint) -> dict[str, Array]:
         """At all the stored times, or at the one nearest to the chosen time."""
-        arrays = experiment_of(self.scene).report(self.scene, None, checkpoint).arrays()
+        arrays = report(self.scene, None, checkpoint).arrays()
         if self.time is None:
             return arrays
         nearest = np.abs(arrays["t"] / arrays["t"][-1] - self.time / self.scene.world.span).argmin()

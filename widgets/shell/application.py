@@ -7,9 +7,10 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from lab.document import Document
+from widgets.icons import icon
 from widgets.shell.display import check_display
 from widgets.shell.window import Window
-from widgets.theme import TYPE, font
+from widgets.theme import DARK, TYPE, font
 
 SWITCH_INTERVAL = 0.0003
 """How long the window may have to wait for the interpreter while a worker has it. Python's default is 5 ms."""
@@ -19,6 +20,7 @@ def prepare(application: QApplication) -> None:
     application.setStyle("Fusion")
     application.setFont(font(TYPE))
     application.setApplicationName("psilab")
+    application.setWindowIcon(icon("psilab", DARK.steered))
     sys.setswitchinterval(SWITCH_INTERVAL)
 
 

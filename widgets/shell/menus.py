@@ -66,7 +66,8 @@ def build_menus(window: "Window") -> None:
     present.addSeparator()
     present.addAction(action(window, "&Next Preset", lambda: window.deck.step(1), ["PgDown"]))
     present.addAction(action(window, "&Previous Preset", lambda: window.deck.step(-1), ["PgUp"]))
-    bar.addMenu("&Help").addAction(action(window, "&Shortcuts", lambda: _list_shortcuts(window), [Key.HelpContents]))
+    shortcuts = action(window, "&Shortcuts", lambda: _list_shortcuts(window), [Key.HelpContents])
+    bar.addMenu("&Help").addActions([window.guide.switch, shortcuts])
     window.addActions(_with_shortcuts(window))  # so that they work while a presentation hides the menus
 
 

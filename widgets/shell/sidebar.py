@@ -1,11 +1,13 @@
 """The left side of the window: the browser, the scene's editor or the tour's, one at a time."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from widgets.editor.pages import ScenePage, TourPage
 from widgets.panels.about import About
 from widgets.shell.browser import Browser
+from widgets.shell.controls import push_button
 from widgets.shell.library import Library
 from widgets.shell.replay import Replay
 from widgets.shell.session import Session
@@ -22,7 +24,7 @@ class Sidebar(QWidget):
         super().__init__()
         self._session, self._replay = session, replay
         self.browser, self.about = Browser(session, library), About(session)
-        first = QVBoxLayout(scenes := QWidget())
+        first = self._first = QVBoxLayout(scenes := QWidget())
         first.setContentsMargins(0, 0, 0, 0)
         first.addWidget(self.browser, 1)
         first.addWidget(self.about)
@@ -40,6 +42,13 @@ class Sidebar(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.tabs)
         column.addWidget(self._stack)
+
+    def offer(self, does: QAction) -> None:
+        """A button above the browser."""
+        made = push_button(does.text().replace("&", "").capitalize())
+        made.setToolTip(does.toolTip())
+        made.clicked.connect(does.trigger)
+        self._first.insertWidget(0, made)
 
     def _turn(self, page: int) -> None:
         if page not in self.pages:

@@ -15,6 +15,7 @@ from widgets.shell.comparison import Comparison
 from widgets.shell.controls import action, button, label, restyle
 from widgets.shell.deck import Deck
 from widgets.shell.exports import Exports
+from widgets.shell.guide import Guide
 from widgets.shell.library import Library
 from widgets.shell.menus import build_menus
 from widgets.shell.playback import Playback
@@ -60,6 +61,7 @@ class Window(QMainWindow):
         self.tour_bar = TourBar(session, playback, self.replay, self.recorder, self.exports.video)
         self.sidebar, self.panels = Sidebar(session, library, self.replay), PanelColumn(session, playback)
         self.deck = Deck(session, library) if len(documents) > 1 else self.sidebar.browser
+        self.guide = Guide(session, library, settings)
         self.message = label(role="fault")
         self._view_time = session.scene.view.time
 
@@ -144,6 +146,7 @@ class Window(QMainWindow):
         sweep.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._extras = [fold, *history, *viewing, record, sweep, self.menuBar(), *self.lambda_bar.extras]
         self._extras += [*self.transport.extras, *self.tour_bar.extras]
+        self.sidebar.offer(self.guide.switch)
         self.message.setWordWrap(True)
         self.message.hide()
         stage = QFrame()
@@ -152,6 +155,7 @@ class Window(QMainWindow):
         middle.setContentsMargins(GAP, GAP, GAP, GAP)
         middle.setSpacing(2)
         middle.addWidget(self.autosave)
+        middle.addWidget(self.guide)
         middle.addLayout(_row(self.toolbox, fold, self.toolbox, *history))
         middle.addWidget(self.canvas, 1)
         middle.addWidget(self.message)

@@ -1,0 +1,41 @@
+"""Every example in the manual runs."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from lab.experiments import report
+from lab.scene.edits import build
+
+PAGES = sorted((Path(__file__).parents[1] / "docs").glob("*.md"))
+
+
+def examples(language):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [pytest.param(text, id=page.stem) for page in PAGES for text in pattern.findall(page.read_text("utf-8"))]
+
+
+@pytest.mark.parametrize("script", examples("python"))
+def test_each_script_runs_and_prints(qapp, tmp_path, monkeypatch, capsys, script):
+    monkeypatch.chdir(tmp_path)
+    exec(script, names := {})
+    if "plot" in names:
+        assert (tmp_path / "value.png").stat().st_size > 1000
+        names["plot"].close()
+    assert re.match(r"\d", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("text", examples("toml"))
+def test_each_preset_or_part_of_one_is_valid(text):
+    tables = tomllib.loads(text)
+    if "format" in tables:
+        assert report(build(tables)).readouts
+    else:
+        plane = {
+            "world": {"x": [-3, 3], "y": [-3, 3], "noise": 1, "horizon": 9},
+            "cost": {"lambda": 1},
+            "start": {"at": [0, 0]},
+        }
+        assert build(plane | tables) != build(plane)

@@ -1,0 +1,67 @@
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar, QTabBar
+
+import presets
+from lab.lessons import LESSONS
+from tests.widgets.driving import PATIENCE
+from tests.widgets.monkey import Monkey
+
+DEEDS = {
+    "gamblers-ruin": {"start.at": [0.9]},
+    "kramers": {"world.noise": 0.06},
+    "detour": {"paint": [{"on": "cost.running", "value": 200, "radius": 0.15, "path": "0 -1.5, 0 1.5"}]},
+    "spring": {"cost.lambda": 0.05},
+    "hopf-cole": {"channel.bound": 1},
+    "superpose": {"target.at": [-1.5, 0]},
+    "rejection": {"cost.lambda": 10},
+    "mppi-dead-end": {"mppi.ending": "way"},
+    "guidance": {"guidance.scale": 0},
+    "free-energy": {"evidence.q": 0.74},
+    "frozen-lake": {"grid.slip": 0},
+    "risk-spring": {"risk.theta": 1.5},
+}
+
+
+def test_each_step_of_the_path_is_done_by_doing_it_and_not_before(qtbot, window):
+    guide, session = window.guide, window.session
+    guide.switch.trigger()
+    for lesson in LESSONS:
+        qtbot.waitUntil(lambda: not session.busy, timeout=PATIENCE)
+        assert (guide.lesson, guide.done, guide.isVisible()) == (lesson, False, True)
+        assert "…" not in guide.reading.text(), lesson.preset
+        session.edit(DEEDS[lesson.preset])
+        qtbot.waitUntil(lambda: guide.done or not session.busy, timeout=PATIENCE)
+        assert guide.reading.text().startswith("✓"), guide.reading.text()
+        guide.next.click()
+    assert guide.isHidden()
+
+
+def test_the_path_is_left_by_choosing_another_scene_and_resumed_at_the_next_launch(launch):
+    window = launch("detour")
+    window.guide.switch.trigger()
+    window.guide.turn_to(3)
+    window.library.open(presets.path_of("slot"))
+    assert window.guide.isHidden()
+    window.close()
+    again = launch("detour")
+    again.guide.switch.trigger()
+    assert again.session.document.source.stem == LESSONS[3].preset
+
+
+@pytest.mark.parametrize("name", ["detour", "frozen-lake"])
+def test_every_control_has_a_name_a_tooltip_and_keyboard_reach(launch, name):
+    window, kinds = launch(name), (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)
+    window.guide.show()
+    for control in (each for kind in kinds for each in window.findChildren(kind)):
+        if control.isVisible() and not isinstance(control, QScrollBar) and not isinstance(control.parent(), QTabBar):
+            words = control.accessibleName() or (isinstance(control, QAbstractButton) and control.text())
+            assert words, control
+            assert control.toolTip(), words
+            assert control.focusPolicy().value & 1, words
+
+
+def test_a_short_run_of_the_monkey_breaks_nothing(window, tmp_path):
+    monkey, first = Monkey(window, 0, tmp_path), window.session.revision
+    for _ in range(150):
+        monkey.act()
+    assert window.session.revision > first + 20

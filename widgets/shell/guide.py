@@ -1,0 +1,92 @@
+"""The bar that leads along the guided path. The settings keep the place, so the path can be left and resumed."""
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy
+
+import presets
+from lab.lessons import LESSONS, Lesson
+from widgets.numerals import number
+from widgets.shell.controls import action, label, push_button, restyle
+from widgets.shell.library import Library
+from widgets.shell.session import Session
+from widgets.theme import font
+
+
+class Guide(QFrame):
+    def __init__(self, session: Session, library: Library, settings: QSettings) -> None:
+        super().__init__()
+        self._session, self._library, self._settings = session, library, settings
+        saved = str(settings.value("lesson", ""))
+        self.place = int(saved) % len(LESSONS) if saved.isdecimal() else 0
+        self.done = False
+        self.switch = action(self, "&Guided Path", self._switch, ["F3"], "Follow the argument, step by step")
+        self.switch.setCheckable(True)
+
+        self.setObjectName("offer")
+        self._heading, self._words = label(role="figure"), label()
+        self._task, self.reading = label(role="figure"), label()
+        self._heading.setFont(font(13, bold=True))
+        for each in (self._words, self._task):
+            each.setWordWrap(True)
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.back, self.next, leave = push_button("Back"), push_button("Next"), push_button("Leave")
+        tips = ("The step before", "The next step", "Help ▸ Guided Path comes back to this step")
+        top = QHBoxLayout()
+        top.addWidget(self._heading, 1)
+        for made, tip in zip((self.back, self.next, leave), tips, strict=True):
+            made.setToolTip(tip)
+            top.addWidget(made)
+        self.back.clicked.connect(lambda: self.turn_to(self.place - 1))
+        self.next.clicked.connect(lambda: self.turn_to(self.place + 1))
+        leave.clicked.connect(self.switch.trigger)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(10, 5, 6, 7)
+        grid.setVerticalSpacing(3)
+        grid.addLayout(top, 0, 0, 1, 2)
+        grid.addWidget(self._words, 1, 0, 1, 2)
+        grid.addWidget(self._task, 2, 0)
+        grid.addWidget(self.reading, 2, 1)
+        grid.setColumnStretch(0, 1)
+        self.hide()
+        session.result_changed.connect(self._read)
+        session.opened.connect(self._read)
+
+    @property
+    def lesson(self) -> Lesson:
+        return LESSONS[self.place]
+
+    def turn_to(self, place: int) -> None:
+        """Past the last step the path ends, and begins again the next time."""
+        self.place, self.done = place % len(LESSONS), False
+        self._settings.setValue("lesson", self.place)
+        if place == len(LESSONS):
+            self.switch.trigger()
+            return
+        self._heading.setText(f"{self.lesson.chapter}  ·  {place + 1} of {len(LESSONS)}")
+        self._words.setText(self.lesson.words)
+        self._task.setText(self.lesson.task)
+        self.back.setEnabled(place > 0)
+        self.next.setText("Finish" if place + 1 == len(LESSONS) else "Next")
+        self._library.open(presets.path_of(self.lesson.preset))
+        self._read()
+
+    def _switch(self) -> None:
+        self.setVisible(self.switch.isChecked())
+        if self.switch.isChecked():
+            self.turn_to(self.place)
+
+    def _read(self) -> None:
+        session, lesson = self._session, self.lesson
+        if self.isHidden():
+            return
+        document = session.document
+        if (
+            document.source != presets.path_of(lesson.preset).resolve()
+            or session.scene.experiment != document.opened.experiment
+        ):
+            self.switch.trigger()  # another scene has been chosen
+            return
+        figure = lesson.read(session.result)
+        self.done |= lesson.is_met_by(figure) and getattr(session.result.answer, "final", True)
+        self.reading.setText(f"{'✓  ' * self.done}{lesson.reading}: {'…' if figure is None else number(figure)}")
+        restyle(self.reading, "role", "done" if self.done else "figure")
