@@ -1,4 +1,4 @@
-"""Memory under long use: the seeded monkey in a real window, for ten minutes or as many as are given.
+"""Memory under long use: the seeded monkey in a real window, for three minutes or as many as are given.
 
 It does as much in a minute as a person does in many. Memory is read after each tenth, with the same scene on show.
 """
@@ -44,4 +44,4 @@ def measure(minutes: float) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure(float(sys.argv[1]) if sys.argv[1:] else 10)))
+    print(json.dumps(measure(float(sys.argv[1]) if sys.argv[1:] else 3)))

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from lab.errors import suggestion
 from lab.scene.formula import naming_fault
 from lab.scene.marks import TIMELESS, FieldName, Stroke
+from lab.scene.paintwork import one_of_each_kind
 from lab.scene.types import LARGEST
 
 if TYPE_CHECKING:
@@ -21,9 +22,7 @@ Strokes = Collection[tuple[int, Stroke]]
 
 
 def faults_of(scene: "Scene") -> list[str]:
-    # Thousands of strokes come in a few kinds, so the first of each stands for the rest.
-    firsts = {scene.paint[number].kind: number for number in reversed(range(len(scene.paint)))}
-    strokes = [(number, scene.paint[number]) for number in sorted(firsts.values())]
+    strokes = one_of_each_kind(scene.paint)
     return [*_of_experiment(scene, strokes)] or [
         *_of_place(scene),
         *_of_formulas(scene),

@@ -1,12 +1,11 @@
 """One function samples any field for any grid and times. A field is a formula, then a picture, then strokes."""
 
-import functools
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from lab.scene.formula import Formula
 from lab.scene.frame import PAINT_ASPECT, Frame
 from lab.scene.marks import TIMELESS, Stroke, Underlay
 from lab.scene.model import Scene
+from lab.scene.paintwork import strokes_on
 from lab.scene.probe import evaluate
 from solvers.jit import Array
 from solvers.raster.strokes import ADD, ELLIPSE, ERASE, MOUND, RECTANGLE, STROKE, Mark, lay
@@ -50,7 +50,7 @@ class Field:
     def of(cls, scene: Scene, name: str, axis: int = 0) -> "Field":
         formula = scene.formulas.get(f"{name}[{axis}]" if name == "world.drift" else name)
         picture = scene.picture if scene.picture and name in _PICTURED and _PICTURED[name][0](scene.picture) else None
-        strokes = _by_field(_Same(scene.paint)).get(name, ())
+        strokes = strokes_on(scene.paint, name)
         if name == "cost.goal" and scene.target and scene.target.radius:
             path = " ".join(map(str, scene.target.at))
             strokes += (Stroke.model_validate({"on": name, "radius": scene.target.radius, "path": path}),)
@@ -131,21 +131,6 @@ class Field:
             values *= _painted(replace(self, formula=_ONE, picture=None, strokes=erasers), xs, ys, MIDWAY, dtype)
             values += _painted(replace(self, formula=None), xs, ys, MIDWAY, dtype)
         return values
-
-
-class _Same(NamedTuple):
-    """A key that matches only the very same strokes, and so is quick however many there are."""
-
-    strokes: tuple[Stroke, ...]
-
-    def __hash__(self) -> int:
-        return id(self.strokes)
-
-
-@functools.lru_cache(maxsize=4)
-def _by_field(paint: _Same) -> dict[str, tuple[Stroke, ...]]:
-    names = {name for on in {stroke.on for stroke in paint.strokes} for name in on}
-    return {name: tuple([stroke for stroke in paint.strokes if name in stroke.on]) for name in names}
 
 
 class _Underpaintings:

@@ -1,8 +1,8 @@
 """What lies over a field's formula: an imported picture, and paint."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, field_serializer, model_validator
+from pydantic import Field, field_serializer
 
 from lab.scene.types import (
     ONE_OR_MORE,
@@ -69,12 +69,12 @@ class Stroke(Table):
     )
     path: PathText = Field(title="Path", description='Points "x y, x y, …"; on a line, "t x, t x, …".')
 
-    @model_validator(mode="after")
-    def _is_complete(self) -> Self:
+    def model_post_init(self, _: object) -> None:
+        """Unlike a validator, this does not run again each time that the stroke passes into an edited scene."""
         if self.shape == "curve":
             if self.on != ("cost.terminal",) or self.path.points.shape[1] != 2 or self.erase or self.value is not None:
                 raise ValueError('a curve is on cost.terminal, and has only a path of points "x Φ, x Φ"')
-            return self
+            return
         if self.erase and self.value is not None:
             raise ValueError("give a value or erase = true, not both")
         if not self.erase and self.value is None and not set(self.on) <= set(REGIONS):
@@ -85,12 +85,6 @@ class Stroke(Table):
             raise ValueError(f"give the {self.shape} a path of two points, at opposite corners")
         if self.during and set(self.on) <= set(TIMELESS):
             raise ValueError(f"{self.on[0]} does not change with time, so leave out during")
-        return self
-
-    @property
-    def kind(self) -> tuple[object, ...]:
-        """All that decides whether it suits a scene."""
-        return self.on, self.erase, self.shape, type(self.value), not self.during, self.path.points.shape[1]
 
     @field_serializer("on")
     def _one_field_needs_no_list(self, on: tuple[str, ...]) -> str | list[str]:

@@ -25,8 +25,8 @@ from widgets.moment import Moment
 from widgets.theme import DARK, Theme
 from widgets.views import view_of
 
-FRAME_SECONDS, LULL_SECONDS = 0.018, 0.08
-"""A drag that has not moved for the second of these is at rest."""
+PROMPT_SECONDS, LULL_SECONDS = 0.028, 0.08
+"""After the first, a drag's edit does not wait for the next frame. After the second with no move, it is at rest."""
 
 
 class Session(QObject):
@@ -149,7 +149,7 @@ class Session(QObject):
         """For a drag, whose every edit replaces the last: only the latest is made, once a frame at most."""
         self._waiting, self._last_moved = (changes, gesture), monotonic()
         self.edit_waits.emit()
-        if self._last_moved > self._last_sent + FRAME_SECONDS:
+        if self._last_moved > self._last_sent + PROMPT_SECONDS:
             self.send_edits()
 
     def change(self, action: Callable[[], None]) -> None:
