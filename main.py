@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 import signal
 import sys
@@ -36,7 +37,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if command is not open_window:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a draft file is cleared away
     try:
-        return command(words) or 0
+        status = command(words) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except InputError as error:
         print("\n".join(f"psilab: {line}" for line in str(error).splitlines()), file=sys.stderr)
         return 2

@@ -1,4 +1,5 @@
 import csv
+import itertools
 import re
 import zlib
 
@@ -8,8 +9,13 @@ import pytest
 from PIL import Image
 
 import presets
+from lab.experiments.steer.problem import Problem
+from lab.experiments.steer.run import Result
 from lab.files.preset_file import read_preset
+from lab.scene.edits import build
 from main import main
+from widgets.canvas.picture import Picture
+from widgets.moment import Moment
 from widgets.render.export import Export
 from widgets.render.figure import Figure
 from widgets.render.size import Size
@@ -87,3 +93,15 @@ def test_a_csv_holds_each_plotted_density(render):
 def test_fields_go_to_npz(render):
     arrays = np.load(render("slot", "a.npz"))
     assert arrays["value"].shape == arrays["density"].shape == (len(arrays["t"]), len(arrays["x"]))
+
+
+def test_paint_that_is_shaded_bit_by_bit_looks_as_if_shaded_at_once(qapp):
+    scene, figure = read_preset(presets.path_of("detour")), Figure(Size.parse("640x360", None), DARK, {})
+    sheet, used, images = figure.sheet(scene), Picture(), []
+    for number, field in enumerate(("cost.terminal", "cost.walls"), len(scene.paint)):
+        for path in ("1 1", "1 1, 1.5 0.5", "1 1, 1.5 0.5, 1.2 -2.2", "1 1, 1.5 0.5, 1.2 -2.2, 2 2.2"):
+            scene = build(scene, {f"paint.{number}": {"on": field, "value": 3, "radius": 0.1 * number, "path": path}})
+            moment = Moment(scene, Problem.of(scene), Result(), 0.0, DARK)
+            images.append(figure.image(sheet, moment, used))
+            assert images[-1] == figure.image(sheet, moment, Picture())
+    assert all(one != other for one, other in itertools.pairwise(images))

@@ -170,21 +170,3 @@ def test_painting_lands_under_the_pointer_in_a_presentation(qtbot, window):
     qtbot.wait(50)
     qtbot.mouseClick(window.canvas, LEFT, pos=point(window, 1, 1) * window.session.scale)
     assert window.session.scene.paint[-1].path.points == pytest.approx(np.array([[1, 1]]), abs=0.02)
-
-
-def test_paint_that_is_shaded_bit_by_bit_looks_as_if_shaded_at_once(qtbot, window):
-    session = window.session
-    for fields in ("cost.terminal", "cost.walls"):
-        key = f"paint.{len(session.scene.paint)}"
-        for path in ("1 1", "1 1, 1.5 0.5", "1 1, 1.5 0.5, 1.2 -2.2"):
-            session.edit({key: {"on": fields, "value": 3, "radius": 0.15, "path": path}})
-            window.canvas.grab()
-    settle(qtbot, window)
-    qtbot.wait(300)  # for the finer answer to fade in
-    session.edit({"view.field": "none", "view.layers": ["cost"], "paint.1.path": "1 1, 1.5 0.5, 1.2 -2.2, 2 -1"})
-    window.canvas.grab()
-    session.edit({"paint.1.path": "1 1, 1.5 0.5, 1.2 -2.2, 2 -1, 2.5 -0.5"})
-    piecemeal = window.canvas.grab().toImage()
-    session.opened.emit()
-    window.playback.play(0)
-    assert window.canvas.grab().toImage() == piecemeal
