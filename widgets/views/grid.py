@@ -29,7 +29,7 @@ from widgets.views.view import Dial, Picker, View
 
 TITLES = {
     "exact": "Exact inference",
-    "variational": "Variational: soft value iteration",
+    "variational": "Variational (soft VI)",
     "open_loop": "A plan without feedback",
     "hard": "Hard value iteration",
     "todorov": "Todorov's process",
