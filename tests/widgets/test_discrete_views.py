@@ -59,6 +59,12 @@ def test_every_agent_can_be_shown_in_every_field(qtbot, window, horizon):
     assert all(one != other for k, one in enumerate(pictures) for other in pictures[:k])
 
 
+def test_the_forward_message_still_shows_once_the_goal_is_within_reach(qtbot, window):
+    opened(qtbot, window, "frozen-lake")
+    levels = window.session.view.shadings["forward"].make(window.session.moment(0.1), None).levels
+    assert (levels > 0.2).sum() > 5
+
+
 @pytest.mark.parametrize("name", SMALL)
 def test_each_small_experiment_follows_lambda_and_survives_undo_and_saving(qtbot, window, tmp_path, name):
     before, session = opened(qtbot, window, name), window.session

@@ -76,8 +76,11 @@ def _now(moment: Moment, lattice: Lattice, steps: Array, movie: Array) -> Array:
 
 
 def forward(moment: Moment, memory: Memory) -> Shade | None:
-    messages = moment.result.messages
-    return messages and _by_peak(moment, "α", _now(moment, *messages))
+    """Without the ends, since a goal's reward would outshine every path that is still on its way."""
+    if not moment.result.messages:
+        return None
+    lattice, steps, logs = moment.result.messages
+    return _by_peak(moment, "α", _now(moment, lattice, steps, logs[:, : lattice.process.acting]))
 
 
 def marginals(life: str) -> Callable[[Moment, Memory], Shade | None]:
