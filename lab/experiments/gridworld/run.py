@@ -1,5 +1,6 @@
 """A grid world: first the two agents on show, then their crowds, then what all seven are promised and achieve."""
 
+import functools
 import math
 from collections.abc import Collection, Generator, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -130,6 +131,13 @@ def _apart(cast: Cast, showings: Mapping[str, Showing]) -> tuple[Array, Array] |
     return both["exact"].steps, gaps.sum(axis=1, dtype=np.float64) / 2
 
 
+def _messages(cast: Cast, showings: Mapping[str, Showing]) -> tuple[Lattice, Array, Array] | None:
+    first = next(iter(showings.values()), None)
+    if not first or cast.process.size * first.steps[-1] > MOST_MESSAGES:
+        return None
+    return cast.lattice, first.steps, forward_messages(cast.process, cast.rule, first.steps, cast.checkpoint)
+
+
 def _on_the_canvas(cast: Cast, names: list[str]) -> Generator[Parts, None, dict[str, Showing]]:
     yield {"answer": (answer := _answer(cast, names))}
     showings = _showings(cast, answer.agents, cast.scene.sampling.crowd)
@@ -152,11 +160,7 @@ def run(scene: Scene, checkpoint: Checkpoint, drafts: bool = True) -> Iterator[P
     showings = yield from _on_the_canvas(cast, names)
     yield {"curve": cast.curve} if cast.curve else {}  # a quick step, since edits may wait for the third
     yield {"standings": _standings(cast, showings), "curve": cast.curve}
-    first = next(iter(showings.values()), None)
-    affordable = first and cast.process.size * first.steps[-1] <= MOST_MESSAGES
-    logs = forward_messages(cast.process, cast.rule, first.steps, checkpoint) if first and affordable else None
-    messages = (cast.lattice, first.steps, logs) if first and logs is not None else None
-    yield {"messages": messages, "apart": _apart(cast, showings)}
+    yield {"messages": _messages(cast, showings), "apart": _apart(cast, showings)}
 
 
 def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
@@ -178,6 +182,7 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
     readouts["log_evidence"] = evidence / scene.cost.lambda_
     answer = _answer(cast, on_show(scene)) if cast else Answer(None, {}, NO_START)
 
+    @functools.cache
     def shown() -> dict[str, Showing]:
         return _showings(cast, answer.agents, crowd or 1) if cast else {}
 
