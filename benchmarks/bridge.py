@@ -17,9 +17,9 @@ from ott.problems.linear import linear_problem
 from ott.solvers.linear import acceleration, sinkhorn
 
 from benchmarks.timing import beside, fastest
+from lab.diffusion.level import Level
+from lab.diffusion.problem import Problem
 from lab.experiments.bridge.sinkhorn import Sinkhorn
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.problem import Problem
 from lab.scene.edits import build
 from solvers.jit import keep_going
 

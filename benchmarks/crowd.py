@@ -13,9 +13,9 @@ import numpy as np
 
 from benchmarks.solve import BUMP, HORIZON, LAMBDA, NOISE, TRUE_VALUE
 from benchmarks.timing import beside, fastest
-from lab.experiments.steer.crowds import Passive, run_crowds
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import converged
+from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import converged
 from lab.scene.edits import build
 from solvers.grid.march import slice_at
 from solvers.jit import keep_going
@@ -84,7 +84,7 @@ def measure() -> dict[str, object]:
     paths[0, 0] = -1
 
     def psilab() -> float:
-        return run_crowds(solution, passive, keep_going).bill.paid.mean
+        return run_crowds(solution, passive, keep_going).bill.paid.value
 
     def error_of(paid: float) -> float:
         return abs(float(paid) / TRUE_VALUE - 1)

@@ -16,9 +16,9 @@ import torch
 from pytorch_mppi import MPPI
 
 from benchmarks.timing import beside, fastest
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import refine
 from lab.experiments.mppi.particle import pilot_for
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
 from lab.scene.edits import build
 from solvers.mppi.planner import Workspace, improve
 

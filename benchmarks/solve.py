@@ -17,11 +17,11 @@ import pde
 from scipy.interpolate import RectBivariateSpline
 
 from benchmarks.timing import beside, fastest
-from lab.experiments.steer.crowds import Passive, run_crowds
-from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.solution import Solution
+from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion.level import FEWEST_IMPLICIT_STEPS, Level
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import refine
+from lab.diffusion.solution import Solution
 from lab.scene import fields
 from lab.scene.edits import build
 from solvers.jit import keep_going
@@ -105,7 +105,7 @@ def measure(cells: int) -> dict[str, object]:
     devito.configuration["log-level"] = "ERROR"
     solution = psilab(cells)
     value, slices = solution.value, len(solution.slices.times)
-    crowd = run_crowds(solution, Passive(solution.problem, LAMBDA, 0, 100_000), keep_going).bill.paid.mean
+    crowd = run_crowds(solution, Passive(solution.problem, LAMBDA, 0, 100_000), keep_going).bill.paid.value
     seconds = fastest(lambda: psilab(cells), 10)
     peers = {f"Devito ({language})": devito_solver(cells, slices, language) for language in ("C", "openmp")}
     peers["py-pde"] = py_pde_solver(cells, slices)

@@ -12,8 +12,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from benchmarks.timing import beside, fastest
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.problem import Problem
+from lab.diffusion.level import Level
+from lab.diffusion.problem import Problem
 from lab.scene import fields
 from lab.scene.edits import build
 from solvers.jit import keep_going

@@ -15,9 +15,9 @@ import numpy as np
 from scipy.special import erf
 
 from benchmarks.timing import beside, fastest
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.solution import Solution
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import refine
+from lab.diffusion.solution import Solution
 from lab.scene.edits import build
 
 NOISE, HORIZON, LAMBDA, WEIGHT, TRUE_VALUE, ALLOWED = 0.1, 3, 0.004, 50, 2.35471, 0.02

@@ -21,8 +21,8 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.scenes import document_of
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import refine
 from lab.scene.model import Scene
 from widgets.shell.application import prepare
 from widgets.shell.window import Window

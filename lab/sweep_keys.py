@@ -8,8 +8,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from lab.errors import InputError
-from lab.scene.edits import build, keys_of, read_key, table_in
+from lab.scene.edits import build
 from lab.scene.formula import Formula
+from lab.scene.keys import keys_of, read_key, table_in
 from lab.scene.model import Scene
 
 COUNT = 6

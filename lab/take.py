@@ -8,7 +8,8 @@ import numpy as np
 
 from lab.scene.difference import difference
 from lab.scene.marks import Stroke
-from lab.scene.model import Scene, Step
+from lab.scene.model import Scene
+from lab.scene.showing import Step
 from lab.scene.text import setting_text
 from lab.tour import BY_FACTORS, TIME
 

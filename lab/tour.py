@@ -11,10 +11,12 @@ import numpy as np
 
 from lab.clock import REST_SECONDS, SWEEP_SECONDS, advanced, pace_of, share_at
 from lab.errors import InputError
-from lab.scene.edits import Changes, build, read_key
+from lab.scene.edits import Changes, build
 from lab.scene.frame import PAINT_ASPECT
+from lab.scene.keys import read_key
 from lab.scene.marks import Stroke
-from lab.scene.model import LONGEST_TOUR, Scene, Step
+from lab.scene.model import Scene
+from lab.scene.showing import LONGEST_TOUR, Step
 from lab.scene.text import parse_setting, plain, setting_text
 
 TIME = "view.time"

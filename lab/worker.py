@@ -15,7 +15,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lab import experiments
-from lab.experiments import Parts
+from lab.experiments import UNHURRIED, Parts
 from lab.scene.model import Scene
 from solvers.jit import Checkpoint
 
@@ -143,6 +143,9 @@ class Worker:
         except Exception as fault:
             self._publish(News(ticket.revision, fault=fault, finished=True))
             return False
+        if parts is UNHURRIED:
+            ticket.taken = len(PATIENCE)
+            return True
         if step < len(PATIENCE):
             self._last_finished[step] = time.monotonic()
         ticket.taken += 1

@@ -1,15 +1,12 @@
-"""How kernels are compiled, and where the compiled code is kept."""
+"""How kernels are compiled."""
 
-import hashlib
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
 
 import numba
-import numpy as np
-import platformdirs
 from numpy.typing import NDArray
+
+from solvers.cache import kept_on_disk
 
 Array = NDArray[Any]
 Real = Any
@@ -28,17 +25,6 @@ def keep_going(doing: str = "") -> None:
     """The checkpoint that never cancels."""
 
 
-def _cache_folder() -> Path:
-    # Numba misses a change to a helper in another file, so the folder is named after all the sources. It also
-    # compiles afresh for each Python and each install, which must not find another's mark of being done.
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    versions = f"{numba.__version__} {np.__version__} {sys.version} {__file__}".encode(errors="replace")
-    return platformdirs.user_cache_path("psilab") / "kernels" / hashlib.sha256(sources + versions).hexdigest()[:16]
-
-
-CACHE_FOLDER = _cache_folder()
-numba.config.CACHE_DIR = str(CACHE_FOLDER)  # type: ignore[attr-defined]
-
 # Kernels never allocate, so reference counts, which would dominate a scalar loop, are off. Infinities must survive,
 # so fast math is limited to fused multiply-add.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
@@ -50,7 +36,7 @@ def _compile(function: Function, **options: Any) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile an entry point. It releases the interpreter's lock, so that the window keeps drawing."""
-    return _compile(function, nogil=True, cache=True, no_cfunc_wrapper=True)
+    return kept_on_disk(_compile(function, nogil=True, no_cfunc_wrapper=True))
 
 
 def helper(function: Function) -> Function:

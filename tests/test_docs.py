@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from lab import reference
 from lab.experiments import report
 from lab.scene.edits import build
 
@@ -39,3 +40,18 @@ def test_each_preset_or_part_of_one_is_valid(text):
             "start": {"at": [0, 0]},
         }
         assert build(plane | tables) != build(plane)
+
+
+@pytest.mark.parametrize(("name", "text"), reference.pages().items(), ids=list(reference.pages()))
+def test_each_derived_page_is_current(name, text):
+    assert (PAGES[0].parent / name).read_text("utf-8") == text
+
+
+@pytest.mark.parametrize("page", [*PAGES, PAGES[0].parents[1] / "README.md"], ids=lambda page: page.stem)
+def test_each_link_leads_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lab.experiments.ghost import Ghost
-from lab.experiments.steer.problem import Problem
+from lab.diffusion.problem import Problem
+from lab.ghost import Ghost
 from lab.scene.frame import Frame
 from lab.scene.marks import Stroke
 from lab.scene.model import Scene

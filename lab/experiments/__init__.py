@@ -13,31 +13,8 @@ if TYPE_CHECKING:
 
 Parts = Mapping[str, Any]
 """Some parts of an experiment's result, by name. Each replaces the part of that name that came before."""
-UNHURRIED: tuple[Parts, ...] = ({}, {}, {})
-"""No edit cancels an experiment's first three steps, so one that is about to be slow spends them on nothing."""
-
-EXPERIMENTS = {
-    "steer": "steer.run",
-    "duality": "duality",
-    "exit": "exits.run",
-    "option": "options.run",
-    "hopf-cole": "hopf_cole",
-    "superpose": "superpose",
-    "condition": "condition",
-    "bridge": "bridge.run",
-    "guidance": "guidance.run",
-    "cures": "cures.run",
-    "mppi": "mppi.particle",
-    "vehicle": "mppi.vehicle",
-    "radial": "radial.run",
-    "grid": "gridworld.run",
-    "walk": "gridworld.walk",
-    "lottery": "small.lottery",
-    "free-energy": "small.free_energy",
-    "wind": "small.wind",
-    "t-maze": "small.t_maze",
-    "game": "small.game",
-}
+UNHURRIED: Parts = {}
+"""An experiment yields this very object before slow work, which an edit may then cancel however early it comes."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +34,7 @@ class Experiment:
 
 
 def experiment_of(scene: Scene) -> Experiment:
-    return import_module(f"lab.experiments.{EXPERIMENTS[scene.experiment]}").EXPERIMENT
+    return import_module(f"lab.experiments.{scene.kind.module}").EXPERIMENT
 
 
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:

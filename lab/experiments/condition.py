@@ -10,18 +10,20 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.answer import Answer
+from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion.density import Density, steered_density
+from lab.diffusion.ends import FORBIDDEN, Tabled, end_of, log_of, mass_on
+from lab.diffusion.ladder import Attempt, climb
+from lab.diffusion.level import EXPLICIT_WORK, Level
+from lab.diffusion.problem import Origin, Problem
+from lab.diffusion.rejection import Rejection
+from lab.diffusion.solution import Solution
+from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts
-from lab.experiments.ends import FORBIDDEN, Tabled, end_of, log_of, mass_on
-from lab.experiments.ladder import Attempt, climb
-from lab.experiments.results import Figure, Movie, reporting
+from lab.experiments.results import reporting
 from lab.experiments.steer import run as steer
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import Passive, run_crowds
-from lab.experiments.steer.density import Density, steered_density
-from lab.experiments.steer.level import EXPLICIT_WORK, Level
-from lab.experiments.steer.problem import Origin, Problem
-from lab.experiments.steer.rejection import Rejection
-from lab.experiments.steer.solution import Solution
+from lab.movie import Movie
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from lab.scene.tables import region_cells
@@ -37,11 +39,11 @@ deviations, as shares of a free path's."""
 class Result(steer.Result):
     """midway: the variance along x at half the horizon. window: how near a pin a kept path ends, if there is one."""
 
-    midway: Figure | None = None
+    midway: Estimate | None = None
     window: float | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
+    def headline(self) -> tuple[str, Estimate] | None:
         return ("midway variance", self.midway) if self.midway else None
 
 
@@ -69,7 +71,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         solution = replace(solution, final=final)
         answer = replace(Answer.of(solution), notice=Answer.of(solution).notice * (density is None))
         variance = np.interp(0.5, density.times, density.variance(0)) * problem.frame.length**2 if density else math.nan
-        yield {"answer": answer, "density": density, "midway": Figure(float(variance), error)}
+        yield {"answer": answer, "density": density, "midway": Estimate(float(variance), error)}
         if rejection is None or final:
             yield {"crowds": run_crowds(solution, Passive(problem, lam, scene.seed, sampling.crowd), checkpoint)}
             passive = Passive(tried, lam, scene.seed, sampling.crowd)
@@ -108,8 +110,8 @@ def readouts(result: Result) -> dict[str, Any]:
 def movies(result: Result, frame: Frame) -> dict[str, Movie]:
     assert result.answer
     solution, exact = result.answer.solution, result.density
-    log_h = steer.value_movie(solution)
-    density = {"density": Movie.of_mass(frame, exact.mesh, exact.times, exact.mass)} if exact else {}
+    log_h = Movie.of_value(solution)
+    density = {"density": Movie.of_density(frame, exact)} if exact else {}
     return {"log_h": replace(log_h, values=log_h.values / -solution.lam)} | density
 
 

@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.crowds import Crowds, Passive
+from lab.diffusion.ladder import Attempt, climb
+from lab.diffusion.level import EXPLICIT_WORK, Level
+from lab.diffusion.payoffs import payoff_on
+from lab.diffusion.problem import Problem
 from lab.errors import InputError
+from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts, results
-from lab.experiments.ladder import Attempt, climb
-from lab.experiments.payoffs import payoff_on
-from lab.experiments.results import Figure, Movie, reporting
-from lab.experiments.steer.crowds import Crowds, Estimate, Passive
-from lab.experiments.steer.level import EXPLICIT_WORK, Level
-from lab.experiments.steer.problem import Problem
+from lab.experiments.results import reporting
+from lab.movie import Movie
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from solvers.grid.interpolate import deposit
@@ -48,8 +50,8 @@ class Result(results.Result):
     sampled: Estimate | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
-        return ("∫ρu", Figure(float(self.answer.overlaps[0]), self.answer.error)) if self.answer else None
+    def headline(self) -> tuple[str, Estimate] | None:
+        return ("∫ρu", Estimate(float(self.answer.overlaps[0]), self.answer.error)) if self.answer else None
 
 
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
@@ -91,11 +93,10 @@ def _mean_payoff(passive: Passive) -> Estimate | None:
 
 def readouts(result: Result) -> dict[str, Any]:
     assert result.answer and result.headline and result.sampled
-    sampled = Figure(result.sampled.mean, result.sampled.error)
     return (
         result.headline[1].readouts("overlap")
         | {"overlap_drift": result.answer.drift}
-        | sampled.readouts("crowd_payoff")
+        | result.sampled.readouts("crowd_payoff")
     )
 
 

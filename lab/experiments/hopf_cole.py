@@ -12,17 +12,19 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.answer import Answer
+from lab.diffusion.crowds import Crowds, Passive, run_crowds
+from lab.diffusion.ladder import Attempt, climb
+from lab.diffusion.level import Level
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import refine
+from lab.diffusion.solution import Solution
 from lab.errors import InputError
+from lab.estimate import UNKNOWN, Estimate
 from lab.experiments import Experiment, Parts
-from lab.experiments.ladder import Attempt, climb
-from lab.experiments.results import Figure, Movie, reporting, resampled
+from lab.experiments.results import reporting
 from lab.experiments.steer import run as steer
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import Crowds, Passive, run_crowds
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.solution import Solution
+from lab.movie import Movie, resampled
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from lab.scene.tables import flow_along
@@ -50,8 +52,8 @@ class Direct:
     values: Movie
     channel: Channel
     flows: list[Array]
-    value: Figure
-    loss: Figure | None
+    value: Estimate
+    loss: Estimate | None
 
 
 @dataclass(frozen=True)
@@ -107,9 +109,9 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         yield {"answer": answer}
     first_order = problem.has_edges or problem.terminal.field.jumps or scene.channel.noise_y < 1
     for direct, (error, *of_loss), final in climb(problem, attempt, first_order):
-        loss = direct.loss and Figure(direct.loss.value, of_loss[0])
+        loss = direct.loss and Estimate(direct.loss.value, of_loss[0])
         yield {
-            "direct": replace(direct, value=Figure(direct.value.value, error), loss=loss),
+            "direct": replace(direct, value=Estimate(direct.value.value, error), loss=loss),
             **(crowds(direct, scene.sampling.crowd) if final else {}),
         }
 
@@ -170,7 +172,7 @@ def _solve(
     ]
     value, *other = (float(level.lam * (level.weights @ each)) for each in at_start)
     return Direct(
-        Movie(mesh, layers, values), channel, flows, Figure(value), Figure(other[0] - value) if other else None
+        Movie(mesh, layers, values), channel, flows, Estimate(value), Estimate(other[0] - value) if other else None
     ), steps
 
 
@@ -208,13 +210,13 @@ def _control(linear: Solution, mesh: Mesh, channel: Channel, time: float) -> Arr
 def readouts(result: Result) -> dict[str, Any]:
     assert result.headline
     direct = result.direct
-    value, loss = (direct.value, direct.loss or Figure(math.nan)) if direct else (Figure(math.inf), Figure(math.nan))
+    value, loss = (direct.value, direct.loss or UNKNOWN) if direct else (Estimate(math.inf), UNKNOWN)
     return value.readouts("hjb_value") | result.headline[1].readouts("value") | loss.readouts("linear_loss")
 
 
 def movies(result: Result, _: Frame) -> dict[str, Movie]:
     assert result.answer
-    return {"value": steer.value_movie(result.answer.solution)} | (
+    return {"value": Movie.of_value(result.answer.solution)} | (
         {"hjb_value": result.direct.values} if result.direct else {}
     )
 

@@ -1,56 +1,23 @@
 """What the results of all the experiments have in common, so that one code draws and saves them."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lab.diffusion.crowds import Crowds, ended
+from lab.diffusion.density import Density
+from lab.diffusion.rejection import Kept
+from lab.estimate import Estimate
 from lab.experiments import finish
-from lab.experiments.steer.crowds import Crowds
-from lab.experiments.steer.density import Density
-from lab.experiments.steer.rejection import Kept
-from lab.experiments.steer.rollouts import ended
+from lab.movie import Movie, resampled
 from lab.scene.edits import build
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
-from solvers.grid.march import slice_at
+from lab.weighing import systematic_picks
 from solvers.jit import Array, Checkpoint
-from solvers.mesh import Mesh
 from solvers.paths.clock import TIMES
-
-
-class Figure(NamedTuple):
-    """A number, and an estimate of its error if there is one yet."""
-
-    value: float
-    error: float | None = None
-
-    def readouts(self, name: str) -> dict[str, float | None]:
-        known = math.isfinite(self.value)
-        return {name: self.value if known else None, f"{name}_error": self.error if known else None}
-
-
-@dataclass(frozen=True)
-class Movie:
-    """values: (time, ny, nx) of a field in the user's units, at rising reduced `times`."""
-
-    mesh: Mesh
-    times: Array
-    values: Array
-
-    @classmethod
-    def still(cls, mesh: Mesh, values: Array) -> "Movie":
-        return cls(mesh, np.array([0.0, 1.0]), np.stack([values, values]))
-
-    @classmethod
-    def of_mass(cls, frame: Frame, mesh: Mesh, times: Array, mass: Array) -> "Movie":
-        """A density, from the chance of each cell."""
-        return cls(mesh, times, mass / np.float64(math.prod(mesh.spacings) * frame.length**frame.dimensions))
-
-    def at(self, time: float) -> Array:
-        return slice_at(self.times, self.values, time)
 
 
 @dataclass(frozen=True)
@@ -83,7 +50,7 @@ class Result:
         return 1.0
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
+    def headline(self) -> tuple[str, Estimate] | None:
         """The one number to compare two results by, with its symbol."""
         raise NotImplementedError
 
@@ -116,9 +83,7 @@ def paths_of(crowds: Crowds, kept: Kept | None) -> dict[str, Array]:
     if crowds.steered is not None:
         paths["steered"] = crowds.steered
     if kept:
-        # Systematic resampling, which leaves equally weighted survivors as they are.
-        picks = np.searchsorted(np.cumsum(kept.weights), (np.arange(kept.count) + 0.5) / max(kept.count, 1))
-        paths["kept"] = kept.paths[:, :, np.minimum(picks, kept.count - 1)]
+        paths["kept"] = kept.paths[:, :, systematic_picks(kept.weights)]
     return paths
 
 
@@ -135,17 +100,3 @@ def arrays_of(frame: Frame, movies: Mapping[str, Movie], paths: Mapping[str, Arr
         arrays[name] = field if frame.planar else field[:, :, 0]
     axes = range(frame.dimensions)
     return arrays | {name: np.stack([frame.restore(k, each[:, k]) for k in axes], -1) for name, each in paths.items()}
-
-
-def resampled(values: Array, mesh: Mesh, other: Mesh) -> Array:
-    """(…, ny, nx) on another grid over the same rectangle, by straight lines between the centres."""
-    if mesh == other:
-        return values
-    for axis, old, new in ((-1, mesh.nx, other.nx), (-2, mesh.ny, other.ny)):
-        places = np.clip((np.arange(new) + 0.5) * old / new - 0.5, 0, old - 1)
-        below, share = places.astype(int), (places % 1).reshape(-1, *[1] * (-1 - axis))
-        lower, upper = values.take(below, axis), values.take(np.minimum(below + 1, old - 1), axis)
-        with np.errstate(invalid="ignore"):
-            blend = lower + share * (upper - lower)
-        values = np.where(np.isfinite(blend), blend, np.where(share > 0.5, upper, lower))
-    return values

@@ -11,16 +11,17 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.answer import Answer
+from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion.ladder import error_of
+from lab.diffusion.level import Level
+from lab.diffusion.problem import Problem, Terminal
+from lab.diffusion.refine import refine
+from lab.diffusion.solution import Solution
 from lab.experiments import Experiment, Parts
-from lab.experiments.ladder import error_of
-from lab.experiments.results import Movie, reporting
+from lab.experiments.results import reporting
 from lab.experiments.steer import run as steer
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import Passive, run_crowds
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.problem import Problem, Terminal
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.solution import Solution
+from lab.movie import Movie
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from solvers.grid.march import Schedule, Slices
@@ -191,7 +192,7 @@ def readouts(result: Result) -> dict[str, Any]:
 
 def movies(result: Result, _: Frame) -> dict[str, Movie]:
     assert result.answer and result.direct
-    return {"value": steer.value_movie(result.answer.solution), "direct_value": steer.value_movie(result.direct)}
+    return {"value": Movie.of_value(result.answer.solution), "direct_value": Movie.of_value(result.direct)}
 
 
 EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))

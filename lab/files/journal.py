@@ -3,6 +3,9 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, TypeAdapter
 
 from lab.document import Document
 from lab.errors import InputError
@@ -14,6 +17,7 @@ from lab.scene.text import plain
 
 MOST_EDITS = 200
 """After this many the file is begun again, so that recovering it stays quick."""
+_CHANGES = TypeAdapter(dict[str, Any])
 
 
 class Journal:
@@ -52,23 +56,36 @@ class Journal:
             self.path.unlink()
 
 
-def recover(path: Path) -> Document | None:
-    """The work in a journal, as an unsaved edit of the file that it came from. A last line cut short is left out."""
-    try:
-        opening, *edits = path.read_bytes().splitlines()
-        first = json.loads(opening)
-        scene, source = build(first["scene"]), first["source"]
-    except (OSError, ValueError, KeyError, InputError):
-        return None
-    with suppress(ValueError, InputError):
+class Recovery(NamedTuple):
+    """As much as could be read. It is `whole` even if the last line was cut short, as a kill may leave it."""
+
+    document: Document | None
+    whole: bool
+
+
+class _Opening(BaseModel):
+    source: Any
+    scene: dict[str, Any]
+
+
+def recover(path: Path) -> Recovery:
+    """The work in a journal, as an unsaved edit of the file that it came from."""
+    scene, whole = None, False
+    with suppress(OSError, ValueError, RecursionError, InputError):
+        first, *edits, _ = path.read_bytes().split(b"\n")
+        opening = _Opening.model_validate(json.loads(first))
+        scene = build(opening.scene)
         for edit in edits:
-            scene = build(scene, json.loads(edit))
-    with suppress(InputError):
-        if source:
-            document = Document.open(Path(source))
+            scene = build(scene, _CHANGES.validate_python(json.loads(edit)))
+        whole = True
+    if scene is None:
+        return Recovery(None, False)
+    with suppress(InputError, ValueError, TypeError):
+        if opening.source:
+            document = Document.open(Path(opening.source))
             document.become(scene)
-            return document
-    return Document.unsaved(scene)
+            return Recovery(document, whole)
+    return Recovery(Document.unsaved(scene), whole)
 
 
 def _line(content: object) -> str:

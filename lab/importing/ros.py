@@ -33,8 +33,10 @@ def read_map(path: Path) -> Reading:
     described = _describe(path)
     image = path.parent / Path(described.image).expanduser()
     try:
+        if image.exists() and not image.is_file():  # a pipe or a terminal would be waited on for ever
+            raise InputError("it is not a file")
         levels = _occupancy(described, *read_image(image, upright=False))
-    except (OSError, InputError) as error:
+    except (OSError, ValueError, InputError) as error:
         raise InputError(f"image: {image}: {getattr(error, 'strerror', None) or error}") from None
     rows, columns = (np.flatnonzero(np.isfinite(levels).any(axis=axis)) for axis in (1, 0))
     if not len(rows):

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import refine
 from lab.errors import InputError
-from lab.experiments.steer.crowds import Passive, run_crowds
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
 from lab.importing.readers import Reading
 from lab.scene import underlay
 from lab.scene.edits import Changes, build

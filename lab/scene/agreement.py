@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from lab.errors import suggestion
 from lab.scene.formula import naming_fault
+from lab.scene.keys import read_key
 from lab.scene.marks import TIMELESS, FieldName, Stroke
 from lab.scene.paintwork import one_of_each_kind
 from lab.scene.types import LARGEST
@@ -45,17 +46,10 @@ def _of_experiment(scene: "Scene", strokes: Strokes) -> Iterator[str]:
     for number, stroke in strokes:
         if not paintable.issuperset(stroke.on):
             yield f"paint[{number}].on: the {name} experiment has no use for {min(set(stroke.on) - paintable)}"
-    has_end = scene.end.at or scene.end.region or any("end.region" in stroke.on for _, stroke in strokes)
-    needs: dict[str, dict[str, object]] = {
-        "superpose": {"target": scene.target, "mix.at": scene.mix.at},
-        "bridge": {"end.at": has_end},
-        "guidance": {"world.y": world.y, "component": scene.component},
-        "vehicle": {"world.y": world.y},
-        "walk": {"world.y": world.y},
-        "radial": {"world.dimensions": world.hidden_dimensions},
-    }
-    for key in (key for key, given in needs.get(name, {}).items() if not given):
-        yield f"{key}: is missing; the {name} experiment needs it"
+    has_region = scene.end.region or any("end.region" in stroke.on for _, stroke in strokes)
+    for key in kind.needs:
+        if not (read_key(scene, key) or (key == "end.at" and has_region)):
+            yield f"{key}: is missing; the {name} experiment needs it"
     if scene.component and all(each.label != scene.guidance.label for each in scene.component):
         yield f"guidance.label: no component has the label {scene.guidance.label}"
     if scene.channel.noise_y != 1 and not world.y:
@@ -80,7 +74,7 @@ def _keys_set(scene: "Scene") -> Iterator[str]:
 def _of_time(scene: "Scene", strokes: Strokes) -> Iterator[str]:
     painted = any("cost.goal" in stroke.on and not stroke.erase for _, stroke in strokes)
     has_goal = scene.cost.goal or painted or (scene.target and scene.target.radius)
-    if scene.world.horizon is None and not (has_goal or scene.experiment in ("exit", "vehicle", "grid")):
+    if scene.world.horizon is None and not (has_goal or scene.kind.endless):
         yield f"world.horizon: is missing; add it{', or a cost.goal' * (scene.experiment == 'steer')}"
         return
     why = f"the {scene.experiment} experiment is steady" if scene.world.horizon else "there is no world.horizon"

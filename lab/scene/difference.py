@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from lab.scene.edits import OWN_TO_AN_EXPERIMENT, keys_of, read_key
+from lab.scene.edits import OWN_TO_AN_EXPERIMENT
+from lab.scene.keys import keys_of, read_key
 from lab.scene.model import Scene
 from lab.scene.text import plain
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, get_args, get_origin
+from typing import Any, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from lab.errors import InputError, suggestion
+from lab.scene.keys import keys_of, parts_of, table_in
 from lab.scene.model import Scene
 from lab.scene.probe import check_values
 
@@ -36,7 +37,7 @@ def build(data: Any, changes: Changes | None = None) -> Scene:
     if changes.get("experiment", former) != former:
         changes = dict.fromkeys(OWN_TO_AN_EXPERIMENT) | changes
     for key, value in changes.items():
-        path = _parts(key)
+        path = parts_of(key)
         if len(path) == 2 and path[0] == "parameters" and isinstance(value, int | float):
             path.append("value")  # so that the parameter keeps its range
         data = _with(data, path, value, key)
@@ -48,36 +49,6 @@ def build(data: Any, changes: Changes | None = None) -> Scene:
         raise InputError("\n".join("\n".join(newer or faults).splitlines()[:MOST_FAULTS_SHOWN])) from None
     check_values(scene)
     return scene
-
-
-def read_key(scene: Scene, key: str) -> Any:
-    """The value at a dotted key; None where there is none."""
-    value: Any = scene
-    for part in _parts(key):
-        if isinstance(value, BaseModel):
-            names = keys_of(type(value))
-            value = getattr(value, names[part]) if part in names else None
-        elif isinstance(value, tuple):
-            value = value[int(part)] if part.isdecimal() and int(part) < len(value) else None
-        else:
-            value = value.get(part) if isinstance(value, dict) else None
-    return value
-
-
-def keys_of(model: type[BaseModel]) -> dict[str, str]:
-    """A table's keys as presets spell them, with the attribute of each."""
-    return {field.alias or name: name for name, field in model.model_fields.items()}
-
-
-def table_in(annotation: Any) -> type[BaseModel] | None:
-    """The table that a key holds, alone, optionally or in a list."""
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(table_in, get_args(annotation))), None)
-
-
-def _parts(key: str) -> list[str]:
-    return re.findall(r"[^.\[\]]+", key)
 
 
 def _with(node: Any, path: list[str], value: Any, key: str) -> Any:

@@ -1,6 +1,6 @@
 """The settings of a scene. Validation, forms and the reference page all derive from these models."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     Field,
@@ -14,9 +14,11 @@ from lab.scene.agreement import faults_of
 from lab.scene.discrete import Cue, Evidence, Game, Grid, Lottery, Wind
 from lab.scene.extras import Channel, Component, End, Guidance, Mix, Option, Risk
 from lab.scene.formula import Formula
-from lab.scene.kinds import KINDS, ExperimentName, Kind
+from lab.scene.kind import Kind
+from lab.scene.kinds import KINDS, ExperimentName
 from lab.scene.marks import Stroke, Underlay
 from lab.scene.planning import MOST_SHOVES, Cures, Mppi, Shove, Vehicle
+from lab.scene.showing import Step, Suggestion, View
 from lab.scene.types import (
     ONE_OR_MORE,
     Count,
@@ -25,8 +27,6 @@ from lab.scene.types import (
     Number,
     Point,
     Positive,
-    Settings,
-    Switch,
     Table,
 )
 
@@ -34,25 +34,9 @@ FORMAT = 1
 MOST_STROKES = 50_000
 MOST_PARAMETERS = 24
 MOST_STEPS = 20_000
-LONGEST_TOUR = 3600
 MOST_PARTICLES = 500_000
 MOST_KEPT = 100_000
 MOST_TRIALS = 1_000_000_000
-
-Shading = Literal[
-    "value", "desirability", "density", "cost", "time", "direct", "averaged", "forward", "posterior", "none"
-]
-LayerName = Literal[
-    "cost", "contours", "arrows", "rollouts", "kept", "passive", "steered", "profiles", "direct", "linear", "averaged",
-    "plain", "annealed", "iterated", "resampled", "exact", "plan", "episodes", "model", "wind", "rewards",
-]  # fmt: skip
-PanelName = Literal[
-    "same-law", "rollouts", "risk", "dictionary", "overlap", "exits", "arrhenius", "price", "terms", "section",
-    "variance", "iterations", "coupling", "race", "weights", "ess", "episodes",
-    "projection", "dimensions", "returns", "cell", "dice", "learning", "surrogate", "belief",
-    "ledger", "about",
-]  # fmt: skip
-Term = Literal["prior", "likelihood", "evidence", "free-energy", "score", "temperature"]
 
 
 class World(Table):
@@ -173,57 +157,6 @@ class Sampling(Table):
     )
 
 
-class View(Table):
-    """What is on show. Changing it solves nothing, and is no undo step."""
-
-    field: Shading = Field(default="value", title="Field", description="What shades the canvas.")
-    layers: Annotated[tuple[LayerName, ...], ONE_OR_MORE] = Field(
-        default=("cost", "passive", "steered"), title="Layers", description="What is drawn over the field."
-    )
-    panels: Annotated[tuple[PanelName, ...], ONE_OR_MORE] = Field(
-        default=("same-law", "rollouts", "ledger", "about"), title="Panels", description="The panels beside the canvas."
-    )
-    time: Number = Field(
-        default=0, ge=0, title="Time", description="The time on show when the scene opens or is rendered."
-    )
-    window: tuple[Interval, Interval] | None = Field(
-        default=None,
-        title="Window",
-        description="The ranges across and up that the canvas shows; leave out to fit the world.",
-    )
-    term: Term | None = Field(default=None, title="Term", description="The term of the dictionary that is lit up.")
-    cell: tuple[Count, Count] | None = Field(
-        default=None, title="Cell", description="In a grid world, the column and row whose Q values are on show."
-    )
-
-
-class Suggestion(Table):
-    """Something to try with one click."""
-
-    label: str = Field(max_length=80, title="Label", description="The words on the button.")
-    set: Settings = Field(title="Changes", description="KEY=VALUE for each change, as for --set.")
-
-
-class Step(Table):
-    """One step of a tour. With nothing but `seconds`, it holds still."""
-
-    seconds: Number = Field(default=0, ge=0, le=LONGEST_TOUR, title="Seconds", description="How long the step lasts.")
-    caption: str | None = Field(
-        default=None, max_length=300, title="Caption", description='Shown from here until the next; "" clears it.'
-    )
-    set: Settings = Field(default=(), title="Set", description="KEY=VALUE for each change, made as the step begins.")
-    ramp: Settings = Field(
-        default=(), title="Ramp", description="KEY=VALUE for each number to move evenly to; λ moves by even factors."
-    )
-    play: Number = Field(
-        default=0, ge=-100, le=100, title="Play", description="The speed at which time plays; 1 is the window's."
-    )
-    pin: Switch | None = Field(
-        default=None, title="Pin", description="true pins the answer before this step as a ghost; false clears it."
-    )
-    paint: Stroke | None = Field(default=None, title="Paint", description="A stroke, drawn during the step.")
-
-
 class Scene(Table):
     """A whole preset."""
 
@@ -251,8 +184,8 @@ class Scene(Table):
     guidance: Guidance = Field(default=Guidance(), title="Guidance")
     component: tuple[Component, ...] = Field(default=(), max_length=24, title="Components")
     cures: Cures = Field(default=Cures(), title="Cures")
-    mppi: Mppi = Field(default=Mppi(), title="MPPI")
     vehicle: Vehicle = Field(default=Vehicle(), title="Vehicle")
+    mppi: Mppi = Field(default=Mppi(), title="MPPI")
     grid: Grid = Field(default=Grid(), title="Grid world")
     lottery: Lottery = Field(default=Lottery(), title="Lottery")
     evidence: Evidence = Field(default=Evidence(), title="Evidence")
@@ -310,7 +243,7 @@ class Scene(Table):
     @property
     def is_steady(self) -> bool:
         """Whether nothing in it may change with time."""
-        return self.world.horizon is None or self.experiment in ("exit", "grid", "walk")
+        return self.world.horizon is None or self.kind.steady
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

@@ -3,10 +3,10 @@ import pytest
 from scipy.integrate import quad, solve_ivp
 from scipy.stats import norm
 
+from lab.diffusion.level import Level
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import refine
 from lab.experiments import report
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
 from solvers.jit import keep_going
 
 T = 0.25

@@ -7,9 +7,9 @@ from scipy.stats import norm
 
 import presets
 from lab import experiments
+from lab.diffusion.level import Level
 from lab.errors import InputError
 from lab.experiments import finish, report
-from lab.experiments.steer.level import Level
 from lab.files.preset_file import read_preset
 from solvers.jit import keep_going
 

@@ -9,17 +9,17 @@ from scipy.stats import chi2
 
 import presets
 from lab import experiments
+from lab.diffusion.crowds import guide_of
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import converged
 from lab.errors import InputError
 from lab.experiments import finish, report
 from lab.experiments.cures import samplers
 from lab.experiments.mppi.particle import pilot_for
 from lab.experiments.mppi.vehicle import SYSTEMS
-from lab.experiments.steer.crowds import guide_of
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import converged
-from lab.experiments.weighing import FEWEST_THAT_COUNT, weigh
 from lab.files.preset_file import read_preset
 from lab.scene.edits import build
+from lab.weighing import FEWEST_THAT_COUNT, weigh
 from solvers.grid.eikonal import way_from
 from solvers.jit import keep_going
 from solvers.mppi.episode import CONTROL, ESS, FATE

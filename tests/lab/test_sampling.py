@@ -90,8 +90,8 @@ def test_the_late_choice_flips_with_noise(noise, sign):
 def test_each_preset_about_sampling_keeps_its_panels_alive(name):
     result = finished_result(read_preset(presets.path_of(name), {"sampling.trials": 100_000}))
     paid = result.crowds.bill.paid
-    assert paid.mean == pytest.approx(result.answer.solution.value, rel=0.03)
-    assert result.passive_bill.paid.mean > 2 * paid.mean
+    assert paid.value == pytest.approx(result.answer.solution.value, rel=0.03)
+    assert result.passive_bill.paid.value > 2 * paid.value
     if name == "maze":
         assert result.kept.count == 0
         assert result.curve.workable_lambda > 1

@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import presets
 from lab.errors import InputError
 from lab.files.preset_file import read_preset, write_preset
-from lab.scene import reference
 from lab.scene.edits import build
 from lab.scene.fields import Field
 from lab.scene.formula import Formula
@@ -89,7 +86,3 @@ def test_shapes_fill_their_boxes_during_their_spans(line):
     box = (x > -3) & (x < 1.1) & (np.abs(y) < 1) & (t > 0.25) & (t < 0.5)
     expected = t + 2 * (((x - 1) / 2) ** 2 + (y - 1) ** 2 < 1) + 5 * box
     assert Field.of(scene, "cost.running").sample(shares, shares, times) == pytest.approx(expected)
-
-
-def test_the_page_of_keys_is_current():
-    assert (Path(__file__).parents[2] / "docs/keys.md").read_text(encoding="utf-8") == reference.page() + "\n"

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from lab.scene.edits import keys_of, table_in
+from lab.scene.keys import keys_of, table_in
 from lab.scene.model import Scene
 from tests.widgets.driving import LEFT, PATIENCE, settle
 from widgets.editor.form import Row

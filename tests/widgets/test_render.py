@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import presets
-from lab.experiments.steer.problem import Problem
+from lab.diffusion.problem import Problem
 from lab.experiments.steer.run import Result
 from lab.files.preset_file import read_preset
 from lab.scene.edits import build

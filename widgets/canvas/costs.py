@@ -9,12 +9,11 @@ from lab.scene.fields import Field
 from lab.scene.underlay import typical_cost
 from solvers.jit import Array
 from solvers.raster.paint import shade_paint
-from widgets.canvas.stage import Stage
+from widgets.canvas.stage import MOST_PIXELS, Stage
 from widgets.drawing import rgb
 from widgets.moment import Moment
 from widgets.theme import Theme
 
-MOST_PIXELS = 4_000_000
 MOVING_PIXELS = 300_000
 STRIPE_PERIOD = 7
 REGION_WIDTH = 0.015

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from lab.experiments.steer.rollouts import ended
+from lab.diffusion.crowds import ended
 from solvers.jit import Array
 from solvers.paths.clock import TICKS, TIMES, tick_at
 from solvers.raster.plate import Plate
 from solvers.raster.splat import develop, ink_dots, ink_paths
-from widgets.canvas.stage import Stage
+from widgets.canvas.stage import MOST_PIXELS, Stage
 from widgets.drawing import Style, pen, polyline, rgb
 from widgets.theme import faded
 
@@ -21,7 +21,6 @@ PATHS_ON_A_LINE = 200
 PROFILE_BINS = 110
 PROFILE_WIDTH = 13
 """In the painter's units, of a crowd that is spread evenly over the line."""
-MOST_PIXELS = 4_000_000
 _CLOCK = TIMES.astype(np.float32)
 
 

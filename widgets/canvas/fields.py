@@ -5,14 +5,14 @@ from typing import Any
 
 import contourpy
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from solvers.jit import Array
 from solvers.raster.field import shade_field
 from widgets.canvas import shading
 from widgets.canvas.shading import Shade
-from widgets.canvas.stage import Memory, Stage
+from widgets.canvas.stage import MOST_PIXELS, Memory, Stage
 from widgets.drawing import colour_table, image_of, pen, polyline
 from widgets.moment import Moment
 from widgets.theme import faded
@@ -20,7 +20,6 @@ from widgets.theme import faded
 CONTOUR_LEVELS = np.linspace(0.1, 0.94, 15)
 CONTOUR_CELLS = 110
 ARROW_SPACING = 30
-MOST_PIXELS = 4_000_000
 
 
 def draw_shade(stage: Stage, shade: Shade | None) -> None:
@@ -158,8 +157,5 @@ def _stroke(
     moment, line = stage.moment, pen(colour)
     if dashed:
         line.setDashPattern([4, 4])
-    line.setCosmetic(stage.scale < 1.6)  # one device pixel wide, which Qt draws many times faster
-    stage.painter.setPen(line)
-    stage.painter.setBrush(Qt.BrushStyle.NoBrush)
     key = stage.viewport, moment.scene.view.field, moment.time * (moment.frame.planar and not moment.scene.is_steady)
-    stage.painter.drawPath(stage.memory.recall(slot, source, key, trace))
+    stage.trace(stage.memory.recall(slot, source, key, trace), line)

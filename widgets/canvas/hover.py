@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from lab.experiments.results import Movie
-from solvers.grid.interpolate import free_points, log_at, slope_at
+from lab.movie import Movie
+from solvers.grid.interpolate import free_points, slope_at
 from solvers.grid.march import slice_at
 from solvers.jit import Array
 from widgets.moment import Moment
@@ -38,9 +38,7 @@ def of_control(moment: Moment, a: float, b: float) -> list[str]:
     if not free_points(walls, time, point[:, None])[0]:
         return ["wall"]
     logs = slice_at(slices.times, slices.logs, time)
-    log_psi = float(
-        log_at(solution.mesh, walls, time, logs, point[:, None])[0] + np.interp(time, slices.times, slices.tops)
-    )
+    log_psi = float(solution.log_psi_at(time, point[:, None])[0])
     gain = 2 * solution.problem.motion.noise * frame.length / frame.horizon
     control = gain * slope_at(solution.mesh, walls, time, logs, point)
     parts = [

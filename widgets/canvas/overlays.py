@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from lab.experiments.results import Figure
+from lab.estimate import Estimate
 from lab.scene.frame import PAINT_ASPECT
 from lab.scene.marks import TIMELESS
 from widgets.canvas.brushes import ON_STRIP, brush_of
@@ -81,5 +81,5 @@ def draw_comparison(stage: Stage) -> None:
         write(painter, box.left() + labels, y, figure, colour, bold=True)
 
 
-def _value(symbol: str, figure: Figure) -> str:
+def _value(symbol: str, figure: Estimate) -> str:
     return f"{symbol} {'' if figure.error is None else '= '}{figures.figure(figure)}"

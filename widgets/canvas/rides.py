@@ -132,10 +132,8 @@ def draw_drift(stage: Stage, table: Array, colour: str, gust: Array | float = 0.
     typical = float(np.abs((table if scale is None else scale)[:, :, ::4, ::4]).max()) + float(np.abs(gust).max())
     if typical:
         dx, dy = (flow * 1.3 * fields.ARROW_SPACING / (typical + 0.6 * np.hypot(*flow.T))[:, None]).T
-        line = pen(faded(colour, 0.55))
-        line.setCosmetic(stage.scale < 1.6)
-        stage.painter.setPen(line)
-        stage.painter.drawPath(fields.arrows(x.ravel(), y.ravel(), *((dx, -dy) if frame.planar else (0 * dx, -dx))))
+        arrows = fields.arrows(x.ravel(), y.ravel(), *((dx, -dy) if frame.planar else (0 * dx, -dx)))
+        stage.trace(arrows, pen(faded(colour, 0.55)))
 
 
 def draw_wind(stage: Stage) -> None:

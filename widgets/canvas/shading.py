@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.results import Movie
-from lab.experiments.steer.solution import Solution
+from lab.diffusion.solution import Solution
+from lab.movie import Movie
 from solvers.grid.march import slice_at
 from solvers.jit import Array
 from widgets import numerals

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
-from PySide6.QtGui import QImage, QPainter, QRegion
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QRegion
 
 from solvers.jit import Array
 from solvers.raster.plate import Plate, lay_over
@@ -15,6 +16,7 @@ from widgets.drawing import Style, image_of
 from widgets.moment import Moment
 
 Kept = TypeVar("Kept")
+MOST_PIXELS = 4_000_000
 _FORMATS = (QImage.Format.Format_RGB32, QImage.Format.Format_ARGB32_Premultiplied)
 
 
@@ -55,6 +57,13 @@ class Stage:
         """The scale for an image of the plot that, when hurried, should have about this many pixels at most."""
         area = self.viewport.box[2] * self.viewport.box[3]
         return min(self.scale, (pixels / area) ** 0.5) if self.hurried else self.scale
+
+    def trace(self, path: QPainterPath, line: QPen) -> None:
+        """Draw many thin lines. Where it looks the same they are one device pixel wide, which is many times faster."""
+        line.setCosmetic(line.widthF() * self.scale < 1.6)
+        self.painter.setPen(line)
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.drawPath(path)
 
     @contextmanager
     def plate(self, shape: tuple[int, ...]) -> Iterator[Plate]:

@@ -9,8 +9,8 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
-from lab.scene.edits import keys_of, read_key, table_in
 from lab.scene.formula import naming_fault
+from lab.scene.keys import keys_of, read_key, table_in
 from lab.scene.text import plain
 from widgets.editor.drafts import Drafts, is_within
 from widgets.editor.inputs import Choices, input_for

@@ -6,8 +6,8 @@ from pydantic import BaseModel
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListView, QWidget
 
-from lab.scene.edits import read_key
 from lab.scene.formula import naming_fault
+from lab.scene.keys import read_key
 from widgets.editor.drafts import Drafts
 from widgets.editor.form import Form, Part, column_of, fault_label, show_faults
 from widgets.editor.starters import starter, summary

@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QToolButton, QWidget
 
-from lab.scene.edits import keys_of, table_in
-from lab.scene.model import Scene, Step
+from lab.scene.keys import keys_of, table_in
+from lab.scene.model import Scene
+from lab.scene.showing import Step
 from widgets.editor.drafts import Drafts, is_within
 from widgets.editor.form import Form, OptionalForm, Part, column_of, fault_label
 from widgets.editor.lists import ListEditor
@@ -16,31 +17,9 @@ from widgets.shell.replay import Replay
 from widgets.shell.session import Session
 from widgets.theme import font
 
-FIRST = (
-    "picture",
-    "grid",
-    "lottery",
-    "evidence",
-    "wind",
-    "cue",
-    "game",
-    "vehicle",
-    "mppi",
-    "cures",
-    "option",
-    "guidance",
-    "component",
-    "cost",
-    "channel",
-    "parameters",
-    "world",
-    "start",
-    "target",
-    "mix",
-    "end",
-    "risk",
-)
-"""These sections come first, and are open."""
+USUAL = ("cost", "channel", "parameters", "world", "start", "target", "mix", "end", "risk")
+FOLDED = ("shove", "sampling", "view", "try", "paint")
+"""An experiment's own tables come first, then the usual ones, and last these, which start folded away."""
 
 
 class Page(QScrollArea):
@@ -87,7 +66,7 @@ class Section(Part):
         self.heading = QToolButton()
         self.heading.setObjectName("heading")
         self.heading.setCheckable(True)
-        self.heading.setChecked(keys[0] in FIRST)
+        self.heading.setChecked(keys[0] not in (*FOLDED, "format"))
         self.heading.setFont(font(12, bold=True))
         self.heading.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.heading.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -108,7 +87,7 @@ class ScenePage(Page):
         super().__init__(session, "Scene editor")
         drafts, fields = self.drafts, {key: Scene.model_fields[name] for key, name in keys_of(Scene).items()}
         self.sections: dict[str, Section] = {}
-        for key in dict.fromkeys([*FIRST, *fields]):
+        for key in dict.fromkeys(["picture", *(key for key in fields if key not in USUAL + FOLDED), *USUAL, *FOLDED]):
             field = fields[key]
             if key == "tour" or not (table := table_in(field.annotation)):
                 continue

@@ -6,8 +6,9 @@ from pydantic import BaseModel
 
 from lab.scene.extras import Component
 from lab.scene.marks import REGIONS, Stroke
-from lab.scene.model import Parameter, Scene, Step, Suggestion
+from lab.scene.model import Parameter, Scene
 from lab.scene.planning import Shove
+from lab.scene.showing import Step, Suggestion
 from lab.scene.text import setting_text
 from widgets.canvas.brushes import BRUSHES, brush_of
 from widgets.numerals import number

@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from lab.errors import InputError
-from lab.scene.model import Suggestion
+from lab.scene.showing import Suggestion
 from lab.scene.text import parse_setting
 from widgets.panels.column import switch_panel
 from widgets.shell.controls import action, button, label, push_button
@@ -82,9 +82,9 @@ class About(QFrame):
         session.scene_changed.connect(self._follow_scene)
 
     def _follow_scene(self) -> None:
-        scene = self._session.scene
+        scene, invitation = self._session.scene, self._session.view.invitation
         self.setVisible("about" in scene.view.panels)
-        self.text.setText(scene.about or f"{self._session.view.invitation}.")
+        self.text.setText(scene.about or (f"{invitation}." if invitation else ""))
         if scene.suggestions == self._suggestions:
             return
         self._suggestions = scene.suggestions

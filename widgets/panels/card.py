@@ -1,7 +1,7 @@
 """A card is what a panel says: a title, plots, rows of figures and a note. This draws them all."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -18,7 +18,7 @@ from widgets.drawing import (
     write_paragraph,
 )
 from widgets.moment import Moment
-from widgets.panels.plot import Plot, draw_plot
+from widgets.panels.plot import Plot, Series, draw_plot
 from widgets.theme import Theme, faded
 
 PADDING, HEADER, ROW, PLOT_GAP = 12, 34, 18, 14
@@ -76,8 +76,9 @@ class Panel:
     title: str
     help: str
     make: Callable[[Moment], Card]
-    reads: tuple[str, ...]
-    rows: int
+    _: KW_ONLY
+    reads: tuple[str, ...] = ()
+    rows: int = 0
     has_plots: bool = True
     follows_time: bool = False
     count: str | None = None
@@ -88,6 +89,10 @@ class Panel:
     @property
     def least_height(self) -> int:
         return HEADER + self.row_height * self.rows + 8 + (LEAST_PLOT_HEIGHT + ROW) * self.has_plots
+
+
+def key_of(series: Sequence[Series]) -> list[Key]:
+    return [(each.label, each.colour, each.style) for each in series]
 
 
 def row_boxes(area: QRectF, panel: Panel, card: Card) -> list[QRectF]:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from lab.scene.edits import read_key
+from lab.scene.keys import read_key
 from lab.scene.text import parse_setting
 from widgets.panels.card import Card, Panel, draw_card, row_boxes
 from widgets.shell.controls import Entry, action, button, push_button

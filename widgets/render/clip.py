@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from lab.diffusion.problem import Problem
 from lab.document import same_answer
 from lab.errors import InputError
 from lab.experiments import experiment_of, finish
-from lab.experiments.ghost import Ghost
 from lab.experiments.results import Result
-from lab.experiments.steer.problem import Problem
-from lab.scene.model import LONGEST_TOUR, Scene
+from lab.ghost import Ghost
+from lab.scene.model import Scene
+from lab.scene.showing import LONGEST_TOUR
 from lab.tour import Cue, Tour
 from lab.work import Helper, Work, awaited
 from solvers.jit import Array, Checkpoint

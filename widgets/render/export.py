@@ -1,19 +1,17 @@
 """Writing any kind of file from a scene. `psilab render` and the Export dialog both come here."""
 
-import os
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtGui import QGuiApplication
 
+from lab.diffusion.problem import Problem
 from lab.errors import InputError
 from lab.experiments import finish, report
-from lab.experiments.ghost import Ghost
 from lab.experiments.results import Result
-from lab.experiments.steer.problem import Problem
 from lab.files.atomic import replacing
+from lab.ghost import Ghost
 from lab.scene.edits import build
 from lab.scene.model import Scene
 from lab.tour import Tour
@@ -90,11 +88,3 @@ class Export:
     @property
     def _timed(self) -> Scene:
         return self.scene if self.time is None else build(self.scene, {"view.time": self.time})
-
-
-def start_without_a_screen() -> None:
-    """On Windows the offscreen platform finds no fonts, and the usual one needs no screen."""
-    if os.name != "nt":
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    if not QGuiApplication.instance():
-        QGuiApplication([])

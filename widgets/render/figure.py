@@ -9,7 +9,8 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from lab.errors import InputError
-from lab.scene.edits import Changes, build, read_key
+from lab.scene.edits import Changes, build
+from lab.scene.keys import read_key
 from lab.scene.model import Scene
 from widgets.canvas import viewport
 from widgets.canvas.picture import Picture

@@ -1,19 +1,22 @@
-"""Starting Qt, and the window in it."""
+"""The application, and the window in it."""
 
+import logging
 import signal
 import sys
+import traceback
+from types import TracebackType
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from lab.document import Document
 from widgets.icons import icon
-from widgets.shell.display import check_display
 from widgets.shell.window import Window
 from widgets.theme import DARK, TYPE, font
 
 SWITCH_INTERVAL = 0.0003
 """How long the window may have to wait for the interpreter while a worker has it. Python's default is 5 ms."""
+_reported: set[str] = set()
 
 
 def prepare(application: QApplication) -> None:
@@ -24,10 +27,18 @@ def prepare(application: QApplication) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
 
 
+def _report(kind: type[BaseException], fault: BaseException, trace: TracebackType | None) -> None:
+    """The window shows what is logged. A fault in drawing may come with every frame, and is told once."""
+    if (place := "".join(traceback.format_tb(trace)[-1:])) not in _reported:
+        _reported.add(place)
+        logging.getLogger(__name__).error("Something failed, and the scene is unharmed", exc_info=fault)
+
+
 def launch(documents: list[Document], present: bool, size: tuple[int, int] | None) -> int:
-    check_display()
-    application = QApplication(sys.argv[:1])
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
     prepare(application)
+    sys.excepthook = _report
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = Window(documents, QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "psilab", "psilab"))
     window.show()

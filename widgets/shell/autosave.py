@@ -1,5 +1,6 @@
 """Keeping unsaved work on disk as it is done, and offering back what a killed psilab left."""
 
+import logging
 import shutil
 import uuid
 from contextlib import suppress
@@ -38,8 +39,8 @@ class Autosave(QFrame):
         library.changed.connect(self._write)
 
         found = {path: recover(path) for folder in self._abandoned for path in sorted(folder.glob("[!.]*.jsonl"))}
-        self._unreadable = {path.parent for path, document in found.items() if document is None}
-        self.offered = [document for document in found.values() if document and document.modified]
+        self._uncopied = {path.parent for path, (_, whole) in found.items() if not (whole or _set_aside(path))}
+        self.offered = [document for document, _ in found.values() if document and document.modified]
         self.setObjectName("offer")
         words = label(f"Unsaved work was found: {', '.join(map(_name, self.offered))}", "figure")
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -107,14 +108,24 @@ class Autosave(QFrame):
         self._put_off()
 
     def _clear_abandoned(self) -> None:
-        """A journal that cannot be read, perhaps from a newer psilab, is left where it is."""
         for folder, lock in self._abandoned.items():
             lock.unlock()
-            if folder not in self._unreadable:
+            if folder not in self._uncopied:
                 with suppress(OSError):
                     shutil.rmtree(folder)
         self._abandoned, self.offered = {}, []
         self.hide()
+
+
+def _set_aside(journal: Path) -> bool:
+    """Keep a copy of one that is damaged, or from a newer psilab, and say whether that could be done."""
+    copy = journal.parent.with_name(f"{journal.parent.name}-{journal.name}")
+    try:
+        kept = Path(shutil.copyfile(journal, copy))
+    except OSError:
+        kept = journal
+    logging.getLogger(__name__).warning(f"Some unsaved work could not be read. It is kept in {kept}")
+    return kept == copy
 
 
 def _name(document: Document) -> str:

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from lab.document import same_answer
 from lab.experiments import finish
-from lab.experiments.ghost import Ghost
 from lab.experiments.results import Result
+from lab.ghost import Ghost
 from lab.scene.model import Scene
 from widgets.shell.backstage import Backstage
 from widgets.shell.controls import action

@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog, QDoubleSpinBox, QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from lab.errors import InputError
-from lab.scene.model import LONGEST_TOUR
+from lab.scene.showing import LONGEST_TOUR
 from widgets.canvas.picture import Picture
 from widgets.editor.inputs import Choice, Choices
 from widgets.render.export import CLIPS, Export

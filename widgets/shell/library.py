@@ -45,7 +45,9 @@ class Library(QObject):
     @property
     def known(self) -> list[Path]:
         """The user's presets that have been opened or saved, the latest first."""
-        return [Path(name) for name in self._settings.value("recent", [], list)]  # type: ignore[attr-defined]
+        names = self._settings.value("recent")
+        listed = names if isinstance(names, list) else [names]  # a list of one is read back bare
+        return [Path(name) for name in listed if isinstance(name, str) and name and "\0" not in name]
 
     @property
     def recent(self) -> list[Path]:

@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from lab.errors import InputError
 from lab.scene.edits import build
-from lab.scene.model import LONGEST_TOUR, Scene
+from lab.scene.model import Scene
+from lab.scene.showing import LONGEST_TOUR
 from lab.take import Take
 from widgets.numerals import number
 from widgets.shell.comparison import Comparison

@@ -10,12 +10,12 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from lab import experiments, kernels
+from lab.diffusion.problem import Problem
 from lab.document import Document, same_answer
 from lab.errors import InputError
 from lab.experiments import Parts
-from lab.experiments.ghost import Ghost
 from lab.experiments.results import Result
-from lab.experiments.steer.problem import Problem
+from lab.ghost import Ghost
 from lab.scene.edits import Changes, build
 from lab.scene.model import Scene
 from lab.tour import Cue
@@ -231,7 +231,7 @@ class Session(QObject):
         if not self.ready:
             kernels.prepare(checkpoint)
             self.ready = True
-        self.compiling = kernels.need_compiling(scene)
+        self.compiling = kernels.need_compiling(kernels.group_of(scene))
         kernels.prepare_for(scene, checkpoint)
         self.compiling = False
         steps = experiments.resume(scene, former, time, checkpoint)

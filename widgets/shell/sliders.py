@@ -1,21 +1,19 @@
 """The λ slider, which reprices effort at fixed noise, and the sliders of an experiment and of a scene's parameters."""
 
 import math
-from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
 
-from lab.scene.edits import read_key
+from lab.scene.keys import read_key
 from lab.scene.model import Scene
 from lab.scene.text import parse_value
 from widgets.canvas.brushes import rounded
 from widgets.drawing import elided
-from widgets.editor.inputs import Choice
 from widgets.numerals import number
-from widgets.shell.controls import Entry, LogSlider, Slider, action, button, describe, fix_size, label
+from widgets.shell.controls import Entry, LogSlider, Slider, action, button, fix_size, label
 from widgets.shell.session import Session
-from widgets.views.view import Dial, Picker
+from widgets.views.view import Dial
 
 REACH = 1000
 """The λ slider runs from this many times below the opened scene's λ to as many above."""
@@ -166,36 +164,3 @@ class DialBars(QWidget):
         self.setVisible(bool(self.bars))
         for bar in self.bars.values():
             bar.refresh()
-
-
-class Pickers(QWidget):
-    """The experiment's menus."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self._pickers: Sequence[Picker] = ()
-        self.menus: dict[str, Choice] = {}
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(6, 2, 0, 0)
-        session.scene_changed.connect(self._follow_scene)
-
-    def _follow_scene(self) -> None:
-        if self._pickers is not self._session.view.pickers:
-            self._pickers = self._session.view.pickers
-            for old in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
-                old.hide()
-                old.deleteLater()
-            self.menus = {picker.key: self._add(picker) for picker in self._pickers}
-        self.setVisible(bool(self.menus))
-        for key, menu in self.menus.items():
-            menu.show_value(read_key(self._session.scene, key))
-
-    def _add(self, picker: Picker) -> Choice:
-        made = Choice(dict(picker.choices))
-        describe(made.menu, picker.label, picker.help)
-        made.menu.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        made.edited.connect(lambda: self._session.edit({picker.key: made.value()}))
-        self._row.addWidget(label(picker.label, "figure"))
-        self._row.addWidget(made, 1)
-        return made

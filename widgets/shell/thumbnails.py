@@ -11,9 +11,9 @@ from PySide6.QtCore import QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from lab import experiments, kernels
+from lab.diffusion.problem import Problem
 from lab.document import Document
 from lab.experiments import experiment_of
-from lab.experiments.steer.problem import Problem
 from lab.files.preset_file import read_preset
 from lab.scene.edits import build
 from lab.scene.model import Scene

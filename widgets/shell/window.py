@@ -1,5 +1,6 @@
 """The window: sidebar, canvas with its bars, and panels."""
 
+import logging
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, QSize, Qt, QTimer
@@ -12,27 +13,29 @@ from widgets.canvas.canvas import Canvas
 from widgets.panels.column import PanelColumn
 from widgets.shell.autosave import Autosave
 from widgets.shell.comparison import Comparison
-from widgets.shell.controls import action, button, label, restyle
+from widgets.shell.controls import action, button
 from widgets.shell.deck import Deck
 from widgets.shell.exports import Exports
 from widgets.shell.guide import Guide
 from widgets.shell.library import Library
 from widgets.shell.menus import build_menus
+from widgets.shell.messages import MessageLine
+from widgets.shell.pickers import Pickers
 from widgets.shell.playback import Playback
 from widgets.shell.presentation import Presentation
 from widgets.shell.recorder import Recorder
 from widgets.shell.replay import Replay
 from widgets.shell.session import Session
 from widgets.shell.sidebar import SCENES, TOUR, Sidebar
-from widgets.shell.sliders import DialBars, LambdaBar, Pickers
+from widgets.shell.sliders import DialBars, LambdaBar
+from widgets.shell.style import palette, style_sheet
 from widgets.shell.toolbox import Toolbox
 from widgets.shell.tour_bar import TourBar
 from widgets.shell.transport import Transport
 from widgets.sweep.command import Sweeps
-from widgets.theme import DARK, THEMES, palette, style_sheet
+from widgets.theme import DARK, THEMES
 
 GAP = 8
-MESSAGE_SECONDS = 10
 Key = QKeySequence.StandardKey
 
 
@@ -41,7 +44,8 @@ class Window(QMainWindow):
 
     def __init__(self, documents: list[Document], settings: QSettings) -> None:
         super().__init__()
-        self._settings = settings
+        self._settings, self.message = settings, MessageLine()
+        _check(settings)
         self.session = session = Session(documents[0], self)
         self.playback = playback = Playback(self)
         playback.moved.connect(lambda: self.session.follow_clock(playback.time))
@@ -62,7 +66,6 @@ class Window(QMainWindow):
         self.sidebar, self.panels = Sidebar(session, library, self.replay), PanelColumn(session, playback)
         self.deck = Deck(session, library) if len(documents) > 1 else self.sidebar.browser
         self.guide = Guide(session, library, settings)
-        self.message = label(role="fault")
         self._view_time = session.scene.view.time
 
         self.undo = action(self, "&Undo", lambda: session.change(session.document.undo), [Key.Undo])
@@ -77,10 +80,8 @@ class Window(QMainWindow):
         build_menus(self)
         self.setAcceptDrops(True)
 
-        self._message_timer = QTimer(self, singleShot=True, interval=1000 * MESSAGE_SECONDS)
-        self._message_timer.timeout.connect(self.message.hide)
-        session.refused.connect(lambda words: self._say(words, "fault"))
-        session.noted.connect(lambda words: self._say(words, "muted"))
+        session.refused.connect(self.message.complain)
+        session.noted.connect(self.message.note)
         session.scene_changed.connect(self._follow_scene)
         session.opened.connect(self._start_playing)
         session.result_changed.connect(self._follow_result)
@@ -114,6 +115,7 @@ class Window(QMainWindow):
         self.playback.hold("closed", True)
         self.session.close()
         self.autosave.finish()
+        self.message.stop_listening()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange:
@@ -147,8 +149,6 @@ class Window(QMainWindow):
         self._extras = [fold, *history, *viewing, record, sweep, self.menuBar(), *self.lambda_bar.extras]
         self._extras += [*self.transport.extras, *self.tour_bar.extras]
         self.sidebar.offer(self.guide.switch)
-        self.message.setWordWrap(True)
-        self.message.hide()
         stage = QFrame()
         stage.setObjectName("card")
         middle = QVBoxLayout(stage)
@@ -197,12 +197,6 @@ class Window(QMainWindow):
         self.playback.hold("nothing to play", not (session.result.plays and session.scene.kind.timed))
         self.playback.rests_from = session.result.rests_from
 
-    def _say(self, words: str, role: str) -> None:
-        restyle(self.message, "role", role)
-        self.message.setText(words)
-        self.message.show()
-        self._message_timer.start()
-
     def _follow_scene(self) -> None:
         document = self.session.document
         scene = document.scene
@@ -220,6 +214,14 @@ class Window(QMainWindow):
         self._settings.setValue("theme", self.session.theme.name)
         QApplication.setPalette(palette(self.session.theme))
         self.setStyleSheet(style_sheet(self.session.theme, self.session.scale))
+
+
+def _check(settings: QSettings) -> None:
+    settings.allKeys()  # which reads the whole file
+    if settings.status() == QSettings.Status.FormatError:
+        logging.getLogger(__name__).warning(f"{settings.fileName()} was damaged, so some settings are as new.")
+    elif not settings.isWritable():
+        logging.getLogger(__name__).warning(f"{settings.fileName()} cannot be written, so settings will not be kept.")
 
 
 def _row(stretching: QWidget, *widgets: QWidget) -> QHBoxLayout:

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from lab.estimate import Estimate
 from lab.experiments.bridge.run import Result
-from lab.experiments.steer.crowds import Estimate
+from solvers.jit import Array
+from widgets.drawing import Style
 from widgets.moment import Moment
 from widgets.numerals import number
 from widgets.panels.card import Card, Panel, Row
@@ -26,14 +28,14 @@ def iterations(moment: Moment) -> Card:
         Plot(Axis("iteration", 0, 1.15 * max(count, 8)), Axis("error of the ends", 1e-8, 3, logarithmic=True), [errors])
     ]
     if exact:
-        wanted, ends = fit.ends[1].sum(axis=0), []
-        for label, mass, colour, style in (
-            ("reached", exact.marginals[0][-1], theme.steered, "fill"),
-            ("wanted", wanted, theme.terminal, "dashed"),
-        ):
+
+        def law(label: str, mass: Array, colour: str, style: Style) -> Series:
             xs = frame.restore(0, (np.arange(len(mass)) + 0.5) * frame.width / len(mass))
-            ends.append(Series(label, xs, mass * len(mass) / (frame.width * frame.length), colour, style))  # type: ignore[arg-type]
-        plots.append(fitted("x", "the end", ends, ticks=False, zero=True))
+            return Series(label, xs, mass * len(mass) / (frame.width * frame.length), colour, style)
+
+        reached = law("reached", exact.marginals[0][-1], theme.steered, "fill")
+        wanted = law("wanted", fit.ends[1].sum(axis=0), theme.terminal, "dashed")
+        plots.append(fitted("x", "the end", [reached, wanted], ticks=False, zero=True))
     rows = [Row(f"Error after {count:,} iteration{'s' * (count != 1)}", number(fit.marginal_error, 2))]
     return Card(rows, plots, [("reached", theme.steered, "fill"), ("wanted", theme.terminal, "dashed")])
 
@@ -47,7 +49,10 @@ def coupling(moment: Moment) -> Card:
     rows = [
         Row("Covariance of x", figure(fit.covariance), theme.exact, "line"),
         Row(
-            "In the crowd", figure(Estimate.of((starts - starts.mean()) * (ends - ends.mean()))), theme.steered, "dots"
+            "In the crowd",
+            figure(Estimate.of((starts - starts.mean()) * (ends - ends.mean()))),
+            theme.steered,
+            "dots",
         ),
     ]
     rows += [] if fit.exact is None else [Row("Closed form", number(fit.exact, 5))]
@@ -57,28 +62,32 @@ def coupling(moment: Moment) -> Card:
 
 
 VIEW = View(
-    (
+    equations=(
         r"p(\text{path}) = f(X_0)\;p_0(\text{path})\;g(X_1)",
         r"f \leftarrow \rho_0 / \mathrm{E}[g] \qquad g \leftarrow \rho_1 / \mathrm{E}^{*}[f]",
     ),
-    condition.VIEW.shadings,
-    {name: steer.LAYERS[name] for name in ("arrows", "cost", "passive", "steered")},
-    {
+    shadings=condition.VIEW.shadings,
+    layers={name: steer.LAYERS[name] for name in ("arrows", "cost", "passive", "steered")},
+    panels={
         "iterations": Panel(
-            "Iterations", "How far the end is from the one that is wanted, in L1.", iterations, ("fit", "density"), 1
+            "Iterations",
+            "How far the end is from the one that is wanted, in L1.",
+            iterations,
+            reads=("fit", "density"),
+            rows=1,
         ),
         "coupling": Panel(
             "Who goes where",
             "Each path's end against its start. With no noise this is a curve.",
             coupling,
-            ("fit", "crowds"),
-            3,
+            reads=("fit", "crowds"),
+            rows=3,
         ),
     },
-    ("end", "start", "wall", "penalty"),
-    "Paint where the crowd starts, or where it must end",
-    condition.readout,
-    (
+    brushes=("end", "start", "wall", "penalty"),
+    invitation="Paint where the crowd starts, or where it must end",
+    readout=condition.readout,
+    dials=(
         NOISE,
         condition.END_SPREAD,
         Dial("end.iterations", "iterations", "Stop after this many", lambda *_: (0, 21), whole=True, opens_at_top=True),

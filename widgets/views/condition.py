@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from lab.diffusion.ends import end_of
 from lab.experiments.condition import Result
-from lab.experiments.ends import end_of
 from lab.scene.fields import Field
 from solvers.jit import Array
 from solvers.paths.clock import TIMES
@@ -93,21 +93,21 @@ END_SPREAD = Dial(
 )
 
 VIEW = View(
-    (r"\partial_t h + Lh = 0", r"dX = (b + 2T\,\nabla\log h)\,dt + \sqrt{2T}\,dW"),
-    {
+    equations=(r"\partial_t h + Lh = 0", r"dX = (b + 2T\,\nabla\log h)\,dt + \sqrt{2T}\,dW"),
+    shadings={
         "value": replace(steer.SHADINGS["desirability"], label="h", help="Shade by the chance of the event ahead"),
         "density": replace(steer.SHADINGS["density"], make=quiet_density),
     },
-    {name: steer.LAYERS[name] for name in ("arrows", "cost", "passive", "steered", "kept")},
-    {
+    layers={name: steer.LAYERS[name] for name in ("arrows", "cost", "passive", "steered", "kept")},
+    panels={
         "same-law": steer.SAME_LAW,
         "variance": Panel(
-            "Spread", "The variance of x through time.", variance, ("density", "midway", "crowds", "kept"), 2
+            "Spread", "The variance of x through time.", variance, reads=("density", "midway", "crowds", "kept"), rows=2
         ),
     },
-    ("end", "wall", "start"),
-    "Drag the pin, or paint where paths must end",
-    readout,
-    (NOISE, END_SPREAD),
+    brushes=("end", "wall", "start"),
+    invitation="Drag the pin, or paint where paths must end",
+    readout=readout,
+    dials=(NOISE, END_SPREAD),
     strip=end_strip,
 )

@@ -5,8 +5,7 @@ from functools import partial
 import numpy as np
 
 from lab.experiments.cures.run import Result
-from lab.experiments.results import Figure
-from lab.experiments.weighing import MISSED, NONE_THROUGH, TOO_FEW
+from lab.weighing import MISSED, NONE_THROUGH, TOO_FEW
 from solvers.jit import Array
 from widgets.canvas import crowds, hover
 from widgets.canvas.stage import Layer, Stage
@@ -80,46 +79,59 @@ def ledger(moment: Moment) -> Card:
         switched = [*(each for each in layers if each != name), *[name] * (name not in layers)]
         label, words = f"{name}, {percent(entry.ess_fraction)}", f"{SIGNS.get(entry.doubt, '')} {figure(entry.value)}"
         rows.append(Row(label, words, colour, LOOKS[name][1], {"view.layers": switched}, name in layers))
-    exact = figure(Figure(solution.value, solution.error) if solution else None)
+    exact = figure(solution.estimate if solution else None)
     doubts = {entries[-1].doubt for entries in result.race.values()}
     warnings = [Row(f"{sign} Do not trust: {doubt}", "") for doubt, sign in SIGNS.items() if doubt in doubts]
     return Card([*rows, Row("V, from the grid", exact, moment.theme.text), *[*warnings, Row("", ""), Row("", "")][:2]])
 
 
 VIEW = View(
-    (
+    equations=(
         r"V = -\lambda\log \mathrm{E}_u\left[e^{-S/\lambda}\,w\right]",
         r"\log w = -\frac{1}{2T}\int u\cdot d\xi + \frac{|u|^2}{2}\,dt",
     ),
-    {name: steer.SHADINGS[name] for name in ("value", "cost")},
-    {
+    shadings={name: steer.SHADINGS[name] for name in ("value", "cost")},
+    layers={
         "cost": steer.LAYERS["cost"],
         **{
-            name: Layer(name, tip, colour, style, partial(draw_paths, name), ("race",))
+            name: Layer(name, tip, colour, style, partial(draw_paths, name), reads=("race",))
             for name, (colour, style, tip) in LOOKS.items()
         },
     },
-    {
-        "race": Panel("The race", "How far each estimate is from V, as the budget grows.", race, ("answer", "race"), 0),
+    panels={
+        "race": Panel(
+            "The race",
+            "How far each estimate is from V, as the budget grows.",
+            race,
+            reads=("answer", "race"),
+        ),
         "weights": Panel(
             "Weights",
             "The share of the weight that the heaviest paths hold. A curve that rises early rests on few.",
             weights,
-            ("race",),
-            0,
+            reads=("race",),
         ),
         "ledger": Panel(
             "Estimates of V, with ESS",
             "A sign marks an error bar that cannot be trusted. Choose an estimate to see its paths.",
             ledger,
-            ("answer", "race"),
-            8,
-            False,
+            reads=("answer", "race"),
+            rows=8,
+            has_plots=False,
             row_height=19,
         ),
     },
-    ("penalty", "reward", "wall", "terminal"),
-    "Paint a cost, and the race starts again",
-    hover.of_control,
-    (Dial("cures.budget", "budget", "The steps that each may simulate", lambda *_: (200_000, 10**8), True, True),),
+    brushes=("penalty", "reward", "wall", "terminal"),
+    invitation="Paint a cost, and the race starts again",
+    readout=hover.of_control,
+    dials=(
+        Dial(
+            "cures.budget",
+            "budget",
+            "The steps that each may simulate",
+            lambda *_: (200_000, 10**8),
+            logarithmic=True,
+            whole=True,
+        ),
+    ),
 )

@@ -3,8 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
+from lab.estimate import Estimate
 from lab.experiments.duality import Pairing
-from lab.experiments.results import Figure, Movie
+from lab.movie import Movie
 from widgets.canvas import fields, hover, shading
 from widgets.canvas.shading import Shade, Shading
 from widgets.canvas.stage import Layer, Memory, Stage
@@ -96,7 +97,7 @@ def overlap(moment: Moment) -> Card:
 
 def ledger(moment: Moment) -> Card:
     result, theme = moment.result, moment.theme
-    exact = result.answer and Figure(float(result.answer.overlaps[0]), result.answer.error)
+    exact = result.answer and Estimate(float(result.answer.overlaps[0]), result.answer.error)
     return Card(
         [
             Row("Expected payoff", figure(exact), theme.exact, "line"),
@@ -111,12 +112,12 @@ def readout(moment: Moment, a: float, b: float) -> list[str]:
 
 
 VIEW = View(
-    (r"\partial_t\rho = L^{*}\rho \qquad \partial_t u + Lu = 0", r"\frac{d}{dt}\,\langle\rho, u\rangle = 0"),
-    {
+    equations=(r"\partial_t\rho = L^{*}\rho \qquad \partial_t u + Lu = 0", r"\frac{d}{dt}\,\langle\rho, u\rangle = 0"),
+    shadings={
         "value": Shading("expectation", "Shade by the payoff to be expected from each place and time", expectation),
         "density": Shading("density", "Shade by the density", density),
     },
-    {
+    layers={
         "profiles": Layer(
             "density and expectation",
             "The density and the expectation at the time on show",
@@ -127,27 +128,27 @@ VIEW = View(
         "cost": steer.LAYERS["cost"],
         "passive": steer.LAYERS["passive"],
     },
-    {
+    panels={
         "overlap": Panel(
             "Overlap",
             "The product of the two changes shape, and keeps its area.",
             overlap,
-            ("answer",),
-            2,
+            reads=("answer",),
+            rows=2,
             follows_time=True,
         ),
         "ledger": Panel(
             "Ledger",
             "The overlap is the expected payoff, which particles check.",
             ledger,
-            ("answer", "sampled"),
-            2,
-            False,
+            reads=("answer", "sampled"),
+            rows=2,
+            has_plots=False,
         ),
     },
-    ("payoff", "hill", "wall", "start"),
-    "Draw a payoff on the strip at the right",
-    readout,
-    (NOISE,),
+    brushes=("payoff", "hill", "wall", "start"),
+    invitation="Draw a payoff on the strip at the right",
+    readout=readout,
+    dials=(NOISE,),
     strip=payoff_strip,
 )

@@ -12,7 +12,7 @@ from widgets.canvas.stage import Layer, Memory, Stage
 from widgets.canvas.strip import Strip
 from widgets.moment import Moment
 from widgets.numerals import number
-from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Axis, Mark, Plot, Series
 from widgets.views import steer
 from widgets.views.figures import along_x, figure, fitted, histogram
@@ -69,7 +69,7 @@ def exits(moment: Moment) -> Card:
     ):
         series = [Series("exact", *along_x(moment, field), theme.exact, "line")]
         if sampled and moment.problem.origin.is_point:
-            series.append(Series("particles", np.array([start]), np.array([sampled.mean]), theme.text, "dots"))
+            series.append(Series("particles", np.array([start]), np.array([sampled.value]), theme.text, "dots"))
         plots.append(fitted("x", name, series, zero=True))
     if left and np.isfinite(left.times).any():
         mean = [Mark("mean", answer.time.value, theme.exact)]
@@ -85,11 +85,9 @@ def arrhenius(moment: Moment) -> Card:
     if not (found and result.answer and np.isfinite(found.times).all() and found.times.min() > 0):
         return Card(note="This needs a potential, and a way out of it." if result.noise else "")
     series = [Series("exact", 1 / found.noises, found.times, theme.exact, "line")]
-    key: list[Key] = [("exact", theme.exact, "line"), ("particles", theme.text, "dots")]
     rows = []
     if barrier := found.barrier:
         series.append(Series("Kramers", 1 / found.noises, barrier.time_at(found.noises), theme.terminal, "dashed"))
-        key.insert(1, ("Kramers", theme.terminal, "dashed"))
         rows = [
             Row("Barrier", f"{number(barrier.height / noise)} T"),
             Row("Kramers’ formula", number(float(barrier.time_at(noise)), 4)),
@@ -97,7 +95,7 @@ def arrhenius(moment: Moment) -> Card:
     series.append(Series("particles", 1 / found.noises, found.sampled, theme.text, "dots"))
     up = Axis("mean wait", float(found.times.min()) / 5, float(found.times.max()) * 3, logarithmic=True)
     here = Mark("", 1 / noise, theme.text, result.answer.time.value)
-    return Card(rows, [Plot(Axis("1/T", 0, 1.05 / found.noises.min()), up, series, [here])], key)
+    return Card(rows, [Plot(Axis("1/T", 0, 1.05 / found.noises.min()), up, series, [here])], key_of(series))
 
 
 def ledger(moment: Moment) -> Card:
@@ -122,12 +120,12 @@ def readout(moment: Moment, a: float, b: float) -> list[str]:
 
 
 VIEW = View(
-    (r"Lh = 0, \quad h = 1 \;\text{at the goal}", r"L\tau = -1, \quad L = b\cdot\nabla + T\Delta"),
-    {
+    equations=(r"Lh = 0, \quad h = 1 \;\text{at the goal}", r"L\tau = -1, \quad L = b\cdot\nabla + T\Delta"),
+    shadings={
         "value": Shading("chance", "Shade by the chance of reaching the goal before ruin", chance),
         "time": Shading("wait", "Shade by the mean time until either", wait),
     },
-    {
+    layers={
         "contours": Layer("contours", "Lines of equal shade", "exact", "line", draw_contours),
         "cost": steer.LAYERS["cost"],
         "passive": steer.LAYERS["passive"],
@@ -137,36 +135,35 @@ VIEW = View(
             "steered",
             "dots",
             draw_winners,
-            ("crowds", "won"),
+            reads=("crowds", "won"),
         ),
     },
-    {
+    panels={
         "exits": Panel(
             "Exits",
             "Both answers along x through the start, and the particles' waits.",
             exits,
-            ("answer", "departures"),
-            0,
+            reads=("answer", "departures"),
         ),
         "arrhenius": Panel(
             "Arrhenius plot",
             "The mean wait against 1/T, on a log scale.",
             arrhenius,
-            ("answer", "arrhenius", "noise"),
-            2,
+            reads=("answer", "arrhenius", "noise"),
+            rows=2,
         ),
         "ledger": Panel(
             "Ledger",
             "The grid's answers, beside those of particles.",
             ledger,
-            ("answer", "departures", "noise"),
-            4,
-            False,
+            reads=("answer", "departures", "noise"),
+            rows=4,
+            has_plots=False,
         ),
     },
-    ("goal", "ruin", "hill", "start"),
-    "Paint more goal, or ruin, or drag the start",
-    readout,
-    (NOISE,),
+    brushes=("goal", "ruin", "hill", "start"),
+    invitation="Paint more goal, or ruin, or drag the start",
+    readout=readout,
+    dials=(NOISE,),
     strip=strip,
 )

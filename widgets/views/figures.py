@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lab.experiments.results import Figure, Movie
-from lab.experiments.steer.crowds import Estimate
+from lab.estimate import Estimate
+from lab.movie import Movie
 from solvers.jit import Array
 from widgets.moment import Moment
 from widgets.numerals import number, with_error
@@ -14,10 +14,10 @@ from widgets.panels.plot import Axis, Mark, Plot, Series
 POINTS = 160
 
 
-def figure(found: Figure | Estimate | None) -> str:
+def figure(found: Estimate | None) -> str:
     if found is None:
         return "–"
-    value, error = found if isinstance(found, Figure) else (found.mean, found.error)
+    value, error = found
     if not np.isfinite(value):
         return "–" if np.isnan(value) else "∞"
     if error is not None and error < 1e-12 * abs(value):

@@ -10,7 +10,7 @@ from widgets.canvas.stage import Stage
 from widgets.drawing import pen, polyline, write
 from widgets.moment import Moment
 from widgets.numerals import number
-from widgets.panels.card import Card, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Axis, Plot, Series, bars
 from widgets.theme import faded
 from widgets.views.figures import fitted
@@ -93,7 +93,7 @@ def coins(moment: Moment) -> Card:
     series = [bars("q", np.array([1 - seen.q, seen.q]), theme.steered, "fill")]
     series += [bars("posterior", np.array([1 - seen.posterior, seen.posterior]), theme.exact, "outline")]
     plot = Plot(Axis("", -0.6, 1.6, named=[(0, "z = 0"), (1, "z = 1")]), Axis("chance", 0, 1.02), series)
-    return Card((), [plot], [(each.label, each.colour, each.style) for each in series])
+    return Card((), [plot], key_of(series))
 
 
 def ledger(moment: Moment) -> Card:
@@ -113,15 +113,24 @@ def ledger(moment: Moment) -> Card:
 
 
 VIEW = View(
-    (r"F(q) = -\mathbb{E}_q \log p(z, x) - \lambda H(q)", r"F = -\log p(x) + \text{KL}(q \,\|\, p(z|x))"),
-    {},
-    {},
-    {
-        "section": Panel("Guess and posterior", "The two laws of the hidden coin.", coins, ("answer",), 0),
-        "ledger": Panel("Ledger", "At λ = 1, the least free energy is −log evidence.", ledger, ("answer",), 5, False),
+    equations=(r"F(q) = -\mathbb{E}_q \log p(z, x) - \lambda H(q)", r"F = -\log p(x) + \text{KL}(q \,\|\, p(z|x))"),
+    panels={
+        "section": Panel(
+            "Guess and posterior",
+            "The two laws of the hidden coin.",
+            coins,
+            reads=("answer",),
+        ),
+        "ledger": Panel(
+            "Ledger",
+            "At λ = 1, the least free energy is −log evidence.",
+            ledger,
+            reads=("answer",),
+            rows=5,
+            has_plots=False,
+        ),
     },
-    (),
-    "Drag q along the curve",
+    invitation="Drag q along the curve",
     dials=(
         Dial("evidence.q", "q", "The guess at the posterior", lambda *_: (0, 1)),
         Dial("evidence.posterior", "posterior", "p(z = 1 | what was seen)", lambda *_: (0.01, 0.99)),

@@ -15,7 +15,7 @@ from widgets.canvas.stage import Stage
 from widgets.drawing import draw_swatch, elided, fill_rounded, pen, write
 from widgets.moment import Moment
 from widgets.numerals import number
-from widgets.panels.card import Card, Panel, Row
+from widgets.panels.card import Card, Key, Panel, Row, key_of
 from widgets.panels.plot import Axis, Mark, Plot, Series
 from widgets.views.figures import fitted
 from widgets.views.view import Dial, View
@@ -93,7 +93,7 @@ def draw(stage: Stage) -> None:
     answer: Answer = moment.result.answer
     _draw_table(stage)
     plots = _responses(moment), _branches(moment)
-    keys = [
+    keys: list[Key] = [
         ("row", theme.steered, "line"),
         ("column", theme.exact, "dashed"),
         ("row, other branches", theme.passive, "dashed"),
@@ -104,7 +104,7 @@ def draw(stage: Stage) -> None:
         write(painter, area.left(), area.top() - 36, title, theme.text, 16, bold=True)
         x = area.left()
         for label, colour, style in keys[:count]:
-            draw_swatch(painter, x, area.top() - 14, colour, style)  # type: ignore[arg-type]
+            draw_swatch(painter, x, area.top() - 14, colour, style)
             x += write(painter, x + 19, area.top() - 14, label, theme.muted) + 34
         diagram.draw_large_plot(painter, area, plot, theme)
     for root in range(3):
@@ -144,7 +144,7 @@ def earnings(moment: Moment) -> Card:
     return Card(
         (),
         [replace(plot, x=replace(plot.x, logarithmic=True))],
-        [(each.label, each.colour, each.style) for each in series],
+        key_of(series),
     )
 
 
@@ -165,17 +165,23 @@ def _payoffs(opened: Scene, _: Scene) -> tuple[float, float]:
 
 
 VIEW = View(
-    (r"p(a) \propto \exp(\mathbb{E}\,[\text{payoff}\,|\,a]/\lambda)",),
-    {},
-    {},
-    {
-        "price": Panel("What they earn", "Along the branch that starts from uniform play.", earnings, ("answer",), 0),
+    equations=(r"p(a) \propto \exp(\mathbb{E}\,[\text{payoff}\,|\,a]/\lambda)",),
+    panels={
+        "price": Panel(
+            "What they earn",
+            "Along the branch that starts from uniform play.",
+            earnings,
+            reads=("answer",),
+        ),
         "ledger": Panel(
-            "Equilibrium", "The one on the branch that starts from uniform play.", ledger, ("answer",), 4, False
+            "Equilibrium",
+            "The one on the branch that starts from uniform play.",
+            ledger,
+            reads=("answer",),
+            rows=4,
+            has_plots=False,
         ),
     },
-    (),
-    "",
     dials=tuple(
         Dial(
             f"game.{who}.{i}.{j}",

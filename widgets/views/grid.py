@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainterPath
 
 from lab.experiments.gridworld.cast import samples_of, surrogate_discount
@@ -77,7 +76,7 @@ def _now(moment: Moment, lattice: Lattice, steps: Array, movie: Array) -> Array:
 
 def forward(moment: Moment, memory: Memory) -> Shade | None:
     """Without the ends, since a goal's reward would outshine every path that is still on its way."""
-    if not moment.result.messages:
+    if isinstance(moment.result.messages, str):
         return None
     lattice, steps, logs = moment.result.messages
     return _by_peak(moment, "α", _now(moment, lattice, steps, logs[:, : lattice.process.acting]))
@@ -105,10 +104,7 @@ def draw_policy(stage: Stage) -> None:
         return cells.policy_arrows(stage, lattice.cells, lattice.states.shape, agent.actions_at(step))
 
     line = pen(faded(moment.theme.text, 0.6), 1.5 if cells.cell_size(stage) > 60 else 1)
-    line.setCosmetic(line.widthF() * stage.scale < 1.5)
-    stage.painter.setPen(line)
-    stage.painter.setBrush(Qt.BrushStyle.NoBrush)
-    stage.painter.drawPath(stage.memory.recall("policy", agent, (stage.viewport, step), trace))
+    stage.trace(stage.memory.recall("policy", agent, (stage.viewport, step), trace), line)
 
 
 def draw_believed(stage: Stage) -> None:
@@ -131,6 +127,8 @@ def heading(moment: Moment) -> tuple[str, list[tuple[str, str]]]:
     name, theme = on_show(moment.scene)[moment.pane], moment.theme
     if not (showing := _showing(moment)):
         return TITLES[name], []
+    if moment.scene.view.field == "forward" and isinstance(why := moment.result.messages, str) and why:
+        return TITLES[name], [(why, theme.terminal)]
     promised, achieved = (numerals.number(each) for each in showing.returns[:2])
     return TITLES[name], [(f"promised {promised}", theme.exact), (f"achieved {achieved}", theme.steered)]
 
@@ -165,46 +163,59 @@ def _horizons(opened: Scene, _: Scene) -> tuple[float, float]:
 
 AGENTS = {label: name for name, label in LABELS.items()}
 VIEW = View(
-    (
+    equations=(
         r"V = \lambda \log \text{mean}_a\, e^{Q/\lambda}",
         r"\text{exact: } Q = \lambda \log \mathbb{E}\, e^{(r + V')/\lambda}",
         r"\text{variational: } Q = \mathbb{E}\,[r + V']",
     ),
-    {
+    shadings={
         "value": Shading("V", "Shade by the agent's value", value),
         "desirability": Shading("backward β", "exp(V/λ): the chance that all goes well from here", backward),
-        "forward": Shading("forward α", "The chance of being here, with all well so far", forward, ("messages",)),
+        "forward": Shading("forward α", "The chance of being here, with all well so far", forward, reads=("messages",)),
         "posterior": Shading(
-            "believed", "Where it expects to be. For exact inference this is αβ", marginals("believed"), ("showings",)
+            "believed",
+            "Where it expects to be. For exact inference this is αβ",
+            marginals("believed"),
+            reads=("showings",),
         ),
-        "density": Shading("actual", "Where it is under the true dice", marginals("actual"), ("showings",)),
+        "density": Shading("actual", "Where it is under the true dice", marginals("actual"), reads=("showings",)),
     },
-    {
+    layers={
         "cost": Layer("tiles", "Walls, pits, goals, ice and rewards", "wall", "fill", draw_floor),
-        "arrows": Layer("policy", "Each action, the longer the likelier", "text", "arrow", draw_policy, ("showings",)),
+        "arrows": Layer(
+            "policy", "Each action, the longer the likelier", "text", "arrow", draw_policy, reads=("showings",)
+        ),
         "exact": Layer(
-            "believed crowd", "Under the dice that it believes in", "exact", "dots", draw_believed, ("showings",)
+            "believed crowd", "Under the dice that it believes in", "exact", "dots", draw_believed, reads=("showings",)
         ),
         "steered": Layer(
-            "actual crowd", "Its policy under the true dice", "steered", "dots", draw_actual, ("showings",)
+            "actual crowd", "Its policy under the true dice", "steered", "dots", draw_actual, reads=("showings",)
         ),
         "rewards": Layer("rewards", "What each marked cell pays", "terminal", "outline", cells.draw_rewards),
     },
-    grid_cards.PANELS,
-    ("inspect", "wall", "pit", "goal", "ice", "reward", "penalty"),
-    "Click a cell, or take a brush and paint",
-    readout,
-    (
+    panels=grid_cards.PANELS,
+    brushes=("inspect", "wall", "pit", "goal", "ice", "reward", "penalty"),
+    invitation="Click a cell, or take a brush and paint",
+    readout=readout,
+    dials=(
         Dial("grid.slip", "slip", "On ice, the chance of going to one side", _has_ice),
-        Dial("world.horizon", "horizon", "The number of actions", _horizons, True, True, True),
+        Dial(
+            "world.horizon",
+            "horizon",
+            "The number of actions",
+            _horizons,
+            logarithmic=True,
+            whole=True,
+            opens_at_top=True,
+        ),
         Dial("grid.discount", "discount γ", "The factor on each later step", lambda *_: (0.8, 1)),
         Dial(
             "grid.samples",
             "samples",
             "The learner's steps",
             _if_shown("learner", (100, 1e7)),
-            True,
-            True,
+            logarithmic=True,
+            whole=True,
             otherwise=lambda moment: samples_of(moment.scene),
         ),
         Dial(
@@ -215,7 +226,7 @@ VIEW = View(
             otherwise=lambda moment: surrogate_discount(moment.scene),
         ),
     ),
-    lambda moment: {"start.at": Handle(moment.scene.start.at, "start")},
+    handles=lambda moment: {"start.at": Handle(moment.scene.start.at, "start")},
     panes=Panes(lambda scene: len(on_show(scene)), heading),
     touch=touch,
     pickers=(

@@ -10,7 +10,7 @@ from lab.experiments.gridworld.tiles import cell_at
 from lab.scene.model import Scene
 from widgets.moment import Moment
 from widgets.numerals import number, percent
-from widgets.panels.card import Card, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Axis, Plot, Series, bars
 from widgets.views.figures import fitted
 
@@ -96,7 +96,7 @@ def dice(moment: Moment) -> Card:
         ]
         across = Axis("", -0.6, 3.6, named=list(enumerate(ARROWS)))
         plots.append(Plot(across, Axis(f"{name}, aiming {ARROWS[action]}", 0, 1.02), series))
-    return Card((), plots, [("believed", theme.exact, "fill"), ("true", theme.passive, "outline")])
+    return Card((), plots, key_of(plots[0].series))
 
 
 def ledger(moment: Moment) -> Card:
@@ -131,8 +131,8 @@ def learning(moment: Moment) -> Card:
 
 def surrogate(moment: Moment) -> Card:
     result: Result = moment.result
-    if not result.apart:
-        return Card(note=why if isinstance(why := result.standings.get("surrogate"), str) else "")
+    if isinstance(result.apart, str):
+        return Card(note=result.apart)
     series = Series("distance", *result.apart, moment.theme.exact, "line")
     row = Row("At most", percent(float(series.y.max())), moment.theme.exact)
     return Card([row], [fitted("t", "total variation between their marginals", [series], zero=True)])
@@ -143,40 +143,49 @@ PANELS = {
         "Returns",
         "Expected reward under its own dice, and under the true ones. The gap is its optimism. Click to show one.",
         returns,
-        ("showings", "standings"),
-        8,
-        False,
+        reads=("showings", "standings"),
+        rows=8,
+        has_plots=False,
         row_height=20,
     ),
     "cell": Panel(
-        "In the chosen cell", "Each action's Q, and its softmax.", cell, ("answer",), 5, False, True, stepwise=True
+        "In the chosen cell",
+        "Each action's Q, and its softmax.",
+        cell,
+        reads=("answer",),
+        rows=5,
+        has_plots=False,
+        follows_time=True,
+        stepwise=True,
     ),
     "dice": Panel(
         "The dice",
         "Where the likeliest action in the chosen cell leads, as believed and in truth.",
         dice,
-        ("answer",),
-        0,
-        True,
-        True,
+        reads=("answer",),
+        follows_time=True,
         stepwise=True,
     ),
     "learning": Panel(
-        "Learning", "How far the learner's table is from soft value iteration's.", learning, ("curve", "standings"), 1
+        "Learning",
+        "How far the learner's table is from soft value iteration's.",
+        learning,
+        reads=("curve", "standings"),
+        rows=1,
     ),
     "surrogate": Panel(
         "Surrogate and posterior",
         "How far apart the two put the agent at each step.",
         surrogate,
-        ("apart", "standings"),
-        1,
+        reads=("apart",),
+        rows=1,
     ),
     "ledger": Panel(
         "The bound",
         "Entropy is measured from a uniform policy's, unless soft values sum over the actions.",
         ledger,
-        ("standings",),
-        6,
-        False,
+        reads=("standings",),
+        rows=6,
+        has_plots=False,
     ),
 }

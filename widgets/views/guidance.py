@@ -6,7 +6,7 @@ import numpy as np
 
 from lab.experiments.guidance.mixture import Mixture
 from lab.experiments.guidance.run import Result
-from lab.experiments.results import Movie
+from lab.movie import Movie
 from widgets import numerals
 from widgets.canvas import fields, hover, shading
 from widgets.canvas.handles import Handle
@@ -78,13 +78,13 @@ def readout(moment: Moment, a: float, b: float) -> list[str]:
 
 
 VIEW = View(
-    (r"dX = 2T\,\nabla(\log p + s\log h)\,dt + \sqrt{2T}\,dW", r"h(x, t) = p(\text{class}\,|\,X_t = x)"),
-    {
+    equations=(r"dX = 2T\,\nabla(\log p + s\log h)\,dt + \sqrt{2T}\,dW", r"h(x, t) = p(\text{class}\,|\,X_t = x)"),
+    shadings={
         "value": Shading("model", "Shade by the noised mixture's density", model),
         "desirability": Shading("classifier", "Shade by h, the chance of the chosen class", classifier),
         "density": replace(steer.SHADINGS["density"], label="class", help="Shade by the chosen class's own density"),
     },
-    {
+    layers={
         "contours": Layer("contours", "Lines of equal density", "exact", "line", fields.contours(model)),
         "passive": replace(steer.LAYERS["passive"], label="unguided", help="The model's own samples"),
         "steered": replace(steer.LAYERS["steered"], label="guided", help="Samples under classifier guidance"),
@@ -92,17 +92,21 @@ VIEW = View(
             steer.LAYERS["kept"], help="Unguided samples, each kept with the chance that it is of the class"
         ),
     },
-    {
+    panels={
         "same-law": replace(
             steer.SAME_LAW, title="Guided and true", help="Guided samples, beside unguided ones kept by rejection."
         ),
         "ledger": Panel(
-            "Ledger", "The distance is in total variation, from the grid.", ledger, ("distortion",), 3, False
+            "Ledger",
+            "The distance is in total variation, from the grid.",
+            ledger,
+            reads=("distortion",),
+            rows=3,
+            has_plots=False,
         ),
     },
-    (),
-    "Drag a component, or slide the scale",
-    readout,
-    (Dial("guidance.scale", "scale s", "The factor on the classifier's gradient", lambda *_: (0, 10)),),
-    handles,
+    invitation="Drag a component, or slide the scale",
+    readout=readout,
+    dials=(Dial("guidance.scale", "scale s", "The factor on the classifier's gradient", lambda *_: (0, 10)),),
+    handles=handles,
 )

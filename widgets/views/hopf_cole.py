@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lab.experiments.hopf_cole import Result
-from lab.experiments.results import Movie, resampled
+from lab.movie import Movie, resampled
 from solvers.grid.march import slice_at
 from solvers.jit import Array
 from widgets.canvas import crowds, fields, hover, shading
@@ -14,7 +14,7 @@ from widgets.canvas.shading import Shade, Shading
 from widgets.canvas.stage import Layer, Memory, Stage
 from widgets.moment import Moment
 from widgets.numerals import number, percent
-from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Series
 from widgets.views import steer
 from widgets.views.figures import along_x, figure, fitted
@@ -62,7 +62,6 @@ def terms(moment: Moment) -> Card:
         ]
     added, _, left = (float(np.abs(np.nan_to_num(each.y)).sum()) for each in cancelling)
     both = [Series("linear", *row(linear), theme.exact, "line"), Series("HJB", *row(values), theme.text, "dashed")]
-    key: list[Key] = [("linear", theme.exact, "line"), ("HJB", theme.text, "dashed")]
     rows = [
         Row("The logarithm adds", "T·|∇V|²/λ", theme.exact, "line"),
         Row(
@@ -74,7 +73,7 @@ def terms(moment: Moment) -> Card:
         Row("Share not cancelled", percent(left / added) if added else "–", theme.text, "dashed"),
     ]
     where = f"V at y = {number(scene.start.at[1])}" if scene.world.y else "V"
-    return Card(rows, [fitted("x", where, both), fitted("x", "the terms that cancel", cancelling)], key)
+    return Card(rows, [fitted("x", where, both), fitted("x", "the terms that cancel", cancelling)], key_of(both))
 
 
 def ledger(moment: Moment) -> Card:
@@ -90,17 +89,17 @@ def ledger(moment: Moment) -> Card:
 
 
 VIEW = View(
-    (
+    equations=(
         r"-\partial_t V = q + LV - \frac{|\nabla V|^2}{2\alpha}",
         r"\partial_t\psi + L\psi = \frac{q}{\lambda}\,\psi \quad V = -\lambda\log\psi",
     ),
-    {
+    shadings={
         "value": replace(steer.SHADINGS["value"], label="linear V"),
         "direct": Shading(
-            "HJB V", "Shade by the value that the nonlinear equation gives", direct, ("direct",), rolls_in=True
+            "HJB V", "Shade by the value that the nonlinear equation gives", direct, reads=("direct",), rolls_in=True
         ),
     },
-    {
+    layers={
         "contours": Layer(
             "linear",
             "Lines of equal V, from the linear equation",
@@ -126,21 +125,23 @@ VIEW = View(
         ),
         "steered": replace(steer.LAYERS["steered"], label="optimal"),
     },
-    {
+    panels={
         "terms": Panel(
             "Two routes to V",
             "Along x through the start, at the time on show.",
             terms,
-            ("answer", "direct"),
-            3,
+            reads=("answer", "direct"),
+            rows=3,
             follows_time=True,
         ),
-        "ledger": Panel("Ledger", "The two values at the start.", ledger, ("answer", "direct"), 3, False),
+        "ledger": Panel(
+            "Ledger", "The two values at the start.", ledger, reads=("answer", "direct"), rows=3, has_plots=False
+        ),
     },
-    ("penalty", "reward", "terminal", "start"),
-    "Paint a cost, or break the channel with the sliders",
-    hover.of_control,
-    (
+    brushes=("penalty", "reward", "terminal", "start"),
+    invitation="Paint a cost, or break the channel with the sliders",
+    readout=hover.of_control,
+    dials=(
         Dial(
             "channel.bound",
             "bound on |u|",

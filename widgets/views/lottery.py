@@ -13,7 +13,7 @@ from widgets.canvas.stage import Layer, Stage
 from widgets.drawing import pen, write
 from widgets.moment import Moment
 from widgets.numerals import number, percent
-from widgets.panels.card import Card, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Axis, Mark, Plot, Series
 from widgets.theme import faded
 from widgets.views.view import Dial, View
@@ -104,7 +104,7 @@ def buying(moment: Moment) -> Card:
     return Card(
         (),
         [Plot(across, Axis("chance of buying", 0, 1.02), series, [here])],
-        [(each.label, each.colour, each.style) for each in series],
+        key_of(series),
     )
 
 
@@ -120,24 +120,34 @@ def ledger(moment: Moment) -> Card:
 
 
 VIEW = View(
-    (r"\text{exact: } Q = \lambda \log \mathbb{E}\, e^{r/\lambda}", r"\text{variational: } Q = \mathbb{E}\, r"),
-    {},
-    {"steered": Layer("a hundred players", "They meet the true chances", "steered", "dots", draw_players)},
-    {
-        "price": Panel("Who buys", "The chance of buying a ticket, against λ.", buying, ("answer",), 0),
+    equations=(
+        r"\text{exact: } Q = \lambda \log \mathbb{E}\, e^{r/\lambda}",
+        r"\text{variational: } Q = \mathbb{E}\, r",
+    ),
+    layers={"steered": Layer("a hundred players", "They meet the true chances", "steered", "dots", draw_players)},
+    panels={
+        "price": Panel(
+            "Who buys",
+            "The chance of buying a ticket, against λ.",
+            buying,
+            reads=("answer",),
+        ),
         "ledger": Panel(
-            "Ledger", "The gap between promised and achieved is the optimism.", ledger, ("answer",), 5, False
+            "Ledger",
+            "The gap between promised and achieved is the optimism.",
+            ledger,
+            reads=("answer",),
+            rows=5,
+            has_plots=False,
         ),
     },
-    (),
-    "",
     dials=(
         Dial(
             "lottery.chance",
             "chance",
             "That a ticket wins",
             lambda _, scene: (1e-10, 1) if scene.lottery.chance else None,
-            True,
+            logarithmic=True,
         ),
         Dial("lottery.prize", "prize", "What a winning ticket pays", lambda *_: (0, 100)),
         Dial("lottery.price", "price", "What a ticket costs", lambda *_: (0, 10)),

@@ -6,7 +6,6 @@ import numpy as np
 
 from lab.experiments.mppi.endings import name_of_ending
 from lab.experiments.mppi.particle import Result
-from lab.experiments.results import Figure
 from solvers.mppi.truth import COLLIDED
 from widgets.canvas import hover, rides
 from widgets.canvas.stage import Layer
@@ -38,7 +37,7 @@ def episodes(moment: Moment) -> Card:
 def ledger(moment: Moment) -> Card:
     result: Result = moment.result
     theme, bills, record, answer = moment.theme, result.bills, result.record, result.answer
-    value = Figure(answer.solution.value, answer.solution.error) if answer else None
+    value = answer.solution.estimate if answer else None
     if bills and bills.why_not:
         paid = [Row("Survivors paid", figure(bills.survivors_cost)), Row("Regret", "not comparable with V")]
     else:
@@ -46,7 +45,7 @@ def ledger(moment: Moment) -> Card:
             Row("MPPI paid", figure(bills.cost if bills else None), theme.steered, "dots"),
             Row("Regret", figure(bills.regret if bills else None), theme.text),
         ]
-    hits = f"{percent(record.share(COLLIDED).mean)} of {len(record.fates)}" if record else "–"
+    hits = f"{percent(record.share(COLLIDED).value)} of {len(record.fates)}" if record else "–"
     return Card(
         [
             Row("V, the least possible", figure(value), theme.exact, "line"),
@@ -58,35 +57,43 @@ def ledger(moment: Moment) -> Card:
 
 
 VIEW = View(
-    planner.EQUATIONS,
-    {name: steer.SHADINGS[name] for name in ("value", "cost")},
-    {
+    equations=planner.EQUATIONS,
+    shadings={name: steer.SHADINGS[name] for name in ("value", "cost")},
+    layers={
         "contours": steer.LAYERS["contours"],
         "wind": planner.WIND,
         "model": Layer(
-            "fit", "The drift that a learner has fitted", "terminal", "arrow", rides.draw_model, ("lessons",)
+            "fit", "The drift that a learner has fitted", "terminal", "arrow", rides.draw_model, reads=("lessons",)
         ),
         "cost": steer.LAYERS["cost"],
-        "exact": Layer("exact", "The crowd under the exact controller", "exact", "dots", rides.draw_exact, ("exact",)),
+        "exact": Layer(
+            "exact", "The crowd under the exact controller", "exact", "dots", rides.draw_exact, reads=("exact",)
+        ),
         **{name: planner.LAYERS[name] for name in ("episodes", "rollouts", "plan")},
-        "arrows": Layer("u*", "The exact control, beside MPPI's", "exact", "arrow", rides.draw_controls, ("optimal",)),
+        "arrows": Layer(
+            "u*", "The exact control, beside MPPI's", "exact", "arrow", rides.draw_controls, reads=("optimal",)
+        ),
         "steered": planner.LAYERS["steered"],
     },
-    {
+    panels={
         "ess": planner.ESS_PANEL,
         "episodes": Panel(
             "Episodes",
             "What each paid beyond V. The luck of the noise, ∇V·kick at each step, has mean zero and is taken out.",
             episodes,
-            ("bills", "lessons"),
-            0,
+            reads=("bills", "lessons"),
         ),
         "ledger": Panel(
-            "Ledger", "Effort is priced at the scene's own α.", ledger, ("answer", "bills", "record"), 5, False
+            "Ledger",
+            "Effort is priced at the scene's own α.",
+            ledger,
+            reads=("answer", "bills", "record"),
+            rows=5,
+            has_plots=False,
         ),
     },
-    ("penalty", "reward", "wall", "goal", "shove"),
-    "Paint in its way, or drag the target",
-    hover.of_control,
-    planner.dials(lambda scene: scene.world.noise),
+    brushes=("penalty", "reward", "wall", "goal", "shove"),
+    invitation="Paint in its way, or drag the target",
+    readout=hover.of_control,
+    dials=planner.dials(lambda scene: scene.world.noise),
 )

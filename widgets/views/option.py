@@ -12,7 +12,7 @@ from widgets.canvas.stage import Layer, Memory
 from widgets.canvas.strip import payoff_strip
 from widgets.moment import Moment
 from widgets.numerals import number
-from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Mark, Series
 from widgets.views import steer
 from widgets.views.figures import along_x, figure, fitted
@@ -52,12 +52,9 @@ def price(moment: Moment) -> Card:
         some = spots[np.isfinite(values)][:: max(len(spots) // CHECKED, 1)]
         left = quote.option.maturity * max(1 - moment.time, 1e-9)
         series.append(Series("closed form", some, quote.closed_form(some, left), theme.text, "dots"))
-    key: list[Key] = [
-        ("grid", theme.exact, "line"),
-        ("closed form", theme.text, "dots"),
-        ("payoff", theme.terminal, "line"),
-    ]
-    return Card((), [fitted("S", "price", series, [Mark("spot", quote.option.spot, theme.muted)], zero=True)], key)
+    return Card(
+        (), [fitted("S", "price", series, [Mark("spot", quote.option.spot, theme.muted)], zero=True)], key_of(series)
+    )
 
 
 def ledger(moment: Moment) -> Card:
@@ -80,26 +77,37 @@ def readout(moment: Moment, a: float, b: float) -> list[str]:
 
 
 VIEW = View(
-    (r"\partial_t P + rS\,\partial_S P + \tfrac{1}{2}\sigma^2 S^2\,\partial_S^2 P = rP",),
-    {"value": Shading("price", "Shade by what the option is worth at each spot and time", prices, rolls_in=True)},
-    {
+    equations=(r"\partial_t P + rS\,\partial_S P + \tfrac{1}{2}\sigma^2 S^2\,\partial_S^2 P = rP",),
+    shadings={
+        "value": Shading("price", "Shade by what the option is worth at each spot and time", prices, rolls_in=True)
+    },
+    layers={
         "contours": Layer("contours", "Lines of equal price", "exact", "line", fields.contours(prices)),
         "cost": replace(steer.LAYERS["cost"], help="The barrier"),
         "passive": replace(steer.LAYERS["passive"], label="paths", help="Sampled paths of the stock"),
     },
-    {
-        "price": Panel("Price against spot", "At the time on show.", price, ("answer", "exact"), 0, follows_time=True),
-        "ledger": Panel("Ledger", "One price, found three ways.", ledger, ("answer", "exact", "sampled"), 3, False),
+    panels={
+        "price": Panel(
+            "Price against spot", "At the time on show.", price, reads=("answer", "exact"), follows_time=True
+        ),
+        "ledger": Panel(
+            "Ledger",
+            "One price, found three ways.",
+            ledger,
+            reads=("answer", "exact", "sampled"),
+            rows=3,
+            has_plots=False,
+        ),
     },
-    ("payoff",),
-    "Draw a payoff on the strip at the right",
-    readout,
-    (
+    brushes=("payoff",),
+    invitation="Draw a payoff on the strip at the right",
+    readout=readout,
+    dials=(
         Dial("option.volatility", "volatility σ", "Per root year", lambda *_: (0.02, 0.8)),
         Dial("option.rate", "rate r", "Of interest", lambda *_: (-0.05, 0.25)),
         Dial("option.maturity", "maturity", "In years", lambda *_: (0.05, 5)),
     ),
-    handles,
-    payoff_strip,
+    handles=handles,
+    strip=payoff_strip,
     axis="S",
 )

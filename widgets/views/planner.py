@@ -21,15 +21,22 @@ EQUATIONS = (r"w_k \propto \exp(-S_k/\lambda)", r"u \leftarrow u + \Sigma_k\, w_
 
 LAYERS = {
     "episodes": Layer(
-        "episodes", "The whole path of every episode", "steered", "line", rides.draw_episodes, ("record",)
+        "episodes", "The whole path of every episode", "steered", "line", rides.draw_episodes, reads=("record",)
     ),
     "rollouts": Layer(
-        "rollouts", "Some of the rollouts, as opaque as they are heavy", "passive", "line", rides.draw_fan, ("ride",)
+        "rollouts",
+        "Some of the rollouts, as opaque as they are heavy",
+        "passive",
+        "line",
+        rides.draw_fan,
+        reads=("ride",),
     ),
-    "plan": Layer("plan", "Where the plan leads if there is no noise", "steered", "dashed", rides.draw_plan, ("ride",)),
-    "steered": Layer("MPPI", "Where it is, and where it has been", "steered", "fill", rides.draw_ride, ("ride",)),
+    "plan": Layer(
+        "plan", "Where the plan leads if there is no noise", "steered", "dashed", rides.draw_plan, reads=("ride",)
+    ),
+    "steered": Layer("MPPI", "Where it is, and where it has been", "steered", "fill", rides.draw_ride, reads=("ride",)),
 }
-WIND = Layer("drift", "The true drift, with any gust", "passive", "arrow", rides.draw_wind, ("ride",))
+WIND = Layer("drift", "The true drift, with any gust", "passive", "arrow", rides.draw_wind, reads=("ride",))
 
 
 def ess(moment: Moment) -> Card:
@@ -63,8 +70,8 @@ ESS_PANEL = Panel(
     "Samples",
     "How many of each plan's rollouts do the work. Near 1, the plan is a single lucky draw.",
     ess,
-    ("ride", "live", "pilot"),
-    2,
+    reads=("ride", "live", "pilot"),
+    rows=2,
     follows_time=True,
 )
 

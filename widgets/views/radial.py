@@ -3,12 +3,11 @@
 import numpy as np
 
 from lab.experiments.radial.run import AIM, GRID_CELLS, Result, doubt_of
-from lab.experiments.results import Figure
 from solvers.paths.clock import tick_at
 from widgets.canvas import hover
 from widgets.moment import Moment
 from widgets.numerals import percent, power_of_ten
-from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.card import Card, Key, Panel, Row, key_of
 from widgets.panels.plot import Axis, Plot, Series
 from widgets.views import steer
 from widgets.views.figures import figure
@@ -33,8 +32,7 @@ def projection(moment: Moment) -> Card:
     reach = (
         1.1 * float(np.abs(result.directions[-1] * result.crowds.passive[-1, 0, :count]).max()) * moment.frame.length
     )
-    key: list[Key] = [(each.label, each.colour, "dots") for each in series]
-    return Card((), [Plot(Axis("x₁", -1.5 * reach, 1.5 * reach), Axis("x₂", -reach, reach), series)], key)
+    return Card((), [Plot(Axis("x₁", -1.5 * reach, 1.5 * reach), Axis("x₂", -reach, reach), series)], key_of(series))
 
 
 def dimensions(moment: Moment) -> Card:
@@ -62,7 +60,7 @@ def ledger(moment: Moment) -> Card:
     return Card(
         [
             Row("V, sampled", figure(sampled.value if sampled else None), theme.steered, "dots"),
-            Row("V, along r", figure(Figure(grid.value, grid.error) if grid else None), theme.exact, "line"),
+            Row("V, along r", figure(grid.estimate if grid else None), theme.exact, "line"),
             Row(f"Do not trust: {doubt}", "")
             if doubt
             else Row("Paths", f"{sampled.paths:,}, ESS {percent(sampled.ess_fraction)}" if sampled else "–"),
@@ -71,40 +69,39 @@ def ledger(moment: Moment) -> Card:
 
 
 VIEW = View(
-    (
+    equations=(
         r"V = -\lambda\log \mathrm{E}\,e^{-\Phi(|X_1|)/\lambda}",
         r"dX = \sqrt{2T}\,dW \quad\text{in } d \text{ dimensions}",
     ),
-    {name: steer.SHADINGS[name] for name in ("value", "desirability")},
-    {name: steer.LAYERS[name] for name in ("contours", "cost", "passive", "steered")},
-    {
+    shadings={name: steer.SHADINGS[name] for name in ("value", "desirability")},
+    layers={name: steer.LAYERS[name] for name in ("contours", "cost", "passive", "steered")},
+    panels={
         "projection": Panel(
             "Two of the coordinates",
             "Each moves very little when r moves far, which is why steering is cheap in many dimensions.",
             projection,
-            ("crowds", "directions"),
-            0,
+            reads=("crowds", "directions"),
             follows_time=True,
         ),
         "dimensions": Panel(
             "Cost against dimension",
             "Sampling's is from the scatter of its weights, with d numbers drawn for each step.",
             dimensions,
-            ("effort",),
-            1,
+            reads=("effort",),
+            rows=1,
         ),
         "ledger": Panel(
             "Ledger",
             "Since the costs depend on r alone, a grid along r can check the samples.",
             ledger,
-            ("answer", "sampled"),
-            3,
-            False,
+            reads=("answer", "sampled"),
+            rows=3,
+            has_plots=False,
         ),
     },
-    ("penalty", "reward", "terminal", "wall"),
-    "Slide the dimension, or paint a cost on r",
-    hover.of_control,
-    (Dial("world.dimensions", "dimensions", "Of the space", lambda *_: (1, 1000), logarithmic=True, whole=True),),
+    brushes=("penalty", "reward", "terminal", "wall"),
+    invitation="Slide the dimension, or paint a cost on r",
+    readout=hover.of_control,
+    dials=(Dial("world.dimensions", "dimensions", "Of the space", lambda *_: (1, 1000), logarithmic=True, whole=True),),
     axis="r",
 )

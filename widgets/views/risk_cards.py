@@ -70,5 +70,5 @@ def adjusted_row(moment: Moment) -> Row:
     """What the crowd paid, as θ weighs it."""
     crowds, theta = moment.result.crowds, moment.problem.theta
     estimate, trusted = risk_adjusted(crowds.paid, theta) if crowds and crowds.paid is not None else (None, True)
-    words = figure(estimate) if trusted or not estimate else f"{number(estimate.mean)}, from too few"
+    words = figure(estimate) if trusted or not estimate else f"{number(estimate.value)}, from too few"
     return Row("log E exp(θ·paid) / θ", words, moment.theme.steered, "dots")

@@ -15,7 +15,7 @@ SHADINGS = {
     ),
     "desirability": Shading("ψ", "Shade by the desirability ψ = exp(−V/λ)", shading.desirability, rolls_in=True),
     "density": Shading(
-        "density", "Shade by the exact density of the paths that go well", shading.density, ("density",)
+        "density", "Shade by the exact density of the paths that go well", shading.density, reads=("density",)
     ),
     "cost": Shading("cost", "Shade by what it would cost to stand still", shading.cost),
 }
@@ -32,13 +32,15 @@ LAYERS = {
         "passive",
         "dashed",
         crowds.draw_rollouts,
-        ("rollouts", "density"),
+        reads=("rollouts", "density"),
     ),
-    "passive": Layer("passive", "The crowd that only drifts", "passive", "dots", crowds.draw_passive, ("crowds",)),
+    "passive": Layer(
+        "passive", "The crowd that only drifts", "passive", "dots", crowds.draw_passive, reads=("crowds",)
+    ),
     "steered": Layer(
-        "steered", "The crowd under the optimal control", "steered", "dots", crowds.draw_steered, ("crowds",)
+        "steered", "The crowd under the optimal control", "steered", "dots", crowds.draw_steered, reads=("crowds",)
     ),
-    "kept": Layer("kept", "Passive paths that survived rejection", "exact", "dots", crowds.draw_kept, ("kept",)),
+    "kept": Layer("kept", "Passive paths that survived rejection", "exact", "dots", crowds.draw_kept, reads=("kept",)),
 }
 
 TERMS = {
@@ -99,9 +101,8 @@ PANELS = {
         "Dictionary",
         "Each object's name in control, and in inference. Choose one to light it up.",
         dictionary,
-        (),
-        6,
-        False,
+        rows=6,
+        has_plots=False,
         row_height=32,
     ),
     "same-law": SAME_LAW,
@@ -146,17 +147,17 @@ CONTROL = r"V = -\lambda\log\psi \quad\; u^{*} = 2T\,\nabla\log\psi"
 STEADY_EQUATIONS = (r"b\cdot\nabla\psi + T\Delta\psi = \frac{q}{\lambda}\,\psi", CONTROL)
 
 VIEW = View(
-    (
+    equations=(
         r"\partial_t\psi + b\cdot\nabla\psi + T\Delta\psi = \frac{q}{\lambda}\,\psi",
         CONTROL,
     ),
-    SHADINGS,
-    LAYERS,
-    PANELS,
-    ("penalty", "reward", "wall", "terminal", "goal", "start"),
-    "Drag across the crowd’s way to paint a cost",
-    hover.of_control,
-    (THETA,),
+    shadings=SHADINGS,
+    layers=LAYERS,
+    panels=PANELS,
+    brushes=("penalty", "reward", "wall", "terminal", "goal", "start"),
+    invitation="Drag across the crowd’s way to paint a cost",
+    readout=hover.of_control,
+    dials=(THETA,),
     terms=TERMS,
     variant=lambda scene: RISK_EQUATIONS if scene.risk else STEADY_EQUATIONS if scene.is_steady else None,
 )

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from lab.diffusion.rejection import Kept
 from lab.experiments.steer import same_law as law
-from lab.experiments.steer.rejection import Kept
-from lab.experiments.steer.rollouts import Rollouts, effective_size
+from lab.experiments.steer.rollouts import Rollouts
 from lab.scene.model import MOST_KEPT, MOST_TRIALS
+from lab.weighing import effective_size
 from solvers.grid.march import slice_at
 from solvers.jit import Array
 from widgets.canvas.crowds import positions_at

@@ -5,18 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.solution import Solution
+from lab.diffusion.answer import Answer
+from lab.diffusion.solution import Solution
 from lab.experiments.superpose import Result
-from solvers.grid.interpolate import log_at
-from solvers.grid.march import slice_at
 from solvers.jit import Array
 from widgets.canvas import crowds, hover, shading
 from widgets.canvas.shading import Shade, Shading
 from widgets.canvas.stage import Layer, Memory, Stage
 from widgets.moment import Moment
 from widgets.numerals import number
-from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Series
 from widgets.views import steer
 from widgets.views.figures import POINTS, figure, fitted
@@ -44,31 +42,15 @@ def section(moment: Moment) -> Card:
     inside = ((points >= 0) & (points <= [[frame.width], [frame.height]])).all(axis=0)
 
     def values(solution: Solution) -> Array:
-        slices = solution.slices
-        logs = log_at(
-            solution.mesh,
-            solution.problem.walls,
-            moment.time,
-            slice_at(slices.times, slices.logs, moment.time),
-            np.clip(points, 0, 1),
-        )
-        return np.where(
-            inside & np.isfinite(logs),
-            -solution.lam * (logs + np.interp(moment.time, slices.times, slices.tops)),
-            np.nan,
-        )
+        logs = solution.log_psi_at(moment.time, np.clip(points, 0, 1))
+        return np.where(inside & np.isfinite(logs), -solution.lam * logs, np.nan)
 
     series = [
         Series("ψ mixed", shares, values(result.answer.solution), theme.steered, "line"),
-        Series("solved afresh", shares[2::6], values(result.direct)[2::6], theme.text, "dots"),
+        Series("afresh", shares[2::6], values(result.direct)[2::6], theme.text, "dots"),
         Series("V mixed", shares, values(result.averaged), theme.exact, "dashed"),
     ]
-    key: list[Key] = [
-        ("ψ mixed", theme.steered, "line"),
-        ("afresh", theme.text, "dots"),
-        ("V mixed", theme.exact, "dashed"),
-    ]
-    return Card((), [fitted("from target to target", "V", series)], key)
+    return Card((), [fitted("from target to target", "V", series)], key_of(series))
 
 
 def ledger(moment: Moment) -> Card:
@@ -85,33 +67,41 @@ def ledger(moment: Moment) -> Card:
 
 
 VIEW = View(
-    (r"\psi = (1-s)\,\psi_1 + s\,\psi_2", r"V \neq (1-s)\,V_1 + s\,V_2"),
-    {
+    equations=(r"\psi = (1-s)\,\psi_1 + s\,\psi_2", r"V \neq (1-s)\,V_1 + s\,V_2"),
+    shadings={
         "value": replace(steer.SHADINGS["value"], label="mix ψ"),
         "averaged": Shading(
-            "mix V", "Shade by the two values mixed, which answers neither", averaged, ("averaged",), rolls_in=True
+            "mix V",
+            "Shade by the two values mixed, which answers neither",
+            averaged,
+            reads=("averaged",),
+            rolls_in=True,
         ),
     },
-    {
+    layers={
         **{name: steer.LAYERS[name] for name in ("contours", "arrows", "cost", "passive")},
         "averaged": Layer("by mixed V", "The crowd that the mixed values steer", "exact", "dots", draw_averaged),
         "steered": replace(steer.LAYERS["steered"], label="by mixed ψ"),
     },
-    {
+    panels={
         "section": Panel(
             "V between the targets",
             "At the time on show.",
             section,
-            ("answer", "direct", "averaged"),
-            0,
+            reads=("answer", "direct", "averaged"),
             follows_time=True,
         ),
         "ledger": Panel(
-            "Ledger", "The gaps are the largest in V, anywhere at time 0.", ledger, ("answer", "gaps"), 4, False
+            "Ledger",
+            "The gaps are the largest in V, anywhere at time 0.",
+            ledger,
+            reads=("answer", "gaps"),
+            rows=4,
+            has_plots=False,
         ),
     },
-    ("penalty", "reward", "wall", "start"),
-    "Slide the share, or drag either target",
-    hover.of_control,
-    (Dial("mix.share", "share s", "Of the other target in ψ", lambda *_: (0, 1)),),
+    brushes=("penalty", "reward", "wall", "start"),
+    invitation="Slide the share, or drag either target",
+    readout=hover.of_control,
+    dials=(Dial("mix.share", "share s", "Of the other target in ψ", lambda *_: (0, 1)),),
 )

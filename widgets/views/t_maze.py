@@ -152,18 +152,26 @@ def ledger(moment: Moment) -> Card:
 
 
 VIEW = View(
-    (r"G = -\mathbb{E} \log C(o) - I(s; o)", r"q(\text{plan}) \propto e^{-G/\lambda}"),
-    {},
-    {},
-    {
-        "belief": Panel("Belief", "By Bayes' rule, after each thing that it sees.", belief, ("answer",), 0, True, True),
-        "section": Panel(
-            "First move", "The chances of the plans, added up by their first move.", first_move, ("answer",), 0
+    equations=(r"G = -\mathbb{E} \log C(o) - I(s; o)", r"q(\text{plan}) \propto e^{-G/\lambda}"),
+    panels={
+        "belief": Panel(
+            "Belief", "By Bayes' rule, after each thing that it sees.", belief, reads=("answer",), follows_time=True
         ),
-        "ledger": Panel("Ledger", "The plan with the least expected free energy.", ledger, ("answer",), 4, False),
+        "section": Panel(
+            "First move",
+            "The chances of the plans, added up by their first move.",
+            first_move,
+            reads=("answer",),
+        ),
+        "ledger": Panel(
+            "Ledger",
+            "The plan with the least expected free energy.",
+            ledger,
+            reads=("answer",),
+            rows=4,
+            has_plots=False,
+        ),
     },
-    (),
-    "",
     dials=(
         Dial("cue.reliability", "reliability", "The chance that the cue is right", lambda *_: (0.5, 1)),
         Dial("cue.prior", "prior", "The belief that the left arm is good", lambda *_: (0, 1)),

@@ -12,7 +12,7 @@ from widgets.canvas.stage import Memory, Stage
 from widgets.drawing import pen, polyline
 from widgets.moment import Moment
 from widgets.numerals import percent
-from widgets.panels.card import Card, Key, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Axis, Plot, Series
 from widgets.views import planner, steer
 from widgets.views.figures import figure
@@ -51,9 +51,8 @@ def episodes(moment: Moment) -> Card:
         Series(label, numbers, np.where(record.fates == fate, record.durations, np.nan), colour, "dots")
         for fate, (label, colour) in fates.items()
     ]
-    key: list[Key] = [(label, colour, "dots") for label, colour in fates.values()]
     across, up = Axis("episode", 0, moment.scene.mppi.episodes + 1), Axis("seconds", 0, 1.08 * result.horizon)
-    return Card((), [Plot(across, up, series)], key, offer=offer)
+    return Card((), [Plot(across, up, series)], key_of(series), offer=offer)
 
 
 def ledger(moment: Moment) -> Card:
@@ -64,9 +63,12 @@ def ledger(moment: Moment) -> Card:
     return Card(
         [
             Row(
-                "Success", f"{percent(record.share(ARRIVED).mean)} of {len(record.fates)}", moment.theme.steered, "dots"
+                "Success",
+                f"{percent(record.share(ARRIVED).value)} of {len(record.fates)}",
+                moment.theme.steered,
+                "dots",
             ),
-            Row("Collisions", percent(record.share(COLLIDED).mean)),
+            Row("Collisions", percent(record.share(COLLIDED).value)),
             Row("Seconds taken", figure(arrival_time(record))),
             Row(
                 "Plans a second",
@@ -82,22 +84,32 @@ def readout(moment: Moment, a: float, b: float) -> list[str]:
 
 
 VIEW = View(
-    planner.EQUATIONS,
-    {"value": Shading("way", "Shade by the shortest way still to go, in seconds at top speed", way)},
-    {
+    equations=planner.EQUATIONS,
+    shadings={"value": Shading("way", "Shade by the shortest way still to go, in seconds at top speed", way)},
+    layers={
         "wind": replace(planner.WIND, label="wind"),
         "cost": replace(steer.LAYERS["cost"], draw=draw_course),
         **planner.LAYERS,
     },
-    {
+    panels={
         "ess": planner.ESS_PANEL,
-        "episodes": Panel("Episodes", "How and when each one ended.", episodes, ("record",), 0),
+        "episodes": Panel(
+            "Episodes",
+            "How and when each one ended.",
+            episodes,
+            reads=("record",),
+        ),
         "ledger": Panel(
-            "Ledger", "Success is the goal or a full lap, in time and with no collision.", ledger, ("record",), 4, False
+            "Ledger",
+            "Success is the goal or a full lap, in time and with no collision.",
+            ledger,
+            reads=("record",),
+            rows=4,
+            has_plots=False,
         ),
     },
-    ("wall", "penalty", "ice", "goal", "shove"),
-    "Paint in its way, or take the shove tool and push it",
-    readout,
-    planner.dials(lambda _: EXPLORATION),
+    brushes=("wall", "penalty", "ice", "goal", "shove"),
+    invitation="Paint in its way, or take the shove tool and push it",
+    readout=readout,
+    dials=planner.dials(lambda _: EXPLORATION),
 )

@@ -1,10 +1,10 @@
 """A view only lists its fields, layers, panels and tools. The window and the exports do the rest."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
-from lab.scene import model
+from lab.scene import showing
 from lab.scene.edits import Changes
 from lab.scene.model import Scene
 from widgets.canvas.handles import Handle, usual_handles
@@ -27,6 +27,7 @@ class Dial:
     label: str
     help: str
     ends: Callable[[Scene, Scene], tuple[float, float] | None]
+    _: KW_ONLY
     logarithmic: bool = False
     whole: bool = False
     opens_at_top: bool = False
@@ -55,7 +56,7 @@ class Term(NamedTuple):
     layers: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class View:
     """Layers go from the bottom up, and panels from the top down. `brushes` name those of the toolbox.
 
@@ -63,11 +64,11 @@ class View:
     """
 
     equations: Sequence[str]
-    shadings: Mapping[str, Shading]
-    layers: Mapping[str, Layer]
+    shadings: Mapping[str, Shading] = field(default_factory=dict)
+    layers: Mapping[str, Layer] = field(default_factory=dict)
     panels: Mapping[str, Panel]
-    brushes: Sequence[str]
-    invitation: str
+    brushes: Sequence[str] = ()
+    invitation: str = ""
     readout: Callable[[Moment, float, float], list[str]] = lambda *_: []
     dials: Sequence[Dial] = ()
     handles: Callable[[Moment], dict[str, Handle]] = usual_handles
@@ -86,13 +87,13 @@ class View:
     def equations_of(self, scene: Scene) -> Sequence[str]:
         return self.variant(scene) or self.equations
 
-    def panels_in(self, view: model.View) -> list[Panel]:
+    def panels_in(self, view: showing.View) -> list[Panel]:
         return [panel for name, panel in self.panels.items() if name in view.panels]
 
-    def lit(self, view: model.View) -> Term | None:
+    def lit(self, view: showing.View) -> Term | None:
         return self.terms.get(view.term or "")
 
-    def parts_shown(self, view: model.View, canvas: bool = True) -> set[str]:
+    def parts_shown(self, view: showing.View, canvas: bool = True) -> set[str]:
         """The parts of the result that a view needs."""
         reads, term = [panel.reads for panel in self.panels_in(view)], self.lit(view)
         if canvas:
@@ -107,5 +108,5 @@ NOISE = Dial(
     "noise T",
     "Each step has variance 2T·dt",
     lambda opened, _: (opened.world.noise / 10, opened.world.noise * 10),
-    True,
+    logarithmic=True,
 )

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from lab.experiments.gridworld.walk import USUAL_CELLS, Result
-from lab.experiments.results import Figure
 from widgets.canvas import crowds, hover, shading
 from widgets.canvas.panes import Panes
 from widgets.canvas.shading import Shade
@@ -33,14 +32,12 @@ def draw_crowd(stage: Stage) -> None:
         crowds.draw_crowd(stage, "steered", walkers, None, 0.8, "fill", trails=False)
 
 
-def _diffusion(result: Result) -> Figure | None:
-    return Figure(result.answer.solution.value, result.answer.solution.error) if result.answer else None
-
-
 def heading(moment: Moment) -> tuple[str, list[tuple[str, str]]]:
     result: Result = moment.result
     if moment.pane:
-        return "The diffusion", [(f"V = {figure(_diffusion(result))}", moment.theme.exact)]
+        return "The diffusion", [
+            (f"V = {figure(result.answer.solution.estimate if result.answer else None)}", moment.theme.exact)
+        ]
     return "Todorov's walk", [(f"V = {number(result.walk.value, 4)}", moment.theme.steered)] if result.walk else []
 
 
@@ -67,41 +64,44 @@ def ledger(moment: Moment) -> Card:
     return Card(
         [
             Row("V of the walk", number(walk.value, 5), moment.theme.steered),
-            Row("V of the diffusion", figure(_diffusion(result)), moment.theme.exact),
+            Row(
+                "V of the diffusion",
+                figure(result.answer.solution.estimate if result.answer else None),
+                moment.theme.exact,
+            ),
             Row("Cells × steps", f"{walk.mesh.nx} × {walk.mesh.ny} × {walk.steps:,}"),
         ]
     )
 
 
 VIEW = View(
-    (r"\psi(s) = e^{-q(s)/\lambda}\,\Sigma_{s'}\, p(s'|s)\,\psi(s')", r"u^*(s'|s) \propto p(s'|s)\,\psi(s')"),
-    {"value": replace(steer.SHADINGS["value"], make=value, reads=("field",))},
-    {"cost": steer.LAYERS["cost"], "steered": replace(steer.LAYERS["steered"], draw=draw_crowd)},
-    {
+    equations=(r"\psi(s) = e^{-q(s)/\lambda}\,\Sigma_{s'}\, p(s'|s)\,\psi(s')", r"u^*(s'|s) \propto p(s'|s)\,\psi(s')"),
+    shadings={"value": replace(steer.SHADINGS["value"], make=value, reads=("field",))},
+    layers={"cost": steer.LAYERS["cost"], "steered": replace(steer.LAYERS["steered"], draw=draw_crowd)},
+    panels={
         "iterations": Panel(
             "Convergence",
             "The gap to the diffusion, on ever finer lattices.",
             convergence,
-            ("ladder", "answer", "walk"),
-            0,
+            reads=("ladder", "answer", "walk"),
         ),
-        "ledger": Panel("Ledger", "A step lasts h²/4T.", ledger, ("answer", "walk"), 3, False),
+        "ledger": Panel("Ledger", "A step lasts h²/4T.", ledger, reads=("answer", "walk"), rows=3, has_plots=False),
     },
-    ("penalty", "reward", "wall", "terminal"),
-    "Slide the number of cells, or paint",
-    lambda moment, a, b: (
+    brushes=("penalty", "reward", "wall", "terminal"),
+    invitation="Slide the number of cells, or paint",
+    readout=lambda moment, a, b: (
         hover.of_movies(moment, a, b, {"V": moment.result.field})
         if moment.result.field and not moment.pane
         else hover.of_control(moment, a, b)
     ),
-    (
+    dials=(
         Dial(
             "world.cells",
             "cells",
             "Along the longer side of the lattice",
             lambda *_: (16, 128),
-            True,
-            True,
+            logarithmic=True,
+            whole=True,
             otherwise=lambda _: USUAL_CELLS,
         ),
     ),

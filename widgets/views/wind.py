@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 
 from lab.experiments.small.wind import Answer, Posterior
 from widgets.canvas import diagram
@@ -11,7 +11,7 @@ from widgets.canvas.stage import Layer, Stage
 from widgets.drawing import colour_table, image_of, pen, polyline, write
 from widgets.moment import Moment
 from widgets.numerals import number, percent
-from widgets.panels.card import Card, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Axis, Mark, Plot, Series
 from widgets.theme import faded
 from widgets.views.view import Dial, View
@@ -65,11 +65,8 @@ def draw_paths(stage: Stage) -> None:
         lanes = np.linspace(-0.45, 0.45, len(paths))[:, None]  # so that paths which coincide can be told apart
         heights = np.array([np.interp(times, np.arange(steps + 1), answer.places[path]) for path in paths]) + lanes
         xs, ys = box.left() + plot.x.share(times) * box.width(), box.bottom() - plot.y.share(heights) * box.height()
-        line = pen(faded(theme.steered, 0.3))
-        line.setCosmetic(stage.scale < 1.6)
-        painter.setPen(line)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawPath(polyline(np.tile(np.append(xs, np.nan), len(ys)), np.pad(ys, ((0, 0), (0, 1))).ravel()))
+        lines = polyline(np.tile(np.append(xs, np.nan), len(ys)), np.pad(ys, ((0, 0), (0, 1))).ravel())
+        stage.trace(lines, pen(faded(theme.steered, 0.3)))
         for y in ys[:, -1]:
             diagram.draw_dot(painter, QPointF(xs[-1], y), 2, theme.steered)
 
@@ -103,9 +100,7 @@ def marginals(moment: Moment) -> Card:
         Series("fresh wind", answer.places[reached], answer.fresh.marginals[step, reached], theme.passive, "line")
     ]
     up = Axis("chance", 0, 1.1 * float(max(each.y.max() for each in series)))
-    return Card(
-        (), [Plot(Axis("x", -steps, steps), up, series)], [(each.label, each.colour, each.style) for each in series]
-    )
+    return Card((), [Plot(Axis("x", -steps, steps), up, series)], key_of(series))
 
 
 def ledger(moment: Moment) -> Card:
@@ -121,31 +116,32 @@ def ledger(moment: Moment) -> Card:
 
 
 VIEW = View(
-    (r"p(\tau | O) = \Sigma_w\, p(w | O)\, p(\tau | w, O)", r"p(w | O) \propto p(w)\, \beta_w(x_0)"),
-    {},
-    {
+    equations=(r"p(\tau | O) = \Sigma_w\, p(w | O)\, p(\tau | w, O)", r"p(w | O) \propto p(w)\, \beta_w(x_0)"),
+    layers={
         "exact": Layer("marginals", "The law of the place at each step", "exact", "fill", draw_marginals),
         "steered": Layer("paths", "Some draws from each posterior", "steered", "line", draw_paths),
     },
-    {
+    panels={
         "belief": Panel(
             "Belief about the wind",
             "Given that all goes well, and the path so far.",
             belief,
-            ("answer",),
-            1,
-            True,
-            True,
+            reads=("answer",),
+            rows=1,
+            follows_time=True,
         ),
         "section": Panel(
-            "Where it is now", "The two marginals at the time on show.", marginals, ("answer",), 0, True, True
+            "Where it is now", "The two marginals at the time on show.", marginals, reads=("answer",), follows_time=True
         ),
         "ledger": Panel(
-            "Ledger", "The gap is KL(one wind ‖ fresh wind), over whole paths.", ledger, ("answer",), 3, False
+            "Ledger",
+            "The gap is KL(one wind ‖ fresh wind), over whole paths.",
+            ledger,
+            reads=("answer",),
+            rows=3,
+            has_plots=False,
         ),
     },
-    (),
-    "",
     dials=(
         Dial("wind.strength", "strength", "The chance that a step goes the wind's way", lambda *_: (0, 1)),
         Dial("wind.goal", "goal", "Where it is best to end", lambda _, scene: (-scene.world.span, scene.world.span)),

@@ -9,19 +9,21 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.answer import Answer
+from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion.density import steered_density
+from lab.diffusion.ends import Tabled, end_of, mass_on
+from lab.diffusion.ladder import Attempt, climb, meshes_for
+from lab.diffusion.level import Level
+from lab.diffusion.problem import Origin, Problem
+from lab.diffusion.solution import Solution
 from lab.errors import InputError
+from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts
 from lab.experiments.bridge.sinkhorn import Sinkhorn
-from lab.experiments.ends import Tabled, end_of, mass_on
-from lab.experiments.ladder import Attempt, climb, meshes_for
-from lab.experiments.results import Figure, Movie, reporting
+from lab.experiments.results import reporting
 from lab.experiments.steer import run as steer
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import Passive, run_crowds
-from lab.experiments.steer.density import steered_density
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.problem import Origin, Problem
-from lab.experiments.steer.solution import Solution
+from lab.movie import Movie
 from lab.scene.extras import MOST_ITERATIONS
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
@@ -43,7 +45,7 @@ class Fit:
 
     errors: Array
     marginal_error: float
-    covariance: Figure
+    covariance: Estimate
     exact: float | None
     ends: tuple[Array, Array]
 
@@ -53,7 +55,7 @@ class Result(steer.Result):
     fit: Fit | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
+    def headline(self) -> tuple[str, Estimate] | None:
         return ("covariance", self.fit.covariance) if self.fit else None
 
 
@@ -72,7 +74,7 @@ class _Grid:
         problem, mesh, lam = level.problem, level.mesh, level.lam
         marginal_error, covariance = self.sinkhorn.measure(np.broadcast_to(mesh.xs, mesh.shape))
         errors, exact = np.array(self.sinkhorn.errors), _gaussian_covariance(self._scene, problem)
-        fit = Fit(errors, marginal_error, Figure(covariance * problem.frame.length**2), exact, self._ends)
+        fit = Fit(errors, marginal_error, Estimate(covariance * problem.frame.length**2), exact, self._ends)
         if not np.isfinite(log_g).any():
             return Solution.infinite(level, "No path leads from the start to the end."), fit
         log_g = log_g - log_g.max()
@@ -121,7 +123,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         problem, attempt, problem.frame.planar and (problem.has_edges or regions)
     ):
         solution = replace(solution, final=final)
-        yield told(solution, replace(fit, covariance=Figure(fit.covariance.value, error)), final)
+        yield told(solution, replace(fit, covariance=Estimate(fit.covariance.value, error)), final)
     yield from shown(solution)
 
 
@@ -157,8 +159,8 @@ def readouts(result: Result) -> dict[str, Any]:
 def movies(result: Result, frame: Frame) -> dict[str, Movie]:
     assert result.answer
     exact = result.density
-    density = {"density": Movie.of_mass(frame, exact.mesh, exact.times, exact.mass)} if exact else {}
-    return {"value": steer.value_movie(result.answer.solution)} | density
+    density = {"density": Movie.of_density(frame, exact)} if exact else {}
+    return {"value": Movie.of_value(result.answer.solution)} | density
 
 
 EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))

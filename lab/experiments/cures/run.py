@@ -1,28 +1,26 @@
 """The race: each estimate of V at ever larger budgets, judged afterwards against the grid's answer."""
 
 import math
-from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from lab.diffusion.answer import Answer, exact_ess
+from lab.diffusion.crowds import Crowds, guide_of
+from lab.diffusion.endless import playable, time_allowed
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import finest, refine
+from lab.diffusion.solution import Solution
+from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts, finish, results
 from lab.experiments.cures import samplers
 from lab.experiments.cures.samplers import Budget, Sample
-from lab.experiments.duration import rounded_up
-from lab.experiments.results import Figure, Report, arrays_of
-from lab.experiments.steer.answer import Answer, exact_ess
-from lab.experiments.steer.crowds import Crowds, guide_of
-from lab.experiments.steer.endless import playable, playing_time
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.rollouts import effective_size
-from lab.experiments.steer.run import value_movie
-from lab.experiments.steer.solution import Solution
-from lab.experiments.weighing import FEWEST_THAT_COUNT, MISSED, NONE_THROUGH, TOO_FEW, weigh
+from lab.experiments.results import Report, arrays_of
+from lab.movie import Movie
 from lab.scene.model import Scene
+from lab.weighing import FEWEST_THAT_COUNT, MISSED, NONE_THROUGH, TOO_FEW, effective_size, weigh
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
 from solvers.paths.clock import TICKS
@@ -33,7 +31,6 @@ NAMES = ("plain", "annealed", "iterated", "resampled", "exact")
 GROWTH, FEWEST_PATHS = 3, 600
 ASTRAY = 4.0
 """An estimate this many of its errors from V has missed something."""
-PATIENCE = 1.5
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ class Entry:
     heaviest 1, 2, … of its draws hold."""
 
     steps: int
-    value: Figure
+    value: Estimate
     ess_fraction: float
     ess: float
     doubt: str
@@ -59,21 +56,21 @@ class Result(results.Result):
     race: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
-        return ("V", Figure(self.answer.solution.value, self.answer.solution.error)) if self.answer else None
+    def headline(self) -> tuple[str, Estimate] | None:
+        return ("V", self.answer.solution.estimate) if self.answer else None
 
 
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     solutions = refine(Problem.of(scene), scene.cost.lambda_, checkpoint)
     first = next(solutions)
     yield {"answer": Answer.of(first)}
-    horizon = rounded_up(PATIENCE * playing_time(first, checkpoint)) if first.problem.endless else None
+    horizon = time_allowed(first, checkpoint)
     budgets = [scene.cures.budget // TICKS]
     while budgets[0] // GROWTH >= FEWEST_PATHS:
         budgets.insert(0, budgets[0] // GROWTH)
     draft = playable(first, horizon)
     yield _parts(draft, [_heat(scene, draft, None, FEWEST_PATHS // 2, ("plain", "exact"), checkpoint)])
-    answer = Answer.of(deque([first, *solutions], maxlen=1).pop())
+    answer = Answer.of(finest(solutions, first))
     yield {"answer": answer}
     solution, limit, heats = playable(answer.solution, horizon), exact_ess(answer, checkpoint), []
     for paths in budgets:
@@ -117,7 +114,7 @@ def _entry(sample: Sample, steps: int, solution: Solution, limit: float | None) 
         solution.lam,
         sample.logs.shape[1],
     )
-    value = Figure(lam * found.value + solution.problem.least_cost, lam * found.error)
+    value = Estimate(lam * found.value + solution.problem.least_cost, lam * found.error)
     weights = normalised_weights(sample.logs[0])
     if sample.per_start == 1 < sample.paths_each:  # filters from different starts do not compare, but their paths do
         fraction = effective_size(normalised_weights(sample.shown_logs)) / len(sample.shown_logs)
@@ -151,13 +148,13 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
             "trusted": not entry.doubt,
         }
     doubts = [f"Do not trust {name}: {entry.doubt}." for name, entry in last.items() if entry.doubt]
-    readouts = Figure(solution.value, solution.error).readouts("value")
+    readouts = solution.estimate.readouts("value")
     said = {"estimates": estimates, "notice": " ".join([result.answer.notice, *doubts]).strip() or None}
     frame, paths = (
         solution.problem.frame.lasting(result.crowds.horizon),
         {name: each.paths for name, each in last.items()},
     )
-    return Report({**readouts, **said}, lambda: arrays_of(frame, {"value": value_movie(solution)}, paths))
+    return Report({**readouts, **said}, lambda: arrays_of(frame, {"value": Movie.of_value(solution)}, paths))
 
 
 EXPERIMENT = Experiment(Result, run, report)

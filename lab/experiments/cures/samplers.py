@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.rollouts import effective_size
-from lab.experiments.steer.starts import draw_starts
+from lab.diffusion.problem import Problem
+from lab.diffusion.starts import draw_starts
+from lab.weighing import effective_size, systematic_picks, tempered
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
@@ -102,7 +102,8 @@ def iterated(feedback: bool) -> Callable[[Budget], Sample]:
         for number in range(1, ROUNDS + 1):
             batch = Batch(budget.course, budget.starts(np.arange(count), 1, number), twinned=False)
             logs = batch.advance(budget.kicks(0, count, number), law, budget.unguided).logs()[0]
-            weights = _tempered(logs if np.isfinite(logs).any() else _nearly(budget, batch))
+            logs = logs if np.isfinite(logs).any() else _nearly(budget, batch)
+            weights = tempered(logs, min(FEWEST_THAT_TEACH, np.isfinite(logs).sum() / 2), 0.8)
             fit.forget(FORGETTING)
             fit.add(TIMES, batch.paths, batch.pushes, weights * effective_size(weights))
             law = fit.solve(world.noise, BOLDNESS * math.sqrt(world.noise), law)
@@ -114,13 +115,6 @@ def iterated(feedback: bool) -> Callable[[Budget], Sample]:
 def _nearly(budget: Budget, batch: Batch) -> Array:
     """Where no path has any weight, those that lasted longest and ended best point the way."""
     return np.isfinite(batch.pushes[:, 0]).sum(axis=0) / 10 - _outlook(budget, batch, 1.0)
-
-
-def _tempered(logs: Array) -> Array:
-    """Weights, flattened until a few paths share them."""
-    while effective_size(weights := normalised_weights(logs)) < min(FEWEST_THAT_TEACH, np.isfinite(logs).sum() / 2):
-        logs = logs * 0.8
-    return weights
 
 
 def annealed(budget: Budget) -> Sample:
@@ -178,7 +172,7 @@ def _filter(
         for first in range(0, len(states) if tick < TICKS else 0, size):
             island, weights = slice(first, first + size), normalised_weights(promise[first : first + size])
             if 0 < effective_size(weights) < size / 2:
-                picks = np.searchsorted(np.cumsum(weights), (np.arange(size) + rng.random()) / size * (1 - 1e-12))
+                picks = systematic_picks(weights, rng.random())
                 parents[island], lifts[island] = first + picks, -np.log(size * weights[picks])
         batch.states = states[parents]
         batch.states[:, :, GOING:] += lifts[:, None, None]

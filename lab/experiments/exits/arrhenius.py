@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lab.diffusion.problem import Problem
 from lab.experiments.exits.odds import Exits
 from lab.experiments.exits.waiting import longest_run, wait_for_all
-from lab.experiments.steer.problem import Problem
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 
@@ -69,5 +69,5 @@ def against_noise(problem: Problem, noise: float, mesh: Mesh, seed: int, checkpo
         waited = 0 < mean < math.inf and wait_for_all(
             warmed.lasting(min(longest, 2 * mean)), mean, seed, SAMPLED, checkpoint
         )
-        sampled.append(waited.time.mean if waited and waited.time else math.nan)
+        sampled.append(waited.time.value if waited and waited.time else math.nan)
     return Arrhenius(noises, np.array(times), np.array(sampled), barrier)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.duration import time_for_nearly_all
-from lab.experiments.results import Figure, Movie
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.problem import Problem
+from lab.diffusion.duration import time_for_nearly_all
+from lab.diffusion.level import Level
+from lab.diffusion.problem import Problem
+from lab.estimate import Estimate
+from lab.movie import Movie
 from solvers.grid.interpolate import log_at
 from solvers.grid.steady import FOREVER, settle, settle_logs
 from solvers.jit import Array, Checkpoint
@@ -23,8 +24,8 @@ class Odds:
 
     hit_field: Movie
     time_field: Movie
-    hit: Figure
-    time: Figure
+    hit: Estimate
+    time: Estimate
     notice: str
     final: bool = False
 
@@ -48,7 +49,7 @@ class Exits:
             chance = math.nan if problem.goal.present and problem.walls.present else float(problem.goal.present)
         elif wait == math.inf:
             notice = notice or "No path ever leaves. Paint a goal, or ruin."
-        return Odds(Movie.still(mesh, hit), Movie.still(mesh, times), Figure(chance), Figure(wait), notice)
+        return Odds(Movie.still(mesh, hit), Movie.still(mesh, times), Estimate(chance), Estimate(wait), notice)
 
     def mean_time(self) -> float:
         return self._mean(self._times())

@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.crowds import Crowds
+from lab.diffusion.duration import rounded_up
+from lab.diffusion.endless import MOST_CELLS
+from lab.diffusion.ladder import Attempt, climb
+from lab.diffusion.problem import Problem
+from lab.diffusion.starts import draw_starts
+from lab.estimate import UNKNOWN, Estimate
 from lab.experiments import Experiment, Parts, results
-from lab.experiments.duration import rounded_up
 from lab.experiments.exits.arrhenius import Arrhenius, against_noise
 from lab.experiments.exits.odds import Exits, Odds
 from lab.experiments.exits.waiting import Departures, longest_run, one_run, wait_for_all
-from lab.experiments.ladder import Attempt, climb
-from lab.experiments.results import Figure, Movie, reporting
-from lab.experiments.steer.crowds import Crowds
-from lab.experiments.steer.endless import MOST_CELLS
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.starts import draw_starts
+from lab.experiments.results import reporting
+from lab.movie import Movie
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from solvers.jit import Array, Checkpoint
@@ -36,7 +38,7 @@ class Result(results.Result):
     noise: float | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
+    def headline(self) -> tuple[str, Estimate] | None:
         if not self.answer:
             return None
         return ("mean time", self.answer.time) if self.answer.hit.value > 1 - 1e-9 else ("chance", self.answer.hit)
@@ -53,7 +55,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
 
     first = None
     for odds, errors, final in climb(problem, attempt, first_order=problem.frame.planar):
-        hit, time = (Figure(each.value, error) for each, error in zip((odds.hit, odds.time), errors, strict=True))
+        hit, time = (Estimate(each.value, error) for each, error in zip((odds.hit, odds.time), errors, strict=True))
         yield {"answer": replace(odds, hit=hit, time=time, final=final)}
         if first is None:
             first, longest = odds.hit_field.mesh, longest_run(problem)
@@ -85,7 +87,7 @@ def readouts(result: Result) -> dict[str, Any]:
     said: dict[str, Any] = result.answer.time.readouts("mean_exit_time") | result.answer.hit.readouts("hit_probability")
     left = result.departures
     for name, estimate in (("crowd_hit_probability", left and left.hit), ("crowd_exit_time", left and left.time)):
-        said |= (Figure(estimate.mean, estimate.error) if estimate else Figure(math.nan)).readouts(name)
+        said |= (estimate or UNKNOWN).readouts(name)
     barrier = result.arrhenius and result.arrhenius.barrier
     return said | {"kramers_time": float(barrier.time_at(result.noise)) if barrier and result.noise else None}
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.crowds import Estimate, stopped
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.starts import draw_starts
+from lab.diffusion.crowds import stopped
+from lab.diffusion.problem import Problem
+from lab.diffusion.starts import draw_starts
+from lab.estimate import Estimate
 from solvers.jit import Array, Checkpoint
 from solvers.paths.arrival import Arrivals, room_around
 from solvers.paths.clock import TICKS

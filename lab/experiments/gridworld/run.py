@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.crowds import Crowds
+from lab.estimate import Estimate
 from lab.experiments import UNHURRIED, Experiment, Parts, gathered, results
 from lab.experiments.gridworld.agent import Agent, Returns
 from lab.experiments.gridworld.cast import NAMES, Cast, Curve
 from lab.experiments.gridworld.lattice import Lattice
 from lab.experiments.gridworld.showing import Showing, playing_steps
 from lab.experiments.gridworld.tiles import ICE, cell_at, rewards_of, tiles_of
-from lab.experiments.results import Figure, Report
-from lab.experiments.steer.crowds import Crowds, Estimate
+from lab.experiments.results import Report
 from lab.readouts import finite
 from lab.scene.model import Scene
 from solvers.finite.forward import forward_messages
@@ -50,19 +51,19 @@ class Standing:
 @dataclass(frozen=True)
 class Result(results.Result):
     """`messages` is log α (step, state), at the steps of the showings. `apart` is, at each step, the total variation
-    between the surrogate's marginal and the exact posterior's."""
+    between the surrogate's marginal and the exact posterior's. Text in place of a part says why there is none."""
 
     answer: Answer | None = None
     showings: Mapping[str, Showing] = field(default_factory=dict)
-    messages: tuple[Lattice, Array, Array] | None = None
+    messages: tuple[Lattice, Array, Array] | str = ""
     standings: Mapping[str, Standing | str] = field(default_factory=dict)
     curve: Curve | None = None
-    apart: tuple[Array, Array] | None = None
+    apart: tuple[Array, Array] | str = ""
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
+    def headline(self) -> tuple[str, Estimate] | None:
         first = next(iter(self.showings.values()), None)
-        return ("achieved", Figure(first.returns.achieved, 0.0)) if first else None
+        return ("achieved", Estimate(first.returns.achieved, 0.0)) if first else None
 
     @property
     def rests_from(self) -> float:
@@ -122,19 +123,23 @@ def _standings(cast: Cast, showings: Mapping[str, Showing]) -> dict[str, Standin
     return {name: (done[0] | done[1])[name] for name in NAMES}
 
 
-def _apart(cast: Cast, showings: Mapping[str, Showing]) -> tuple[Array, Array] | None:
+def _apart(cast: Cast, showings: Mapping[str, Showing]) -> tuple[Array, Array] | str:
     found = {name: agent for name in ("exact", "surrogate") if isinstance(agent := cast.find(name), Agent)}
-    if len(found) < 2 or _work(cast) > SLOW:
-        return None
+    if len(found) < 2:
+        return next(why for name in ("surrogate", "exact") if isinstance(why := cast.find(name), str))
+    if _work(cast) > SLOW:
+        return f"This is worked out for up to {SLOW:,} cells × steps."
     both = {**showings, **_showings(cast, {name: found[name] for name in found.keys() - showings.keys()}, 1)}
     gaps = np.abs(both["exact"].believed.marginals - both["surrogate"].actual.marginals)
     return both["exact"].steps, gaps.sum(axis=1, dtype=np.float64) / 2
 
 
-def _messages(cast: Cast, showings: Mapping[str, Showing]) -> tuple[Lattice, Array, Array] | None:
+def _messages(cast: Cast, showings: Mapping[str, Showing]) -> tuple[Lattice, Array, Array] | str:
     first = next(iter(showings.values()), None)
-    if not first or cast.process.size * first.steps[-1] > MOST_MESSAGES:
-        return None
+    if not first:
+        return ""
+    if cast.process.size * first.steps[-1] > MOST_MESSAGES:
+        return f"no α past {MOST_MESSAGES // 10**6} million cells × steps"
     return cast.lattice, first.steps, forward_messages(cast.process, cast.rule, first.steps, cast.checkpoint)
 
 
@@ -154,11 +159,13 @@ def run(scene: Scene, checkpoint: Checkpoint, drafts: bool = True) -> Iterator[P
     slow, names = _work(cast) > SLOW, on_show(scene)
     if drafts and not slow and ("learner" in names or _work(cast) > DRAFT_FROM):
         yield from _on_the_canvas(replace(cast, draft=True), names)
-        yield {}
+        yield UNHURRIED
     elif slow:
-        yield from UNHURRIED
+        yield UNHURRIED
     showings = yield from _on_the_canvas(cast, names)
-    yield {"curve": cast.curve} if cast.curve else {}  # a quick step, since edits may wait for the third
+    if cast.curve:
+        yield {"curve": cast.curve}
+    yield UNHURRIED
     yield {"standings": _standings(cast, showings), "curve": cast.curve}
     yield {"messages": _messages(cast, showings), "apart": _apart(cast, showings)}
 
@@ -176,9 +183,9 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
         if name in BOUNDED:
             said |= {"entropy_bonus": returns.bonus, "gap": evidence - value}
         readouts[name] = said
-    apart = cast and _apart(cast, {})
+    apart = _apart(cast, {}) if cast else NO_START
     readouts["learner"]["q_error"] = cast.curve.errors[-1] if cast and cast.curve else math.nan
-    readouts["surrogate"]["distance"] = apart[1].max() if apart else math.nan
+    readouts["surrogate"]["distance"] = math.nan if isinstance(apart, str) else apart[1].max()
     readouts["log_evidence"] = evidence / scene.cost.lambda_
     answer = _answer(cast, on_show(scene)) if cast else Answer(None, {}, NO_START)
 
@@ -188,7 +195,7 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
 
     for name, showing in shown().items() if crowd else ():
         if earned := Estimate.of(showing.actual.earned):
-            readouts[name] |= Figure(earned.mean, earned.error).readouts("crowd_return")
+            readouts[name] |= earned.readouts("crowd_return")
     reasons = dict.fromkeys(each for each in standings.values() if isinstance(each, str))
     return Report(
         finite(readouts) | {"notice": " ".join(reasons) or None}, lambda: _arrays(scene, answer, shown(), crowd)

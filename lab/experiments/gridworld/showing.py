@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lab.experiments.duration import rounded_up
+from lab.diffusion.duration import rounded_up
 from lab.experiments.gridworld.agent import Agent, Returns
 from lab.experiments.gridworld.lattice import Lattice
 from solvers.finite.forward import Walking

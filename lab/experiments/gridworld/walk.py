@@ -4,24 +4,24 @@ A step to one of four neighbours lasts h²/4T, a drift tilts the four chances, a
 """
 
 import math
-from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from lab.diffusion.answer import Answer
+from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import finest, refine
 from lab.errors import InputError
+from lab.estimate import Estimate
 from lab.experiments import UNHURRIED, Experiment, Parts, gathered, results
 from lab.experiments.gridworld.agent import Agent
 from lab.experiments.gridworld.lattice import MOVES, Lattice, neighbours
 from lab.experiments.gridworld.showing import seats
-from lab.experiments.results import Figure, Movie, reporting
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import Passive, run_crowds
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.run import value_movie
+from lab.experiments.results import reporting
+from lab.movie import Movie
 from lab.readouts import finite
 from lab.scene.model import Scene
 from lab.scene.tables import flow_along
@@ -68,8 +68,8 @@ class Result(results.Result):
     ladder: tuple[Array, Array] | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
-        return ("V", Figure(self.walk.value, 0.0)) if self.walk else None
+    def headline(self) -> tuple[str, Estimate] | None:
+        return ("V", Estimate(self.walk.value, 0.0)) if self.walk else None
 
 
 def _steps(problem: Problem, cells: int) -> int:
@@ -142,11 +142,11 @@ def run(scene: Scene, checkpoint: Checkpoint, ladder: bool = True) -> Iterator[P
     solutions = refine(problem, lam, checkpoint)
     first, passive = next(solutions), Passive(problem, lam, scene.seed, WALKERS)
     if problem.mesh(cells).size * _steps(problem, cells) > SLOW:
-        yield from UNHURRIED
+        yield UNHURRIED
     walk = solve(problem, lam, cells, checkpoint)
     yield {"answer": Answer.of(first), "walk": walk, "field": walk.movie()}
     yield {"crowds": run_crowds(first, passive, checkpoint), "walkers": _walkers(walk, scene.seed, checkpoint)}
-    last = deque([first, *solutions], maxlen=1).pop()
+    last = finest(solutions, first)
     yield {"answer": Answer.of(last), "crowds": run_crowds(last, passive, checkpoint)}
     if not ladder:
         return
@@ -159,7 +159,7 @@ def _readouts(result: Result) -> dict[str, Any]:
     solution, walk = result.answer.solution, result.walk
     gap = walk.value - solution.value
     said = {"walk_value": walk.value, "gap": gap, "steps": walk.steps}
-    return finite(said) | Figure(solution.value, solution.error).readouts("value")
+    return finite(said) | solution.estimate.readouts("value")
 
 
 def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Result:
@@ -167,7 +167,7 @@ def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Res
 
 
 def _movies(result: Any, _: object) -> dict[str, Movie]:
-    return {"walk_value": result.field, "value": value_movie(result.answer.solution)}
+    return {"walk_value": result.field, "value": Movie.of_value(result.answer.solution)}
 
 
 EXPERIMENT = Experiment(Result, run, reporting(_readouts, _movies), finish)

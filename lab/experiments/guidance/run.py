@@ -10,15 +10,17 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.crowds import Crowds
+from lab.diffusion.density import Density
+from lab.diffusion.ladder import Attempt, climb
+from lab.diffusion.problem import Problem
+from lab.diffusion.rejection import Kept
+from lab.diffusion.starts import draw_within
+from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts, results
 from lab.experiments.guidance.mixture import Mixture
-from lab.experiments.ladder import Attempt, climb
-from lab.experiments.results import Figure, Movie, reporting
-from lab.experiments.steer.crowds import Crowds
-from lab.experiments.steer.density import Density
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.rejection import Kept
-from lab.experiments.steer.starts import draw_within
+from lab.experiments.results import reporting
+from lab.movie import Movie
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from lab.scene.timeline import middles
@@ -44,7 +46,7 @@ class Distortion:
     purity: the mean of p(class | x) over them. classifier_gap: how far the backward equation's h is from exact.
     """
 
-    distance: Figure
+    distance: Estimate
     purity: float
     classifier_gap: float
     guided: Movie
@@ -56,7 +58,7 @@ class Result(results.Result):
     distortion: Distortion | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
+    def headline(self) -> tuple[str, Estimate] | None:
         return ("distance", self.distortion.distance) if self.distortion else None
 
 
@@ -91,7 +93,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     for found, (error,), _ in climb(problem, attempt, False, TOLERANCE):
         yield {
             "distortion": Distortion(
-                Figure(found.distance.value, error), found.purity, found.classifier_gap, found.guided
+                Estimate(found.distance.value, error), found.purity, found.classifier_gap, found.guided
             )
         }
 
@@ -135,7 +137,7 @@ def _on_grid(mixture: Mixture, mesh: Mesh, checkpoint: Checkpoint) -> tuple[Dist
     distance = float(np.abs(mass[-1] - _normalised(mixture.density(mesh, last, True)[0])).sum() / 2)
     purity, gap = float(np.sum(mass[-1] * classifier(last))), float(np.abs(h[0] - classifier(first)).max())
     guided = Movie.of_mass(mixture.frame, mesh, schedule.times, mass)
-    return Distortion(Figure(distance), purity, gap, guided), schedule.steps + back.steps
+    return Distortion(Estimate(distance), purity, gap, guided), schedule.steps + back.steps
 
 
 def readouts(result: Result) -> dict[str, Any]:
@@ -153,7 +155,7 @@ def movies(result: Result, frame: Frame) -> dict[str, Movie]:
     exact = result.density
     return {
         "density": result.distortion.guided,
-        "conditional": Movie.of_mass(frame, exact.mesh, exact.times, exact.mass),
+        "conditional": Movie.of_density(frame, exact),
     }
 
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from lab.diffusion.problem import Problem
+from lab.diffusion.solution import Solution
+from lab.diffusion.starts import anchor
 from lab.experiments.mppi import charts
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.solution import Solution
-from lab.experiments.steer.starts import anchor
 from lab.scene.model import Scene
 from solvers.grid.march import slice_at
 from solvers.mppi.rollouts import Ending

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lab.experiments.mppi.pilot import Pilot, Ride
-from lab.experiments.results import resampled
+from lab.movie import resampled
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 from solvers.mppi.episode import CONTROL

@@ -1,28 +1,28 @@
 """MPPI drives the particle of a `steer` scene, beside the exact controller. Its regret is what it pays beyond V."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from lab.diffusion.answer import Answer
+from lab.diffusion.crowds import Crowds, Passive, run_crowds
+from lab.diffusion.duration import rounded_up
+from lab.diffusion.endless import playable, time_allowed
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import finest, refine
+from lab.diffusion.solution import Solution
+from lab.diffusion.starts import draw_starts
+from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts, finish
-from lab.experiments.duration import rounded_up
 from lab.experiments.mppi import charts, rides
 from lab.experiments.mppi.endings import ending_for
 from lab.experiments.mppi.learning import Lessons, ignorant, learning
 from lab.experiments.mppi.pilot import Pilot, Ride, planner_for, shoves_of, ticks_in
 from lab.experiments.mppi.regret import Bills, bills_of, optimal_controls
-from lab.experiments.results import Figure, Report, arrays_of
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import Crowds, Passive, run_crowds
-from lab.experiments.steer.endless import playable, playing_time
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.run import value_movie
-from lab.experiments.steer.solution import Solution
-from lab.experiments.steer.starts import draw_starts
+from lab.experiments.results import Report, arrays_of
+from lab.movie import Movie
 from lab.scene.edits import build
 from lab.scene.model import Scene
 from solvers.jit import Array, Checkpoint
@@ -35,8 +35,6 @@ KICK_AMONG_WALLS = 1 / 300
 """Among walls, the usual step is so short that its noise is this share of the world."""
 MARGIN = 4.0
 """The usual margin, in deviations of a step's noise."""
-PATIENCE = 1.5
-"""With no horizon, it may take this many times as long as nearly all of the exact crowd does."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Result(rides.Result):
     lessons: Lessons | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
+    def headline(self) -> tuple[str, Estimate] | None:
         return ("regret", self.bills.regret) if self.bills else None
 
 
@@ -80,14 +78,10 @@ def pilot_for(scene: Scene, solution: Solution) -> Pilot:
     )
 
 
-def _time_allowed(first: Solution, checkpoint: Checkpoint) -> float | None:
-    return rounded_up(PATIENCE * playing_time(first, checkpoint)) if first.problem.endless else None
-
-
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     solutions = refine(Problem.of(scene), scene.cost.lambda_, checkpoint)
     first = next(solutions)
-    horizon = _time_allowed(first, checkpoint)
+    horizon = time_allowed(first, checkpoint)
     pilot = pilot_for(scene, playable(first, horizon))
     passive = Passive(playable(first, horizon).problem, first.lam, scene.seed, scene.sampling.crowd)
     legs = rides.telling("ride", (ignorant(pilot) if scene.mppi.learn else pilot).ride(0, checkpoint))
@@ -96,7 +90,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         yield parts
     yield {"exact": run_crowds(playable(first, horizon), passive, checkpoint)}
 
-    last = deque([first, *solutions], maxlen=1).pop()
+    last = finest(solutions, first)
     solution, ride = playable(last, horizon), parts["ride"]
     if scene.mppi.ending == "oracle":
         pilot = pilot_for(scene, solution)
@@ -130,7 +124,7 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
     result: Result = finish(build(scene, {"sampling.crowd": 1}), {"record"}, checkpoint)
     assert result.answer and result.record and result.bills and result.pilot
     record, bills, solution, pilot = result.record, result.bills, result.answer.solution, result.pilot
-    readouts = bills.regret.readouts("regret") | Figure(solution.value, solution.error).readouts("value")
+    readouts = bills.regret.readouts("regret") | solution.estimate.readouts("value")
     readouts |= bills.cost.readouts("cost") | bills.survivors_cost.readouts("survivors_cost")
     readouts |= record.readouts(scene.mppi.samples) | {"step": pilot.horizon / pilot.ticks}
     readouts |= {"drift_error": float(result.lessons.errors[-1])} if result.lessons else {}
@@ -138,7 +132,7 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
     frame = solution.problem.frame.lasting(pilot.horizon)
     return Report(
         readouts | {"notice": " ".join(filter(None, notices)) or None},
-        lambda: arrays_of(frame, {"value": value_movie(solution)}, {"steered": record.paths}),
+        lambda: arrays_of(frame, {"value": Movie.of_value(solution)}, {"steered": record.paths}),
     )
 
 

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lab.diffusion.crowds import guide_of
+from lab.diffusion.solution import Solution
+from lab.estimate import UNKNOWN, Estimate
 from lab.experiments.mppi.pilot import Pilot, Ride
-from lab.experiments.results import Figure
-from lab.experiments.steer.crowds import Estimate, guide_of
-from lab.experiments.steer.solution import Solution
-from solvers.grid.interpolate import log_at
 from solvers.jit import Array
 from solvers.mppi.episode import MET, TALLY
 from solvers.mppi.truth import ARRIVED, COLLIDED
@@ -26,7 +25,7 @@ class Bills:
 
     paid: Array
     luck: Array
-    value: Figure
+    value: Estimate
     why_not: str
 
     @property
@@ -34,22 +33,17 @@ class Bills:
         return self.paid + self.luck - self.value.value
 
     @property
-    def cost(self) -> Figure:
-        return _mean(self.paid[:0] if self.why_not else self.paid + self.luck)
+    def cost(self) -> Estimate:
+        return UNKNOWN if self.why_not else Estimate.of(self.paid + self.luck) or UNKNOWN
 
     @property
-    def regret(self) -> Figure:
+    def regret(self) -> Estimate:
         cost, error = self.cost
-        return Figure(cost - self.value.value, error and math.hypot(error, self.value.error or 0))
+        return Estimate(cost - self.value.value, error and math.hypot(error, self.value.error or 0))
 
     @property
-    def survivors_cost(self) -> Figure:
-        return _mean(self.paid[np.isfinite(self.paid)])
-
-
-def _mean(samples: Array) -> Figure:
-    found = Estimate.of(samples)
-    return Figure(found.mean, found.error) if found else Figure(math.nan)
+    def survivors_cost(self) -> Estimate:
+        return Estimate.of(self.paid[np.isfinite(self.paid)]) or UNKNOWN
 
 
 def optimal_controls(solution: Solution, pilot: Pilot, rides: list[Ride]) -> Array:
@@ -69,7 +63,7 @@ def bills_of(solution: Solution, pilot: Pilot, rides: list[Ride], former: Bills 
         np.sum(ride.track[:-1, MET : MET + 2] * controls[: len(ride.track) - 1, :, k]) for k, ride in enumerate(new)
     ]
     starts = np.array([ride.track[0, :2] for ride in new]).T.copy()
-    owed = -lam * (log_at(solution.mesh, problem.walls, 0.0, solution.slices.logs[0], starts) + solution.slices.tops[0])
+    owed = -lam * solution.log_psi_at(0.0, starts)
     with np.errstate(invalid="ignore"):
         head_start = np.nan_to_num(solution.value - owed, posinf=0, neginf=0)
     luck = lam * np.array(kicks) / (2 * problem.motion.noise) + head_start
@@ -85,4 +79,4 @@ def bills_of(solution: Solution, pilot: Pilot, rides: list[Ride], former: Bills 
         why_not = "An episode ran out of time, so the others' cost is not comparable with V."
     elif pilot.truth.shoves.any():
         why_not = "V knows nothing of the shoves, so the cost is not comparable with it."
-    return Bills(paid, luck, Figure(solution.value, solution.error), why_not)
+    return Bills(paid, luck, solution.estimate, why_not)

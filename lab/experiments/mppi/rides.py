@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.crowds import Crowds
+from lab.estimate import Estimate
 from lab.experiments import Parts, results
 from lab.experiments.mppi.pilot import Pilot, Ride, paths_of
-from lab.experiments.steer.crowds import Crowds, Estimate
 from solvers.jit import Array, Checkpoint
 from solvers.mppi.episode import ESS
 from solvers.mppi.planner import NO_SURVIVOR, TOO_DEAR
@@ -53,9 +54,7 @@ class Record:
         return Estimate(share, float(np.sqrt(count * share * (1 - share) + 0.25) / (count + 1)))
 
     def readouts(self, samples: int) -> dict[str, Any]:
-        said: dict[str, Any] = {}
-        for name, fate in (("success_rate", ARRIVED), ("collision_rate", COLLIDED)):
-            said |= {name: self.share(fate).mean, f"{name}_error": self.share(fate).error}
+        said = self.share(ARRIVED).readouts("success_rate") | self.share(COLLIDED).readouts("collision_rate")
         return said | {
             "ess_fraction": float(self.sizes.mean() / samples),
             "stuck_rate": float(self.stuck.mean()),

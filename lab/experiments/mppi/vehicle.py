@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.duration import rounded_up
+from lab.diffusion.problem import Problem
+from lab.diffusion.starts import anchor, draw_starts
+from lab.estimate import UNKNOWN, Estimate
 from lab.experiments import Experiment, Parts, finish
-from lab.experiments.duration import rounded_up
 from lab.experiments.mppi import charts, rides
 from lab.experiments.mppi.pilot import Pilot, planner_for, shoves_of, ticks_in
-from lab.experiments.results import Figure, Movie, Report, arrays_of
-from lab.experiments.steer.crowds import Estimate
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.starts import anchor, draw_starts
+from lab.experiments.results import Report, arrays_of
+from lab.movie import Movie
 from lab.scene.edits import build
 from lab.scene.fields import Field
 from lab.scene.model import Scene
@@ -50,9 +51,8 @@ class Result(rides.Result):
     answer: Course | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
-        success = self.record and self.record.share(ARRIVED)
-        return ("success", Figure(success.mean, success.error)) if success else None
+    def headline(self) -> tuple[str, Estimate] | None:
+        return ("success", self.record.share(ARRIVED)) if self.record else None
 
 
 def prepare(scene: Scene, horizon: float | None = None) -> tuple[Course, Pilot]:
@@ -163,7 +163,7 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
     assert result.answer and result.record and result.pilot
     record, course, took = result.record, result.answer, arrival_time(result.record)
     readouts = record.readouts(scene.mppi.samples)
-    readouts |= (Figure(took.mean, took.error) if took else Figure(math.nan)).readouts("arrival_time")
+    readouts |= (took or UNKNOWN).readouts("arrival_time")
     readouts |= {"time_allowed": result.pilot.horizon, "notice": course.notice or record.notice or None}
     frame = Problem.of(scene).frame.lasting(result.pilot.horizon)
     return Report(readouts, lambda: arrays_of(frame, {"way": course.seconds}, {"steered": record.paths}))

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from lab.diffusion.crowds import Crowds, Passive
+from lab.diffusion.ladder import Attempt, climb
+from lab.diffusion.level import EXPLICIT_WORK, Level
+from lab.diffusion.payoffs import payoff_on
+from lab.diffusion.problem import Problem
+from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts, results
-from lab.experiments.ladder import Attempt, climb
 from lab.experiments.options.closed_form import Payoff, closed_form
-from lab.experiments.payoffs import payoff_on
-from lab.experiments.results import Figure, Movie, reporting
-from lab.experiments.steer.crowds import Crowds, Estimate, Passive
-from lab.experiments.steer.level import EXPLICIT_WORK, Level
-from lab.experiments.steer.problem import Problem
+from lab.experiments.results import reporting
+from lab.movie import Movie
 from lab.scene.edits import build
 from lab.scene.extras import Option
 from lab.scene.fields import Field
@@ -36,7 +38,7 @@ class Quote:
     """`prices` lie on the scene's own axis of spots, and are NaN beyond the fitted grid."""
 
     prices: Movie
-    price: Figure
+    price: Estimate
     option: Option
     drawn: Payoff | None
     final: bool = False
@@ -53,7 +55,7 @@ class Result(results.Result):
     exact: float | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
+    def headline(self) -> tuple[str, Estimate] | None:
         return ("price", self.answer.price) if self.answer else None
 
 
@@ -73,14 +75,14 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         rows = np.array([np.interp(places, centres, row) for row in values], np.float32)
         rows[:, (places < centres[0] + margin) | (places > centres[-1] - margin)] = np.nan
         quote = Quote(
-            Movie(shown, schedule.times, rows[:, None]), Figure(price), option, payoff if field.strokes else None
+            Movie(shown, schedule.times, rows[:, None]), Estimate(price), option, payoff if field.strokes else None
         )
         return Attempt(
             quote, [price], [max(abs(price), 1e-6 * option.spot)], mesh.size * schedule.steps / EXPLICIT_WORK
         )
 
     for number, (quote, (error,), final) in enumerate(climb(problem, attempt, False, TOLERANCE)):
-        yield {"answer": replace(quote, price=Figure(quote.price.value, error), final=final)}
+        yield {"answer": replace(quote, price=Estimate(quote.price.value, error), final=final)}
         if number == 0:
             passive = Passive(problem, 1.0, scene.seed, scene.sampling.crowd)
             paths, last_tick = np.zeros_like(passive.paths), passive.last_tick
@@ -140,7 +142,7 @@ def _at_spot(option: Option, centres: Array, values: Array, dead: Array) -> floa
 
 def readouts(result: Result) -> dict[str, Any]:
     assert result.answer and result.sampled
-    sampled = Figure(result.sampled.mean, result.sampled.error)
+    sampled = result.sampled
     said = result.answer.price.readouts("price") | {"closed_form": result.exact} | sampled.readouts("crowd_price")
     astray = (
         abs(sampled.value - result.answer.price.value) > 4 * (sampled.error or 0) + 1e-6 * result.answer.option.spot

@@ -5,26 +5,26 @@
 
 import math
 import time
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from lab.diffusion.answer import Answer
+from lab.diffusion.crowds import Crowds
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import finest, refine
+from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts, results
 from lab.experiments.radial.sampler import Proposal, fitted
-from lab.experiments.results import Figure, Movie, reporting
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import Crowds
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.run import value_movie
-from lab.experiments.weighing import FEWEST_THAT_COUNT, MISSED, TOO_FEW, weigh
+from lab.experiments.results import reporting
+from lab.movie import Movie
 from lab.scene.fields import Field
 from lab.scene.formula import Formula
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
+from lab.weighing import FEWEST_THAT_COUNT, MISSED, TOO_FEW, systematic_picks, weigh
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
 from solvers.paths.clock import TICKS, TIMES
@@ -40,7 +40,7 @@ AIM, GRID_CELLS = 0.005, 32
 
 @dataclass(frozen=True)
 class Sampled:
-    value: Figure
+    value: Estimate
     ess_fraction: float
     paths: int
     seconds: float
@@ -60,7 +60,7 @@ class Result(results.Result):
     effort: tuple[Array, Array] | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
+    def headline(self) -> tuple[str, Estimate] | None:
         return ("V", self.sampled.value) if self.sampled else None
 
 
@@ -109,7 +109,7 @@ class _Space:
         doubt = TOO_FEW if share * paths < FEWEST_THAT_COUNT else ""
         if normalised_weights(np.hstack(logs)[0]) @ np.concatenate(beyond) > 1e-4:
             doubt, found = "the cost drives paths past the end of the axis", found._replace(value=math.nan)
-        value = Figure(self.lam * found.value + self.problem.least_cost, self.lam * found.error)
+        value = Estimate(self.lam * found.value + self.problem.least_cost, self.lam * found.error)
         return Sampled(value, share, paths, time.perf_counter() - began, doubt)
 
     def _lag(self, radii: Array) -> Array:
@@ -127,7 +127,7 @@ class _Space:
         passive = as_paths(self.passive(True).draw(CROWD, self.rng).radii)
         draws = self.fitted(whole=True).draw(CROWD, self.rng)
         weights = normalised_weights(draws.logs - self.cost(draws.radii))
-        picks = self.rng.permutation(np.searchsorted(np.cumsum(weights), (np.arange(CROWD) + 0.5) / CROWD))
+        picks = self.rng.permutation(systematic_picks(weights))
         steered = as_paths(draws.radii[:, picks]) if weights.any() else None
         last = price(self._world, self._ground, np.arange(CROWD), passive, 30.0).last_tick
         return Crowds.drifting(passive, self.problem.frame.horizon, last, steered)
@@ -164,7 +164,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     space = _Space(scene, dimensions, checkpoint)
     yield {"crowds": space.crowds()}
     yield {"sampled": space.sample(), "directions": space.directions(500)}
-    yield {"answer": Answer.of(deque([first, *solutions], maxlen=1).pop())}
+    yield {"answer": Answer.of(finest(solutions, first))}
     yield {"effort": _effort(scene, dimensions, checkpoint)}
 
 
@@ -183,7 +183,7 @@ def readouts(result: Result) -> dict[str, Any]:
     assert result.answer and result.sampled
     sampled, grid = result.sampled, result.answer.solution
     said: dict[str, Any] = sampled.value.readouts("value")
-    said |= Figure(math.nan if math.isnan(sampled.value.value) else grid.value, grid.error).readouts("radial_value")
+    said |= Estimate(math.nan if math.isnan(sampled.value.value) else grid.value, grid.error).readouts("radial_value")
     said |= {"ess_fraction": sampled.ess_fraction, "paths": sampled.paths, "solve_seconds": sampled.seconds}
     return said | {"notice": f"Do not trust the value: {doubt}." if (doubt := doubt_of(result)) else None}
 
@@ -198,7 +198,7 @@ def doubt_of(result: Result) -> str:
 
 def movies(result: Result, _: Frame) -> dict[str, Movie]:
     assert result.answer
-    return {"value": value_movie(result.answer.solution)}
+    return {"value": Movie.of_value(result.answer.solution)}
 
 
 EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lab.experiments.steer.rollouts import effective_size
+from lab.weighing import effective_size, tempered
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
 from solvers.sampling.radii import walk
@@ -75,7 +75,5 @@ def fitted(
         best_share = max(share, best_share)
         if share > GOOD_ENOUGH or since == 2 or not share:
             break
-        while effective_size(weights := normalised_weights(logs)) < np.isfinite(logs).sum() / 4:
-            logs = logs * 0.7
-        proposal = proposal.refitted(draws, weights)
+        proposal = proposal.refitted(draws, tempered(logs, np.isfinite(logs).sum() / 4, 0.7))
     return best

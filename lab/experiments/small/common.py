@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts, results
-from lab.experiments.results import Figure, Report
+from lab.experiments.results import Report
 from lab.readouts import finite, flatten
 from lab.scene.model import Scene
 from solvers.jit import Array, Checkpoint
@@ -33,8 +34,8 @@ class Result(results.Result):
     answer: Answer | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
-        return (self.answer.headline[0], Figure(self.answer.headline[1], 0.0)) if self.answer else None
+    def headline(self) -> tuple[str, Estimate] | None:
+        return (self.answer.headline[0], Estimate(self.answer.headline[1], 0.0)) if self.answer else None
 
     @property
     def plays(self) -> bool:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.answer import ess_limit, log_acceptance
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import log_psi_like
-from lab.experiments.steer.solution import Solution
+from lab.diffusion.answer import ess_limit, log_acceptance
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import log_psi_like
+from lab.diffusion.solution import Solution
 from solvers.jit import Array, Checkpoint
 
 FAINTEST_ESS = 1e-7

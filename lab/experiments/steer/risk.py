@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lab.experiments.steer.crowds import Estimate
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import value_like
-from lab.experiments.steer.rollouts import effective_size
-from lab.experiments.steer.solution import Solution
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import value_like
+from lab.diffusion.solution import Solution
+from lab.estimate import Estimate
+from lab.weighing import effective_size
 from solvers.elementary import log_mean_exp, normalised_weights
 from solvers.jit import Array, Checkpoint
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.crowds import Passive
-from lab.experiments.steer.solution import Solution
+from lab.diffusion.crowds import Passive, ended
+from lab.diffusion.rejection import start_correction
+from lab.diffusion.solution import Solution
+from lab.weighing import effective_size
 from solvers.elementary import normalised_weights
-from solvers.grid.interpolate import log_at
 from solvers.jit import Array
-from solvers.paths.clock import TICKS
 
 MOST_DRAWN = 300
 
@@ -38,26 +38,6 @@ class Rollouts:
         excess = (self.costs - self.costs.min()).astype(np.float32)
         weights = np.exp(np.maximum(np.outer((-1 / lambdas).astype(np.float32), excess), np.float32(-40)))
         return weights.sum(axis=1) ** 2 / np.einsum("lr,lr->l", weights, weights)
-
-
-def effective_size(weights: Array) -> float:
-    """1/Σw², for weights that sum to 1; and 0 if there are none."""
-    squares = float(np.sum(weights**2))
-    return 1 / squares if squares else 0.0
-
-
-def ended(paths: Array, last_tick: Array) -> Array:
-    """The paths, with NaN from where each met a wall."""
-    return np.where(np.arange(TICKS + 1)[:, None, None] <= last_tick, paths, np.float32(np.nan))
-
-
-def start_correction(solution: Solution, starts: Array) -> Array:
-    """log 1/ψ(x₀, 0), up to a constant. Conditioning favours cheap starts, and this weight undoes that."""
-    if solution.problem.origin.is_point:
-        return np.zeros(starts.shape[1])
-    points = np.ascontiguousarray(starts, np.float64)
-    logs = log_at(solution.mesh, solution.problem.walls, 0.0, solution.slices.logs[0], points)
-    return np.where(np.isfinite(logs), -logs, -np.inf)
 
 
 def weigh_rollouts(solution: Solution, passive: Passive, count: int) -> Rollouts:

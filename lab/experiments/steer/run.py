@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,19 +9,21 @@ from typing import Any
 import numpy as np
 
 from lab.caching import cached
-from lab.experiments import Experiment, Parts, results
-from lab.experiments.results import Figure, Movie, Report, arrays_of, paths_of
-from lab.experiments.steer.answer import Answer, exact_ess
-from lab.experiments.steer.crowds import Bill, Crowds, Passive, run_crowds
+from lab.diffusion.answer import Answer, exact_ess
+from lab.diffusion.crowds import Bill, Crowds, Passive, run_crowds
+from lab.diffusion.density import steered_density
+from lab.diffusion.endless import playable, playing_time
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import FIRST_WORK, finest, refine
+from lab.diffusion.rejection import Kept, Rejection
+from lab.diffusion.solution import Solution
+from lab.estimate import UNKNOWN, Estimate
+from lab.experiments import UNHURRIED, Experiment, Parts, results
+from lab.experiments.results import Report, arrays_of, paths_of
 from lab.experiments.steer.curve import Curve, against_lambda
-from lab.experiments.steer.density import steered_density
-from lab.experiments.steer.endless import playable, playing_time
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import FIRST_WORK, refine
-from lab.experiments.steer.rejection import Kept, Rejection
 from lab.experiments.steer.risk import RiskCurve, against_theta, risk_adjusted
 from lab.experiments.steer.rollouts import Rollouts, weigh_rollouts
-from lab.experiments.steer.solution import Solution
+from lab.movie import Movie
 from lab.scene.edits import build
 from lab.scene.model import Scene
 from solvers.jit import Array, Checkpoint
@@ -47,8 +48,8 @@ class Result(results.Result):
     risk: RiskCurve | None = None
 
     @property
-    def headline(self) -> tuple[str, Figure] | None:
-        return ("V", Figure(self.answer.solution.value, self.answer.solution.error)) if self.answer else None
+    def headline(self) -> tuple[str, Estimate] | None:
+        return ("V", self.answer.solution.estimate) if self.answer else None
 
 
 class _Study:
@@ -74,7 +75,7 @@ class _Study:
     @cached
     def _neutral_ends(self) -> tuple[Solution, Solution]:
         solutions = refine(replace(self.first.problem, theta=0.0), self.first.lam, self.checkpoint)
-        return (first := next(solutions)), deque([first, *solutions], maxlen=1).pop()
+        return (first := next(solutions)), finest(solutions, first)
 
     @property
     def neutral(self) -> Answer:
@@ -124,7 +125,8 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     yield {"answer": Answer.of(first)}
     study = _Study(scene, first, checkpoint)
     if problem.walls.present and scene.sampling.crowd > GLIMPSE:
-        yield from ({"crowds": study.crowds(GLIMPSE)}, {})  # no edit need wait for the whole crowd
+        yield {"crowds": study.crowds(GLIMPSE)}
+        yield UNHURRIED
     yield study.make({"crowds"})
     yield study.make(PANELS)
     study.rejection.try_more(TRIALS_PER_REPORT, checkpoint)
@@ -152,8 +154,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
 def _converged(scene: Scene, checkpoint: Checkpoint) -> _Study:
     solutions = refine(Problem.of(scene), scene.cost.lambda_, checkpoint)
     study = _Study(scene, next(solutions), checkpoint)
-    for solution in solutions:
-        study.latest = solution
+    study.latest = finest(solutions, study.first)
     return study
 
 
@@ -166,19 +167,14 @@ def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Res
     return Result(Answer.of(study.latest), **study.make({*wanted, "crowds"} if study.horizon else wanted))
 
 
-def value_movie(solution: Solution) -> Movie:
-    slices = solution.slices
-    return Movie(solution.mesh, slices.times, -solution.lam * (slices.logs + slices.tops[:, None, None]))
-
-
 def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
-    from lab.experiments.steer.warm_up import load_grid_kernels
+    from lab.warm_up import load_grid_kernels
 
     load_grid_kernels()  # so that solve_seconds does not count it
     study = _converged(build(scene, {"sampling.crowd": crowd or 1}), checkpoint)
     answer, parts = Answer.of(study.latest), study.make({"log_acceptance", "ess_fraction"})
     solution, logged = answer.solution, parts["log_acceptance"]
-    readouts: dict[str, Any] = Figure(solution.value, solution.error).readouts("value") | {
+    readouts: dict[str, Any] = solution.estimate.readouts("value") | {
         "control": answer.control and list(answer.control),
         "acceptance": None if logged is None else math.exp(logged),
         "log10_acceptance": logged / math.log(10) if logged is not None and logged > -math.inf else None,
@@ -193,12 +189,8 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
     readouts |= {"cells": cells, "solve_seconds": solution.seconds, "notice": notice}
 
     def arrays() -> dict[str, Array]:
-        frame, value, exact = study.passive.problem.frame, value_movie(solution), study.make({"density"})["density"]
-        density = (
-            Movie.of_mass(frame, exact.mesh, exact.times, exact.mass)
-            if exact
-            else Movie.still(value.mesh, np.zeros(value.mesh.shape))
-        )
+        frame, value, exact = study.passive.problem.frame, Movie.of_value(solution), study.make({"density"})["density"]
+        density = Movie.of_density(frame, exact) if exact else Movie.still(value.mesh, np.zeros(value.mesh.shape))
         paths = {}
         if crowd and crowds:
             kept = Rejection(study.passive, crowd, crowd * bool(len(solution.weights))).survivors(
@@ -221,21 +213,17 @@ def _ended_on_arrival(paths: Array) -> Array:
 
 def _bills(crowds: Crowds, passive: Bill, scene: Scene) -> dict[str, Any]:
     steered = crowds.bill
-    readouts = {
-        "crowd_cost": steered.paid and steered.paid.mean,
-        "crowd_cost_error": steered.paid and steered.paid.error,
+    readouts: dict[str, Any] = {
+        **(steered.paid or UNKNOWN).readouts("crowd_cost"),
         "crowd_state_cost": steered.state_cost,
         "crowd_effort": steered.paid and steered.effort,
         "crowd_lost": steered.lost,
-        "passive_cost": passive.paid and passive.paid.mean,
+        "passive_cost": passive.paid and passive.paid.value,
         "passive_lost": passive.lost,
     }
     if scene.risk:
         adjusted = None if crowds.paid is None else risk_adjusted(crowds.paid, scene.risk.theta)[0]
-        readouts |= {
-            "crowd_risk_cost": adjusted and adjusted.mean,
-            "crowd_risk_cost_error": adjusted and adjusted.error,
-        }
+        readouts |= (adjusted or UNKNOWN).readouts("crowd_risk_cost")
     if crowds.arrivals is not None:
         readouts |= {"crowd_arrived": float(np.isfinite(crowds.arrivals).mean()), "crowd_horizon": crowds.horizon}
     return readouts

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from lab.diffusion.answer import Answer
+from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion.density import steered_density
+from lab.diffusion.problem import Problem
+from lab.diffusion.refine import refine
+from lab.diffusion.rejection import Rejection
+from lab.diffusion.solution import Solution
+from lab.diffusion.starts import draw_starts
 from lab.experiments import finish
-from lab.experiments.steer.answer import Answer
-from lab.experiments.steer.crowds import Passive, run_crowds
-from lab.experiments.steer.density import steered_density
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.refine import refine
-from lab.experiments.steer.rejection import Rejection
-from lab.experiments.steer.solution import Solution
-from lab.experiments.steer.starts import draw_starts
 from lab.scene.edits import build
 from solvers.jit import keep_going
 from solvers.paths.crowd import run_passive

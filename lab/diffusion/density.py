@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.solution import Solution
+from lab.diffusion.level import Level
+from lab.diffusion.solution import Solution
 from solvers.grid.interpolate import deposit
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh

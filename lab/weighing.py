@@ -1,10 +1,11 @@
-"""V = −λ log of a mean weight, and how far that can be believed."""
+"""Weighted samples: V = −λ log of a mean weight, how far that can be believed, and resampling."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
+from solvers.elementary import normalised_weights
 from solvers.jit import Array
 
 FEWEST_THAT_COUNT = 30
@@ -41,3 +42,22 @@ def weigh(logs: Array, per_start: int, has_edges: bool = False) -> Weighed:
         math.sqrt(variance + (gap * (1 + has_edges) / 3) ** 2 + bias**2),
         float(scatters.mean()),
     )
+
+
+def effective_size(weights: Array) -> float:
+    """1/Σw², for weights that sum to 1; and 0 if there are none."""
+    squares = float(np.sum(weights**2))
+    return 1 / squares if squares else 0.0
+
+
+def tempered(logs: Array, least_size: float, factor: float) -> Array:
+    """Weights, flattened by a `factor` at a time until their effective size is enough."""
+    while effective_size(weights := normalised_weights(logs)) < least_size:
+        logs = logs * factor
+    return weights
+
+
+def systematic_picks(weights: Array, offset: float = 0.5) -> Array:
+    """As many draws as there are weights, evenly spaced. Equal weights are each picked once."""
+    places = (np.arange(len(weights)) + offset) / max(len(weights), 1)
+    return np.minimum(np.searchsorted(np.cumsum(weights), places), len(weights) - 1)

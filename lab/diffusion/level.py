@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from lab.caching import cached
-from lab.experiments.steer.problem import Problem, Terminal
-from lab.experiments.steer.starts import quadrature
+from lab.diffusion.problem import Problem, Terminal
+from lab.diffusion.starts import quadrature
 from lab.scene.fields import Field
 from lab.scene.tables import flow_along
 from lab.scene.timeline import breaks, middles

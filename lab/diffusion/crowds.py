@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.caching import cached
-from lab.experiments.steer.problem import Motion, Origin, Problem
-from lab.experiments.steer.solution import Solution
-from lab.experiments.steer.starts import draw_starts
+from lab.diffusion.problem import Motion, Origin, Problem
+from lab.diffusion.solution import Solution
+from lab.diffusion.starts import draw_starts
+from lab.estimate import Estimate
 from lab.scene.fields import Field
 from lab.scene.tables import wall_faces
-from solvers.grid.interpolate import log_at
 from solvers.jit import Array, Checkpoint
 from solvers.paths.arrival import Arrivals, room_around, stop_at
 from solvers.paths.clock import TICKS
@@ -22,19 +22,6 @@ from solvers.paths.pricing import Prices, price, terminal_costs
 
 HOPELESS = 30.0
 """A path that has paid this many λ weighs nothing, so its cost need not be refined."""
-
-
-@dataclass(frozen=True)
-class Estimate:
-    mean: float
-    error: float | None
-
-    @classmethod
-    def of(cls, samples: Array) -> "Estimate | None":
-        if not len(samples):
-            return None
-        error = float(samples.std(ddof=1)) / math.sqrt(len(samples)) if len(samples) > 1 else None
-        return cls(float(samples.mean()), error)
 
 
 @dataclass(frozen=True)
@@ -53,7 +40,7 @@ class Bill:
 
     @property
     def state_cost(self) -> float | None:
-        return self.paid.mean - self.effort if self.paid else None
+        return self.paid.value - self.effort if self.paid else None
 
 
 @dataclass(frozen=True)
@@ -149,9 +136,8 @@ def _until(arrivals: Arrivals, steered: SteeredCrowd, solution: Solution, seed: 
     state_cost, effort = ((before + after) / 2).T.astype(np.float64)
     ends = terminal_costs(problem.motion.dynamics(seed), problem.ground(solution.lam), arrivals.paths[-1])
     if problem.endless:
-        places, slices = np.ascontiguousarray(np.nan_to_num(arrivals.paths[-2][:, going]), np.float64), solution.slices
-        owed = -slices.tops[0] - log_at(solution.mesh, problem.walls, 0.0, slices.logs[0], places)
-        ends[going] = owed - problem.least_cost / solution.lam
+        places = np.ascontiguousarray(np.nan_to_num(arrivals.paths[-2][:, going]), np.float64)
+        ends[going] = -solution.log_psi_at(0.0, places) - problem.least_cost / solution.lam
     else:
         ends[going], state_cost[going], effort[going] = 0, steered.state_cost[going], steered.effort[going]
     return SteeredCrowd(arrivals.paths, state_cost + ends, effort, None)
@@ -186,3 +172,8 @@ def _passive_paths(motion: Motion, origin: Origin, walls: Field | None, seed: in
     particles = np.arange(count)
     faces = wall_faces(walls or Field("cost.walls", motion.potential.frame, None, ()))
     return run_passive(motion.dynamics(seed), particles, draw_starts(origin, faces, seed, particles))
+
+
+def ended(paths: Array, last_tick: Array) -> Array:
+    """The paths, with NaN from where each met a wall."""
+    return np.where(np.arange(TICKS + 1)[:, None, None] <= last_tick, paths, np.float32(np.nan))

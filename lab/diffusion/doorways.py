@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from lab.experiments.steer.problem import Problem, Terminal
-from lab.experiments.steer.starts import anchor
+from lab.diffusion.problem import Problem, Terminal
+from lab.diffusion.starts import anchor
 from lab.scene.fields import Field
 from lab.scene.tables import wall_faces
 from solvers.grid.routes import Losses, distances_from, losses_on

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.results import Figure, Result
-from lab.experiments.steer.rollouts import ended
+from lab.diffusion.crowds import ended
+from lab.estimate import Estimate
+from lab.experiments.results import Result
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from solvers.jit import Array
@@ -22,7 +23,7 @@ class Ghost:
 
     frame: Frame
     symbol: str
-    figure: Figure
+    figure: Estimate
     paths: Array | None
 
     @classmethod
@@ -31,8 +32,8 @@ class Ghost:
             return None
         if not (crowds := result.crowds):
             return cls(Frame.of(scene.world), *result.headline, None)
-        drifts = scene.experiment in ("duality", "exit", "option")
-        paths = ended(crowds.passive, crowds.last_tick) if drifts else crowds.steered
+        steers = scene.kind.priced or "steered" in scene.kind.layers
+        paths = crowds.steered if steers else ended(crowds.passive, crowds.last_tick)
         return cls(Frame.of(scene.world).lasting(crowds.horizon), *result.headline, paths)
 
     def paths_in(self, frame: Frame) -> Array | None:

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from lab.experiments.steer.problem import Origin, Problem
+from lab.diffusion.problem import Origin, Problem
 from lab.scene.fields import Field
 from lab.scene.tables import region_cells
 from solvers.grid.interpolate import free_points

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.problem import Origin, Problem, Terminal
-from lab.experiments.steer.starts import quadrature
+from lab.diffusion.problem import Origin, Problem, Terminal
+from lab.diffusion.starts import quadrature
 from lab.scene.fields import Field
 from lab.scene.model import Scene
 from solvers.grid.interpolate import deposit

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.doorways import is_cut_off
-from lab.experiments.steer.refine import log_psi_like
-from lab.experiments.steer.solution import Solution
+from lab.diffusion.doorways import is_cut_off
+from lab.diffusion.refine import log_psi_like
+from lab.diffusion.solution import Solution
 from solvers.elementary import log_mean_exp
 from solvers.grid.interpolate import slope_at
 from solvers.jit import Array, Checkpoint

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.crowds import Passive, priced, stopped
-from lab.experiments.steer.rollouts import start_correction
-from lab.experiments.steer.solution import Solution
-from lab.experiments.steer.starts import draw_starts
+from lab.diffusion.crowds import Passive, priced, stopped
+from lab.diffusion.solution import Solution
+from lab.diffusion.starts import draw_starts
 from solvers.elementary import normalised_weights
+from solvers.grid.interpolate import log_at
 from solvers.jit import Array, Checkpoint
 from solvers.paths import noise
 from solvers.paths.arrival import Arrivals
@@ -81,3 +81,12 @@ class Rejection:
         self._survivors.append(paths[:, :, :room])
         self.kept += min(len(particles), room)
         self.tried = int(particles[room - 1]) + 1 if len(particles) >= room else tried
+
+
+def start_correction(solution: Solution, starts: Array) -> Array:
+    """log 1/ψ(x₀, 0), up to a constant. Conditioning favours cheap starts, and this weight undoes that."""
+    if solution.problem.origin.is_point:
+        return np.zeros(starts.shape[1])
+    points = np.ascontiguousarray(starts, np.float64)
+    logs = log_at(solution.mesh, solution.problem.walls, 0.0, solution.slices.logs[0], points)
+    return np.where(np.isfinite(logs), -logs, -np.inf)

@@ -5,17 +5,18 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from lab.experiments.ladder import closes_a_doorway, error_of, meshes_for, tolerance_for
-from lab.experiments.steer.doorways import grid_of
-from lab.experiments.steer.endless import settle_on, settled
-from lab.experiments.steer.level import FEWEST_IMPLICIT_STEPS, Level
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.solution import Solution, value_of
-from lab.experiments.steer.starts import quadrature
+from lab.diffusion.doorways import grid_of
+from lab.diffusion.endless import settle_on, settled
+from lab.diffusion.ladder import closes_a_doorway, error_of, meshes_for, tolerance_for
+from lab.diffusion.level import FEWEST_IMPLICIT_STEPS, Level
+from lab.diffusion.problem import Problem
+from lab.diffusion.solution import Solution, value_of
+from lab.diffusion.starts import quadrature
 from lab.scene.tables import cost_table
 from solvers.grid.march import Schedule, Slices
 from solvers.jit import Array, Checkpoint, keep_going
@@ -55,7 +56,13 @@ def refine(problem: Problem, lam: float, checkpoint: Checkpoint = keep_going) ->
 
 
 def converged(problem: Problem, lam: float, checkpoint: Checkpoint) -> Solution:
-    return deque(refine(problem, lam, checkpoint), maxlen=1).pop()
+    solutions = refine(problem, lam, checkpoint)
+    return finest(solutions, next(solutions))
+
+
+def finest(solutions: Iterator[Solution], first: Solution) -> Solution:
+    """The last of those that follow the `first`. The rest are let go as they come."""
+    return deque(chain([first], solutions), maxlen=1).pop()
 
 
 def _solutions(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Solution]:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.problem import Problem
-from solvers.grid.march import Leg, Schedule, Slices
+from lab.diffusion.level import Level
+from lab.diffusion.problem import Problem
+from lab.estimate import Estimate
+from solvers.grid.interpolate import log_at
+from solvers.grid.march import Leg, Schedule, Slices, slice_at
 from solvers.jit import Array
 from solvers.mesh import Mesh
 
@@ -43,6 +45,16 @@ class Solution:
         log_psi = level.log_psi_at_start(slices)
         answer = schedule, slices.raised(level.heat / level.lam), log_psi, level.weights, value_of(level, log_psi)
         return cls(level.problem, level.lam, level.mesh, *answer)
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, self.error)
+
+    def log_psi_at(self, time: float, points: Array) -> Array:
+        """−V/λ at `points` (2, n)."""
+        slices = self.slices
+        logs = log_at(self.mesh, self.problem.walls, time, slice_at(slices.times, slices.logs, time), points)
+        return logs + np.interp(time, slices.times, slices.tops)
 
     @classmethod
     def infinite(cls, level: Level, fault: str = "") -> "Solution":

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.experiments.duration import rounded_up, time_for_nearly_all
-from lab.experiments.ladder import Attempt, climb
-from lab.experiments.steer.level import Level
-from lab.experiments.steer.problem import Problem
-from lab.experiments.steer.solution import STEADY, Solution
+from lab.diffusion.duration import rounded_up, time_for_nearly_all
+from lab.diffusion.ladder import Attempt, climb
+from lab.diffusion.level import Level
+from lab.diffusion.problem import Problem
+from lab.diffusion.solution import STEADY, Solution
 from solvers.elementary import log_mean_exp
 from solvers.grid.interpolate import log_at
 from solvers.grid.march import Slices
@@ -19,6 +19,7 @@ from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 
 MOST_CELLS = 800_000
+PATIENCE = 1.5
 LINGERS = "There is no finite value: lingering in the reward gains more, the longer it lasts. Give the world a horizon."
 DREADS = "V is infinite: at this θ the rare long waits outweigh all else."
 
@@ -60,6 +61,11 @@ def playing_time(solution: Solution, checkpoint: Checkpoint) -> float:
     weights = level.weights[seen] / (level.weights[seen].sum() or 1)
     share = time_for_nearly_all(lambda rate: log_mean_exp(at_start(rate)[seen] - plain[seen], weights))
     return rounded_up(problem.frame.horizon * (share or 1 / 50))
+
+
+def time_allowed(solution: Solution, checkpoint: Checkpoint) -> float | None:
+    """For a sampler, which may be slower than the exact crowd. None if there is a horizon."""
+    return rounded_up(PATIENCE * playing_time(solution, checkpoint)) if solution.problem.endless else None
 
 
 def playable(solution: Solution, horizon: float | None) -> Solution:

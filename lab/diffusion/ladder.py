@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from lab.diffusion.doorways import grid_of, keeps_doorways_open
+from lab.diffusion.problem import Problem
 from lab.errors import InputError
-from lab.experiments.steer.doorways import grid_of, keeps_doorways_open
-from lab.experiments.steer.problem import Problem
 from solvers.mesh import Mesh
 
 LADDER = {1: [int(256 * 2 ** (rung / 2)) for rung in range(15)], 2: [64, 96, 128, 192, 256, 384, 512, 768, 1024]}

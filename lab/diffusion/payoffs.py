@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lab.experiments.steer.level import Level, pieces_for
+from lab.diffusion.level import Level, pieces_for
 from solvers.grid.terminal import project
 from solvers.jit import Array
 

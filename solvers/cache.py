@@ -1,0 +1,78 @@
+"""Where compiled kernels are kept. A cache that is damaged, full or read-only costs time, and nothing else."""
+
+import functools
+import hashlib
+import logging
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core.caching import FunctionCache, NullCache
+
+
+def _folder() -> Path:
+    # Numba misses a change to a helper in another file, so the folder is named after all the sources. It also
+    # compiles afresh for each Python and each install, which must not find another's mark of being done.
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    versions = f"{numba.__version__} {np.__version__} {sys.version} {__file__}".encode(errors="replace")
+    return platformdirs.user_cache_path("psilab") / "kernels" / hashlib.sha256(sources + versions).hexdigest()[:16]
+
+
+def _fault_in_writing(folder: Path) -> OSError | None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        return error
+    return None
+
+
+FOLDER = _folder()
+FAULT = _fault_in_writing(FOLDER)
+numba.config.CACHE_DIR = str(FOLDER)  # type: ignore[attr-defined]
+
+
+def kept_on_disk(kernel: Any) -> Any:
+    kernel._cache = _Absent() if FAULT else _Forgiving(kernel.py_func)
+    return kernel
+
+
+@functools.cache
+def _warn_once(words: str) -> None:
+    logging.getLogger(__name__).warning(words)
+
+
+def _warn_unkept(fault: OSError | None) -> None:
+    why = fault and fault.strerror
+    _warn_once(f"Compiled code cannot be kept in {FOLDER.parent} ({why}), so each launch compiles it again.")
+
+
+class _Absent(NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _warn_unkept(FAULT)
+
+
+class _Forgiving(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            found = super().load_overload(sig, target_context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            _warn_once("Some compiled code in the cache was damaged, so it is being compiled again.")
+            self._attempt(self.flush)
+            return None
+        # Two processes that save at the same instant can leave one's code under the other's signature.
+        return found if found and tuple(found.signature.args) == tuple(sig) else None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        self._attempt(super().save_overload, sig, data)
+
+    def _attempt(self, write: Any, *arguments: Any) -> None:
+        try:
+            write(*arguments)
+        except OSError as error:
+            _warn_unkept(error)
+            self.disable()
