@@ -8,6 +8,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from io import TextIOWrapper
 from typing import TYPE_CHECKING
 
 import presets
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     command = words.pop(0) if words and words[0] in COMMANDS else WINDOW
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has no λ
     logging.basicConfig(format="psilab: %(message)s")
     if command != WINDOW:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a draft file is cleared away

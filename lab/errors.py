@@ -11,5 +11,5 @@ class InputError(Exception):
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest known one, or else all of them."""
     choices = list(known)
-    close = get_close_matches(word, choices, n=1)
+    close = get_close_matches(word[:100], choices, n=1)
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"

@@ -35,9 +35,9 @@ LESSONS = (
     Lesson(
         "Expecting",
         "gamblers-ruin",
-        "Nobody steers yet. The chance of reaching the goal before ruin obeys one linear equation, which is solved "
-        "for every start at once. The particles only check it.",
-        "Drag the start's ring up until the chance passes 0.9.",
+        "Nobody steers yet: the green paths are just the lucky ones. The chance of reaching the goal before ruin obeys "
+        "one linear equation, which is solved for every start at once. The particles only check it.",
+        "Drag the ring at the left edge up, until the chance passes 0.9.",
         "chance",
         (0.9, math.inf),
     ),
@@ -55,7 +55,7 @@ LESSONS = (
         "detour",
         "Now the crowd may steer, and pays for its effort and for where it goes. V is the least that it can expect to "
         "pay, and the green crowd slides down V.",
-        "Paint across the green crowd's way until V passes 6.",
+        "Paint a few strokes across the green crowd's way, until V passes 6.",
         "V",
         (6, math.inf),
     ),
@@ -71,55 +71,56 @@ LESSONS = (
     Lesson(
         "The logarithm",
         "hopf-cole",
-        "V's own equation is not linear. But ψ = exp(−V/λ) obeys the linear one from the first step, so long as "
-        "control is as free as the noise. The two sets of contours coincide.",
-        "Slide the bound on control down, and see them part.",
-        "the linear answer loses",
+        "V's own equation, that of Hamilton, Jacobi and Bellman (HJB), is not linear. But ψ = exp(−V/λ) obeys a linear "
+        "one, so long as control may push as hard as it likes. Their contours then coincide.",
+        "Slide the bound on |u| down until the linear answer loses over 0.01.",
+        "it loses",
         (0.01, math.inf),
         lambda result: result.direct and (result.direct.loss.value if result.direct.loss else 0.0),
     ),
     Lesson(
         "The logarithm",
         "superpose",
-        "Answers to a linear equation add. Mixing the ψ of two targets solves the mixed problem with no new solve, "
-        "and mixing their V does not.",
-        "Drag a target next to the start, until V falls below 3.",
-        "V",
-        (-math.inf, 3),
+        "Answers to a linear equation add. Mixing the ψ of two targets is exact, with no new solve. Mixing their V is "
+        "wrong, and the more so the farther apart they are.",
+        "Drag one target toward the other until mixing V is off by less than 1.",
+        "mixing V is off by",
+        (-math.inf, 1),
+        lambda result: result.gaps and result.gaps[1],
     ),
     Lesson(
         "Sampling",
         "rejection",
-        "ψ is also a chance: that a passive path survives, if cost kills it at the rate q/λ. The survivors have "
-        "exactly the law of the steered crowd.",
-        "Slide λ toward lazy until half of the paths survive.",
-        "acceptance",
-        (0.5, math.inf),
-        lambda result: None if result.log_acceptance is None else math.exp(result.log_acceptance),
+        "ψ is also a chance. Keep each passive path with the chance exp(−its cost/λ), and ψ is the share that is kept. "
+        "Those paths have exactly the law of the steered crowd.",
+        "Slide λ toward lazy until over 50% are kept.",
+        "kept, in %",
+        (50, math.inf),
+        lambda result: None if result.log_acceptance is None else 100 * math.exp(result.log_acceptance),
     ),
     Lesson(
         "Sampling",
         "mppi-dead-end",
-        "So a controller needs no grid: it can imagine paths, weigh them, and take their mean. That is MPPI. It is "
-        "only as wise as the paths that it imagines, and these stop short.",
-        "Lengthen the look-ahead, or give it the shortest way, until its regret is below 3.",
+        "So a controller needs no grid: it can imagine paths, weigh them, and follow their mean. That is model "
+        "predictive path integral control, MPPI. These paths stop short, so it pays more than V. That is its regret.",
+        "Press “End on the shortest way”, at the left, to bring its regret below 3.",
         "regret",
         (-math.inf, 3),
     ),
     Lesson(
         "Inference",
         "guidance",
-        "Steering is conditioning. A diffusion model that is guided by log h, the chance of the wanted class, draws "
-        "exactly from that class. Any other scale draws from something else.",
-        "Slide the scale until the samples are 0.2 from the true class.",
-        "distance",
+        "Steering is conditioning. Let h be the chance of the wanted class. A diffusion model that is steered up the "
+        "slope of log h draws exactly from that class. At any scale but 1, it draws from something else.",
+        "Slide the scale either way, until it is off the true class by over 0.2.",
+        "off by",
         (0.2, math.inf),
     ),
     Lesson(
         "Inference",
         "free-energy",
-        "Where the posterior is out of reach, one minimises a free energy. It lies above −log evidence by exactly how "
-        "far the guess is from the posterior.",
+        "Where the posterior is out of reach, one minimises a free energy. It lies above −log evidence by a gap, which "
+        "is exactly how far the guess q is from the posterior.",
         "Drag q until the gap is below 0.005.",
         "gap",
         (-math.inf, 0.005),
@@ -129,19 +130,22 @@ LESSONS = (
         "The fine print",
         "frozen-lake",
         "Conditioning on success also conditions the luck. Where there is noise that no action can touch, exact "
-        "inference promises far more than it gets.",
-        "Slide the slip down until that gap is below 0.1.",
-        "promised − achieved",
+        "inference promises far more than it achieves. The difference is its optimism.",
+        "Slide the slip to the left until its optimism is below 0.1.",
+        "optimism",
         (-math.inf, 0.1),
         _optimism,
     ),
     Lesson(
         "The fine print",
         "risk-spring",
-        "A steered diffusion has no such optimism: it pays V on average. To fear the bad days as well is the same "
-        "linear equation, at another temperature.",
-        "Slide the risk toward averse until V passes 2.5.",
+        "A steered diffusion has no such optimism: on average it pays V. It can be made to fear its worst days too, "
+        "and the equation stays linear. Only its temperature changes.",
+        "Slide the aversion θ to the right until V passes 2.5.",
         "V",
         (2.5, math.inf),
     ),
+)
+CLOSING_WORDS = (
+    "That is the whole argument. The browser has many more scenes, and the Edit tab makes any of them your own."
 )

@@ -51,7 +51,7 @@ def _rows(table: type[BaseModel], prefix: str) -> Iterator[str]:
         if inner := table_in(field.annotation):
             yield from _rows(inner, f"{prefix}{key}.{'NAME.' * (get_origin(field.annotation) is dict)}")
         else:
-            meaning = f"{field.description}{_choices(field)}".replace("|", r"\|")
+            meaning = f"{field.description}{_choices(field)}{_bounds(field)}".replace("|", r"\|")
             yield f"| `{prefix}{key}` | {_default(field)} | {meaning} |"
 
 
@@ -59,6 +59,15 @@ def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
     return "" if field.default in (None, "", ()) else f"`{json.dumps(field.default)}`"
+
+
+def _bounds(field: FieldInfo) -> str:
+    words = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
+    bounds = {name: getattr(each, name) for each in field.metadata for name in words if hasattr(each, name)}
+    if "ge" in bounds:
+        bounds.pop("gt", None)
+    said = " and ".join(f"{word} {bounds[name]:,.15g}" for name, word in words.items() if name in bounds)
+    return f" {said.capitalize()}." if said else ""
 
 
 def _choices(field: FieldInfo) -> str:

@@ -57,6 +57,12 @@ def elided(text: str, width: float, size: int, bold: bool = False) -> str:
     return QFontMetricsF(font(size, bold)).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
+def write_within(painter: QPainter, x: float, y: float, room: float, text: str, colour: str, size: int = 12) -> None:
+    """In slightly smaller type if need be, and only then cut short."""
+    size = next((each for each in (size, size - 1) if text_width(text, each) <= room), size - 2)
+    write(painter, x, y, text if text_width(text, size) <= room else elided(text, room, size), colour, size)
+
+
 @functools.lru_cache(maxsize=64)
 def paragraph_height(text: str, width: float, size: int) -> float:
     return QFontMetricsF(font(size)).boundingRect(QRectF(0, 0, width, 1e4), Qt.TextFlag.TextWordWrap, text).height()

@@ -34,7 +34,7 @@ class Moment:
         """The time on show, as it is written."""
         horizon = self.frame.horizon
         now = self.time * horizon
-        if not self.scene.kind.finite:
+        if not self.scene.kind.finite or horizon <= 2:  # in which a whole step takes seconds
             return numerals.clock(now, horizon)
         return str(int(now + 1e-6)) if now < 10_000 else f"{now / 1000:.0f}k"
 

@@ -4,6 +4,7 @@ import math
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def read_array(path: Path) -> Reading:
     """Costs as an image would show them: row 0 is the top. A cell is one unit wide."""
     try:
         costs = np.lib.format.open_memmap(path, "r")
-    except (ValueError, EOFError, OverflowError, SyntaxError):
+    except (ValueError, EOFError, OverflowError, SyntaxError, TokenError, TypeError):
         raise InputError("it is not a whole array of numbers; write it with numpy.save") from None
     if costs.ndim != 2 or not costs.size or costs.dtype.kind not in "buif":
         raise InputError(f"it holds {costs.dtype} in the shape {costs.shape}; give real numbers in two dimensions")

@@ -1,5 +1,6 @@
 """A ROS occupancy map, by the rules of Nav2's map_server."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,14 +14,15 @@ from lab.scene.raster import LONGEST_SIDE
 from solvers.jit import Array
 
 LARGEST_FILE = 2**16
+_Place = Annotated[float, Field(ge=-1e9, le=1e9)]
 
 
 class _Description(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     image: str = Field(min_length=1)
-    resolution: float = Field(gt=0)
-    origin: tuple[float, float, float]
+    resolution: float = Field(ge=1e-6, le=1e6)
+    origin: tuple[_Place, _Place, float]
     negate: bool
     occupied_thresh: float = Field(ge=0, le=1)
     free_thresh: float = Field(ge=0, le=1)
@@ -31,7 +33,7 @@ class _Description(BaseModel):
 
 def read_map(path: Path) -> Reading:
     described = _describe(path)
-    image = path.parent / Path(described.image).expanduser()
+    image = path.parent / os.path.expanduser(described.image)  # noqa: PTH111 (Path's raises for an unknown user)
     try:
         if image.exists() and not image.is_file():  # a pipe or a terminal would be waited on for ever
             raise InputError("it is not a file")

@@ -43,7 +43,7 @@ class Grid(Table):
         default=False, title="Sum", description="Soft values sum over the actions, and do not average them."
     )
     left: AgentName = Field(default="exact", title="Left", description="The first agent on show.")
-    right: AgentName | Literal["none"] = Field(default="variational", title="Right", description="The second.")
+    right: Literal[AgentName, "none"] = Field(default="variational", title="Right", description="The second.")
     samples: Count | None = Field(
         default=None, ge=1, le=10**9, title="Samples", description="The learner's steps. Left out, they suit the world."
     )

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from lab.errors import InputError, suggestion
-from lab.scene.keys import keys_of, parts_of, table_in
+from lab.scene.keys import is_place, keys_of, parts_of, table_in
 from lab.scene.model import Scene
 from lab.scene.probe import check_values
 
@@ -45,8 +45,8 @@ def build(data: Any, changes: Changes | None = None) -> Scene:
         scene = Scene.model_validate(data)
     except ValidationError as error:
         faults = list(dict.fromkeys(_describe(fault) for fault in error.errors(include_url=False)))
-        newer = [fault for fault in faults if fault.startswith("format:")]
-        raise InputError("\n".join("\n".join(newer or faults).splitlines()[:MOST_FAULTS_SHOWN])) from None
+        decisive = [fault for fault in faults if fault.startswith(("format:", "experiment:"))][:1]
+        raise InputError("\n".join("\n".join(decisive or faults).splitlines()[:MOST_FAULTS_SHOWN])) from None
     check_values(scene)
     return scene
 
@@ -58,9 +58,9 @@ def _with(node: Any, path: list[str], value: Any, key: str) -> Any:
     head, rest = path[0], path[1:]
     if isinstance(node, BaseModel):
         node = {alias: getattr(node, name) for alias, name in keys_of(type(node)).items()}
-    if isinstance(node, list | tuple) or (node is None and head.isdecimal()):
+    if isinstance(node, list | tuple) or (node is None and is_place(head)):
         items = list(node or ())
-        if not head.isdecimal() or int(head) > len(items):
+        if not is_place(head) or int(head) > len(items):
             raise InputError(f"{key}: {head} is not a place in this list; give a number from 0 to {len(items)}")
         index = int(head)
         item = _with(items[index] if index < len(items) else None, rest, value, key)
@@ -89,10 +89,13 @@ def _describe(fault: ErrorDetails) -> str:
             table, named = table_in(holds), get_origin(holds) is dict
     if fault["type"] == "extra_forbidden":
         return f"{key}: there is no such key; {suggestion(str(fault['loc'][-1]), known)}"
+    if fault["type"] == "literal_error":
+        choices = re.findall(r"'(.+?)'", fault["msg"])
+        return f"{key}: there is no {str(fault['input'])[:40]!r}; {suggestion(str(fault['input']).lower(), choices)}"
     words = _PLAIN_WORDS.get(fault["type"]) or re.sub(
         r"^(Value error,|Input|Tuple|String|Dictionary) ", "", fault["msg"]
     )
     words = re.sub(r"\d{12,}", lambda digits: f"{float(digits[0]):g}", words).replace(" after validation", "")
-    if fault["type"].startswith(("greater", "less", "literal")):
+    if fault["type"].startswith(("greater", "less")):
         words += f", not {str(fault['input'])[:40]}"
     return f"{key}: {words}" if key else words

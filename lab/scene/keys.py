@@ -14,7 +14,7 @@ def read_key(scene: BaseModel, key: str) -> Any:
             names = keys_of(type(value))
             value = getattr(value, names[part]) if part in names else None
         elif isinstance(value, tuple):
-            value = value[int(part)] if part.isdecimal() and int(part) < len(value) else None
+            value = value[int(part)] if is_place(part) and int(part) < len(value) else None
         else:
             value = value.get(part) if isinstance(value, dict) else None
     return value
@@ -30,6 +30,11 @@ def table_in(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(table_in, get_args(annotation))), None)
+
+
+def is_place(part: str) -> bool:
+    """Whether a part of a key is a place in a list."""
+    return part.isdecimal() and len(part) < 10
 
 
 def parts_of(key: str) -> list[str]:

@@ -70,6 +70,12 @@ def _readable(setting: str) -> str:
     return setting
 
 
+def _not_huge(number: float) -> float:
+    if abs(number) > LARGEST:
+        raise ValueError(f"should be within ±{LARGEST:g}, not {number:g}")
+    return number
+
+
 def _listed(value: Any) -> Any:
     """One item may stand for a list of one."""
     return value if isinstance(value, list | tuple) else [value]
@@ -84,14 +90,15 @@ def _rising(ends: tuple[float, float]) -> tuple[float, float]:
 
 
 ONE_OR_MORE = BeforeValidator(_listed)
-Number = Annotated[float, Strict(), Field(ge=-LARGEST, le=LARGEST)]
-Positive = Annotated[float, Strict(), Field(gt=0, le=LARGEST)]
+# A bound given here as a Field would override any that a key sets for itself.
+Number = Annotated[float, Strict(), AfterValidator(_not_huge)]
+Positive = Annotated[float, Strict(), Field(gt=0), AfterValidator(_not_huge)]
 Count = Annotated[int, BeforeValidator(lambda v: int(v) if isinstance(v, float) and v.is_integer() else v), Strict()]
 Switch = Annotated[bool, Strict()]
 Interval = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 Point = Annotated[tuple[Number, ...], ONE_OR_MORE]
 FormulaText = Annotated[Formula, PlainValidator(_to_formula), PlainSerializer(str)]
-NotNegative = Annotated[float, Strict(), Field(ge=0, le=LARGEST)]
+NotNegative = Annotated[float, Strict(), Field(ge=0), AfterValidator(_not_huge)]
 Settings = Annotated[tuple[Annotated[str, AfterValidator(_readable)], ...], ONE_OR_MORE]
 RasterText = Annotated[Raster, PlainValidator(_to_raster), PlainSerializer(str)]
 PathText = Annotated[Path, PlainValidator(_to_path), PlainSerializer(str)]

@@ -1,6 +1,7 @@
 """Running a crowd from its start to the horizon."""
 
 import math
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,8 @@ from solvers.walls import no_walls
 
 BURST_STEPS = 520_000
 GROUP_BLOCKS = 20
+QUICK_SECONDS = 0.03
+"""A stiff drift can make a tick a thousand times as dear, so a burst grows only while it takes less than this."""
 
 
 @dataclass(frozen=True)
@@ -81,20 +84,22 @@ def _run(
     # A group's state stays in cache from tick to tick, but each group blends the slices for itself.
     size = max(GROUP_BLOCKS, guide.mesh.size // 2000 * bool(len(guide.times)))
     groups = [(first, min(first + size, len(blocks))) for first in range(0, len(blocks), size)]
-    burst = max(1, BURST_STEPS // (size * at.BLOCK)) if tally is None else 1
+    longest = max(1, BURST_STEPS // (size * at.BLOCK)) if tally is None else 1
 
     def run_some(some: list[tuple[int, int]]) -> None:
         slices, tops = np.empty((2, *guide.logs.shape[1:]), np.float32), np.empty(2)
         room = slices, tops, np.empty(at.BLOCK + 1, np.uint32), np.empty((DEEPEST + 2, 3))
+        burst = 1
         for group in some:
-            for first in range(0, TICKS, burst):
+            done = 0
+            while done < TICKS:
                 checkpoint()
-                stepper.advance(
-                    world, ground, guide, particles, (first, min(first + burst, TICKS)), group, paths, blocks, *room
-                )
+                began, ticks = time.perf_counter(), (done, min(done + burst, TICKS))
+                stepper.advance(world, ground, guide, particles, ticks, group, paths, blocks, *room)
+                done, burst = ticks[1], min(10 * burst, longest) if time.perf_counter() - began < QUICK_SECONDS else 1
                 if tally is not None:
                     for kind, row in enumerate((at.STATE_COST, at.EFFORT)):
-                        tally[first + 1, kind, slice(*group)] = blocks[slice(*group), row : row + at.BLOCK]
+                        tally[done, kind, slice(*group)] = blocks[slice(*group), row : row + at.BLOCK]
 
     side_by_side(run_some, [groups[1::2], groups[::2]], both_cores and len(groups) > 1)
     return paths, blocks

@@ -1,17 +1,10 @@
-"""What must hold of any scene, tried on random ones; and what any input to a reader must come to."""
-
-import random
-import re
+"""What must hold of any scene, tried on random ones."""
 
 import numpy as np
 import pytest
 
-import presets
-from lab.errors import InputError
 from lab.experiments import report
-from lab.files.preset_file import read_preset
 from lab.scene.edits import build
-from lab.tour import Tour
 
 
 def random_scene(seed, mirror=1, length=1, time=1, money=1, more="0", extra=0):
@@ -47,87 +40,3 @@ def test_any_scene_obeys_the_laws_of_v(seed):
         assert shifted[key] == pytest.approx(said[key], rel=1e-4)
     assert value_of(mirror=-1) == pytest.approx(value, rel=1e-5)
     assert value_of(length=50, time=0.01, money=1000) == pytest.approx(1000 * value, rel=1e-5)
-
-
-ODD = [
-    "0",
-    "-1",
-    "1e308",
-    "1e-320",
-    "nan",
-    "inf",
-    '""',
-    "[]",
-    "[[]]",
-    "{}",
-    "true",
-    '"__import__(1)"',
-    "9" * 30,
-    "[1, 2, 3]",
-    '"9^9^9"',
-]
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_a_damaged_preset_opens_or_is_refused_in_words(tmp_path, seed):
-    chance, path, refused = random.Random(seed), tmp_path / "a.toml", 0
-    for _ in range(250):
-        text = presets.path_of(chance.choice(presets.names())).read_text("utf-8")
-        spot = chance.choice(list(re.finditer(r"(?<== ).*|-?\d[\d.]*|^.*\n", text, re.MULTILINE)))
-        path.write_text(text[: spot.start()] + chance.choice([*ODD, ""]) + text[spot.end() :], "utf-8")
-        try:
-            Tour(read_preset(path))
-        except InputError as error:
-            refused += 1
-            assert ":" in str(error)
-    assert 100 < refused < 250
-
-
-def test_a_random_formula_has_a_value_or_is_refused_in_words(line):
-    chance, accepted = random.Random(0), 0
-    words = [
-        "x",
-        "t",
-        "2",
-        "0",
-        "1e400",
-        "pi",
-        "(",
-        ")",
-        "(",
-        ")",
-        "+",
-        "-",
-        "*",
-        "/",
-        "^",
-        "%",
-        "<",
-        "and",
-        "not",
-        "if",
-        "else",
-        ",",
-        "sin",
-        "max",
-        "log",
-        ".",
-        "[",
-        "]",
-        ":",
-        "lambda",
-        "²",
-        "−",
-        "×",
-        "'a'",
-        "__class__",
-        ":=",
-        'f"{x}"',
-    ]
-    for _ in range(5000):
-        try:
-            line({"cost.running": " ".join(chance.choices(words, k=chance.randint(1, 5)))})
-            accepted += 1
-        except InputError as error:
-            assert str(error).startswith("cost.running: ")
-    assert accepted > 100

@@ -46,6 +46,25 @@ def test_a_fault_names_its_key_and_cause(line, changes, words):
         line(changes)
 
 
+@pytest.mark.parametrize(
+    ("preset", "key", "value"),
+    [
+        ("spring", "start.spread", -1),
+        ("spring", "target.weight", -1),
+        ("spring", "view.time", -1),
+        ("frozen-lake", "grid.discount", 1.5),
+        ("no-noise", "channel.noise_y", -1),
+        ("superpose", "mix.share", 2),
+        ("black-scholes", "option.volatility", 50),
+        ("free-energy", "evidence.chance", 2),
+        ("tour-detour", "tour.0.seconds", -1),
+    ],
+)
+def test_a_key_keeps_to_its_own_range(preset, key, value):
+    with pytest.raises(InputError, match=f"{key.rpartition('.')[2]}: should be (less|greater) than"):
+        read_preset(presets.path_of(preset), {key: value})
+
+
 def test_strokes_add_once_and_erase_the_formula_too(line):
     paint = [
         {"on": "cost.running", "value": 3, "radius": 0.5, "path": "-2 0, 2 1, -2 0"},

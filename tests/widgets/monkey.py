@@ -1,35 +1,63 @@
 """Seeded random actions in the real window. For a long run:  python -m tests.widgets.monkey ACTIONS [SEED]"""
 
+import faulthandler
+import gc
+import logging
+import math
 import random
+import re
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QSlider,
+    QToolButton,
+)
 
 import presets
 from lab.document import Document
 from lab.experiments.gridworld.cast import NAMES
+from lab.files.preset_file import as_text
 from widgets.shell import library
 from widgets.shell.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
+TYPED = ["0", "1", "0.3", "-2", "40", "1e-5", "0.5, 0.5", "-3, 3", "x^2", "5*sin(3*x)*t", "x > 1", "a*(", "<b>", "1e99"]
+ACTIONS_IN_A_LIFE, PATIENCE = 500, 120
+"""The window is closed after so many, whatever it is doing. An action that takes so many seconds has hung."""
 
 
 class Monkey:
     def __init__(self, window, seed, folder):
         self.window, self.random, self.folder = window, random.Random(seed), folder
         self.weights = {self.drag: 8, self.slide: 4, self.command: 8, self.press: 2, self.switch: 1, self.save: 0.3}
-        self.weights |= {self.turn: 0.5, self.wait: 6, self.set: 3}
+        self.weights |= {self.turn: 0.5, self.wait: 6, self.set: 3, self.type: 2, self.choose: 1, self.load: 0.3}
+        self.weights |= {self.open_dialog: 0.15, self.close_dialogs: 1}
 
     def act(self):
         deed = self.random.choices(list(self.weights), list(self.weights.values()))[0]
-        deed()
+        if not QApplication.activeModalWidget() or deed in (self.type, self.choose, self.press, self.close_dialogs):
+            deed()
         QApplication.processEvents()
-        assert "solver failed" not in self.window.session.fault, (self.window.session.fault, self.window.session.scene)
+        session = self.window.session
+        assert "solver failed" not in session.fault, (session.fault, as_text(session.scene))
+        rows = [row.figure for card in self.window.panels.cards.values() for row in card.card.rows]
+        words = [each.text() for each in self._visible(QLabel) if each is not self.window.message]
+        assert not re.search(r"\bnan\b", " ".join(rows + words)), (rows, words, as_text(session.scene))
+        solution = getattr(session.result.answer, "solution", None)
+        assert not (solution and math.isnan(solution.value)), as_text(session.scene)
 
     def drag(self):
         rings = list(self.window.canvas.handles.values())
@@ -38,7 +66,7 @@ class Monkey:
         )
 
     def slide(self):
-        if sliders := [each for each in self.window.findChildren(QSlider) if each.isVisible()]:
+        if sliders := self._visible(QSlider):
             self._drag(self.random.choice(sliders))
 
     def command(self):
@@ -47,9 +75,31 @@ class Monkey:
         self.random.choice([each for each in commands if each.isVisible() and "Copy" not in each.text()]).trigger()
 
     def press(self):
-        buttons = [each for each in self.window.findChildren(QPushButton) if each.isVisible()]
-        if buttons:
+        if buttons := [each for each in self._visible(QAbstractButton) if self._asks_nothing(each)]:
             self.random.choice(buttons).click()
+
+    def type(self):
+        if boxes := self._visible(QLineEdit) + self._visible(QPlainTextEdit):
+            (box := self.random.choice(boxes)).selectAll()
+            QTest.keyClicks(box, self.random.choice(TYPED))
+            QTest.keyClick(box, self.random.choice([Qt.Key.Key_Return, Qt.Key.Key_Escape]))
+
+    def choose(self):
+        if menus := [each for each in self._visible(QComboBox) if each.count()]:
+            (menu := self.random.choice(menus)).setCurrentIndex(self.random.randrange(menu.count()))
+            menu.activated.emit(menu.currentIndex())
+
+    def open_dialog(self):
+        self.close_dialogs()
+        self.random.choice([self.window.sweeps.ask, self.window.exports.picture, self.window.exports.video]).trigger()
+
+    def close_dialogs(self):
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+
+    def load(self):
+        if saved := sorted(self.folder.glob("*.toml")):
+            self.window.library.open(self.random.choice(saved))
 
     def set(self):
         scene, scale = self.window.session.scene, 10 ** self.random.uniform(-1.5, 1.5)
@@ -82,6 +132,16 @@ class Monkey:
             QApplication.processEvents()
             time.sleep(0.004)
 
+    def _visible(self, kind):
+        """Behind a modal dialog, nothing can be reached."""
+        return [
+            each for each in (QApplication.activeModalWidget() or self.window).findChildren(kind) if each.isVisible()
+        ]
+
+    def _asks_nothing(self, button):
+        opens_a_menu = isinstance(button, QToolButton) and button.menu()
+        return not (opens_a_menu or (button.window() is not self.window and button.text().endswith(("…", "Copy"))))
+
     def _drag(self, widget, first=None):
         points = [
             QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height())) for _ in range(3)
@@ -92,22 +152,44 @@ class Monkey:
         QTest.mouseRelease(widget, LEFT, pos=points[-1])
 
 
+def live(seed, folder, actions):
+    """One window, from its opening to its closing."""
+    settings = QSettings(f"{folder}/settings.ini", QSettings.Format.IniFormat)
+    window = Window([Document.open(presets.path_of(random.Random(seed).choice(presets.names())))], settings)
+    window.resize(1280, 720)
+    window.show()
+    monkey = Monkey(window, seed, folder)
+    try:
+        for _ in range(actions):
+            faulthandler.dump_traceback_later(PATIENCE, exit=True)
+            monkey.act()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        monkey.switch()
+    finally:
+        began = time.monotonic()
+        window.close()
+        window.deleteLater()
+    return time.monotonic() - began
+
+
 def main(actions, seed=0):
+    """Gives the number of faults. After each window, it prints what is left behind."""
     application, faults = QApplication([]), []
     library.tell = lambda *_: library.Choice.Discard
     sys.excepthook = lambda *fault: (faults.append(fault[1]), sys.__excepthook__(*fault))
+    logging.basicConfig()
+    logging.getLogger().handlers[0].addFilter(lambda record: faults.append(record) or True)
     with tempfile.TemporaryDirectory() as folder:
-        settings = QSettings(f"{folder}/settings.ini", QSettings.Format.IniFormat)
-        window = Window([Document.open(presets.path_of(presets.OPENING))], settings)
-        window.resize(1280, 720)
-        window.show()
-        monkey = Monkey(window, seed, Path(folder))
-        try:
-            for _ in range(actions):
-                monkey.act()
-        finally:
-            window.close()
-    application.quit()
+        for done in range(0, actions, ACTIONS_IN_A_LIFE):
+            closing = live(seed + done, Path(folder), min(ACTIONS_IN_A_LIFE, actions - done))
+            application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            gc.collect()
+            left = len(application.allWidgets()), threading.active_count() - 1, len(gc.get_objects())
+            print(
+                f"{done:6}: closed in {closing:.2f} s; left {{}} widgets, {{}} threads, {{}} objects".format(*left),
+                flush=True,
+            )
+            assert left[:2] == (0, 0)
     return len(faults)
 
 

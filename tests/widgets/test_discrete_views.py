@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF
 
-import presets
 from lab.experiments.gridworld.tiles import PIT, tiles_of
 from lab.files.preset_file import read_preset
 from main import main
@@ -18,8 +17,8 @@ def settled(qtbot, window):
     return window.session.result.headline[1].value
 
 
-def opened(qtbot, window, name):
-    window.library.open(presets.path_of(name))
+def opened(qtbot, launch, name):
+    window = launch(name)
     window.playback.play(0)
     return settled(qtbot, window)
 
@@ -33,7 +32,7 @@ def test_a_click_in_either_pane_inspects_or_paints_that_cell(qtbot, window):
     before, session = opened(qtbot, window, "frozen-lake"), window.session
     qtbot.mouseClick(window.canvas, LEFT, pos=cell(window, 1, 2, 0))
     assert (session.scene.view.cell, session.document.can_undo) == ((2, 0), False)
-    assert window.panels.cards["cell"].card.rows[4].figure.endswith("100%")
+    assert window.panels.cards["cell"].card.rows[4].figure.endswith("(100%)")
     next(each for each in window.toolbox.tools.actions() if each.text() == "Pit").trigger()
     drag(qtbot, window.canvas, cell(window, 1, 2, 3), cell(window, 1, 3, 3))
     assert settled(qtbot, window) < before

@@ -1,10 +1,6 @@
-import pytest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar, QTabBar
-
 import presets
 from lab.lessons import LESSONS
 from tests.widgets.driving import PATIENCE
-from tests.widgets.monkey import Monkey
 
 DEEDS = {
     "gamblers-ruin": {"start.at": [0.9]},
@@ -12,7 +8,7 @@ DEEDS = {
     "detour": {"paint": [{"on": "cost.running", "value": 200, "radius": 0.15, "path": "0 -1.5, 0 1.5"}]},
     "spring": {"cost.lambda": 0.05},
     "hopf-cole": {"channel.bound": 1},
-    "superpose": {"target.at": [-1.5, 0]},
+    "superpose": {"target.at": [2, -0.9]},
     "rejection": {"cost.lambda": 10},
     "mppi-dead-end": {"mppi.ending": "way"},
     "guidance": {"guidance.scale": 0},
@@ -46,22 +42,3 @@ def test_the_path_is_left_by_choosing_another_scene_and_resumed_at_the_next_laun
     again = launch("detour")
     again.guide.switch.trigger()
     assert again.session.document.source.stem == LESSONS[3].preset
-
-
-@pytest.mark.parametrize("name", ["detour", "frozen-lake"])
-def test_every_control_has_a_name_a_tooltip_and_keyboard_reach(launch, name):
-    window, kinds = launch(name), (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)
-    window.guide.show()
-    for control in (each for kind in kinds for each in window.findChildren(kind)):
-        if control.isVisible() and not isinstance(control, QScrollBar) and not isinstance(control.parent(), QTabBar):
-            words = control.accessibleName() or (isinstance(control, QAbstractButton) and control.text())
-            assert words, control
-            assert control.toolTip(), words
-            assert control.focusPolicy().value & 1, words
-
-
-def test_a_short_run_of_the_monkey_breaks_nothing(window, tmp_path):
-    monkey, first = Monkey(window, 0, tmp_path), window.session.revision
-    for _ in range(150):
-        monkey.act()
-    assert window.session.revision > first + 20

@@ -147,7 +147,7 @@ def test_cancel_stops_the_solve_and_keeps_the_finished_points(qtbot, launch, end
     qtbot.mouseClick(dialog.cancel, LEFT)
     assert endless.wait(2)
     assert dialog.runner.sweep.keys == ["option.volatility"] and len(dialog.chart.figure.points) == 1
-    assert "Cancelled after 1 of 6" in dialog.status.text() and dialog.saves[".csv"].isEnabled()
+    assert "Stopped after 1 of 6" in dialog.status.text() and dialog.saves[".csv"].isEnabled()
 
 
 @pytest.mark.parametrize("closing", ["dialog", "window"])

@@ -21,8 +21,8 @@ def settled(qtbot, window):
 
 
 @pytest.mark.parametrize("name", ONE_OF_EACH)
-def test_each_experiment_answers_an_edit_and_survives_undo_saving_and_a_tour(qtbot, window, tmp_path, name):
-    window.library.open(presets.path_of(name))
+def test_each_experiment_answers_an_edit_and_survives_undo_saving_and_a_tour(qtbot, launch, tmp_path, name):
+    window = launch(name)
     session, canvas, before = window.session, window.canvas, settled(qtbot, window)
     window.playback.play(0)
     view = session.view
@@ -69,3 +69,11 @@ def test_a_term_of_the_dictionary_lights_up_its_object(qtbot, launch):
         pictures.append(window.canvas.grab().toImage())
     assert all(one != other for k, one in enumerate(pictures) for other in pictures[:k])
     assert window.session.revision == 1
+
+
+def test_in_duality_the_density_shades_the_past_and_the_expectation_the_future(launch):
+    window = launch("duality")
+    window.playback.seek(0.5)
+    image, viewport = window.canvas.grab().toImage(), window.canvas.arrangement.viewport
+    past, future = (image.pixelColor(*map(round, viewport.to_canvas(*at))) for at in ((0.3, 0.27), (0.8, 0.75)))
+    assert (past.blue() > past.red() + 30, future.red() > future.blue() + 30) == (True, True)

@@ -35,6 +35,7 @@ from widgets.theme import faded
 
 FADE_SECONDS = 0.2
 GRAB_RADIUS = 13
+INVITATION_SECONDS = 7
 
 
 class Canvas(QWidget):
@@ -46,7 +47,8 @@ class Canvas(QWidget):
         self._cursor: QPointF | None = None
         self._drag: drags.Drag | None = None
         self._last_drawn: object = None
-        self._pane, self._touched = 0, False
+        self._pane, self._guided = 0, False
+        self._invited_until: float | None = None
         self.setAccessibleName("Canvas")
         self.setMouseTracking(True)
         self.setMinimumSize(360, 260)
@@ -96,6 +98,10 @@ class Canvas(QWidget):
         viewport = self._viewport
         self._session.edit({"view.window": viewport.moved(about or viewport.plot.center(), factor, shift or QPointF())})
 
+    def hold_invitation(self, held: bool) -> None:
+        """The guided path makes its own."""
+        self._guided = held
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._playback.running:
             self._session.take_news()
@@ -124,9 +130,7 @@ class Canvas(QWidget):
             self._draw_fading(painter, layout, moment)
             painter.setClipRect(layout.lively)
             self._draw_cursor(painter, layout, moment)
-            occupied = session.presenting or session.document.scene.tour or session.scene.view.term or self._touched
-            if session.view.invitation and not (layout.headed or session.document.can_undo or occupied):
-                furniture.draw_banner(painter, plot, session.view.invitation, theme.text, theme, 0.93)
+            self._draw_invitation(painter, layout)
             write(
                 painter,
                 plot.right() - 10,
@@ -149,7 +153,7 @@ class Canvas(QWidget):
         elif not self._is_on_plot(point):
             return
         elif painting and view.touch and (view.diagram or (tool and tool.brush is INSPECT)):
-            self._drag, self._touched = drags.touching(self._session, view.touch, viewport, point), True
+            self._drag = drags.touching(self._session, view.touch, viewport, point)
         elif view.diagram:
             return
         elif painting and tool and tool.brush is SHOVE:
@@ -237,7 +241,7 @@ class Canvas(QWidget):
             self.update()
 
     def _start_afresh(self) -> None:
-        self._picture, self._fading, self._drag, self._touched = Picture(live=True), None, None, False
+        self._picture, self._fading, self._drag, self._invited_until = Picture(live=True), None, None, None
 
     def _fade_from(self, former: Result) -> None:
         if self._fading is None and not (self._drag or self._session.is_being_edited):
@@ -254,6 +258,20 @@ class Canvas(QWidget):
             return
         picture.draw_translucent(painter, layout, replace(moment, result=former), self._scale, remaining)
         QTimer.singleShot(FRAME_MILLISECONDS, self, self._refresh)
+
+    def _draw_invitation(self, painter: QPainter, layout: Layout) -> None:
+        """It covers part of the picture, so it soon goes."""
+        session, now = self._session, time.perf_counter()
+        occupied = session.presenting or session.document.scene.tour or session.scene.view.term or self._guided
+        if occupied or layout.headed or session.document.can_undo or not session.view.invitation:
+            return
+        if self._invited_until is None:
+            self._invited_until = now + INVITATION_SECONDS
+            QTimer.singleShot(1100 * INVITATION_SECONDS, self, self._refresh)
+        if now < self._invited_until:
+            furniture.draw_banner(
+                painter, layout.plot, session.view.invitation, session.theme.text, session.theme, 0.93
+            )
 
     def _draw_cursor(self, painter: QPainter, layout: Layout, moment: Moment) -> None:
         point, viewport, brush, theme = self._cursor, self._viewport, self._toolbox.brush, moment.theme

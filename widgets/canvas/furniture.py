@@ -42,11 +42,14 @@ class Chip:
 def lay_out_chips(chips: list[Chip], area: QRectF) -> list[QRectF]:
     """Centred rows along the top of the canvas, with a gap between the fields and the layers."""
     rows: list[list[QRectF]] = [[]]
-    x = 0.0
-    for before, chip in zip([None, *chips], chips, strict=False):
-        width = text_width(chip.label, 12) + (31 if chip.style else 16)
-        x += 10 if before and chip.style and not before.style else 0
-        if x + width > area.width() - 12 and rows[-1]:
+    widths = [text_width(chip.label, 12) + (31 if chip.style else 16) for chip in chips]
+    x, room = 0.0, area.width() - 12
+    # Two rows are the fields and the layers, if the layers fit in one.
+    parted = sum(width for width, chip in zip(widths, chips, strict=True) if chip.style) <= room < sum(widths) + 10
+    for before, chip, width in zip([None, *chips], chips, widths, strict=False):
+        first_layer = bool(before and chip.style and not before.style)
+        x += 10 * first_layer
+        if (x + width > room and rows[-1]) or (parted and first_layer):
             rows.append([])
             x = 0
         rows[-1].append(QRectF(x, area.top() + 8 + (len(rows) - 1) * CHIP_HEIGHT, width, CHIP_HEIGHT))
@@ -99,9 +102,9 @@ def draw_axes(stage: Stage, axis: str, below: bool, beside: bool) -> None:
 
 def draw_colour_bar(stage: Stage, shade: Shade) -> None:
     painter, plot, theme = stage.painter, stage.viewport.plot, stage.moment.theme
-    height = min(plot.height() - 22, 220)
+    height = min(plot.height() - 22, max(220, 0.4 * plot.height()))
     left = max(plot.right(), stage.viewport.strip.right()) + 9
-    bar = QRectF(left, plot.top() + 22, 8, height)
+    bar = QRectF(left, plot.top() + 22, 10, height)
     painter.drawImage(bar, image_of(colour_table(shade.ramp)[::-8, None].copy(), opaque=True))
     painter.setPen(pen(theme.line))
     painter.setBrush(Qt.BrushStyle.NoBrush)

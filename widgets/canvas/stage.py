@@ -91,6 +91,8 @@ class Stage:
         image, box = engine.paintDevice(), painter.deviceTransform().mapRect(self.viewport.plot).toRect()
         if not (isinstance(image, QImage) and image.format() in _FORMATS and painter.opacity() == 1):
             return None
+        if painter.hasClipping() and not painter.clipBoundingRect().adjusted(-1, -1, 1, 1).contains(self.viewport.plot):
+            return None
         allowed = QRegion(image.rect()) if engine.systemClip().isEmpty() else engine.systemClip()
         if (box.height(), box.width()) != shape or not QRegion(box).subtracted(allowed).isEmpty():
             return None

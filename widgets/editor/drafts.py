@@ -94,6 +94,7 @@ def _by_key(fault: str, otherwise: str) -> dict[str, str]:
     faults: dict[str, str] = {}
     for line in (
         fault.replace(", without quotes", "")
+        .replace(" (or add it to [parameters])", "")
         .replace("a list in square brackets", "several, with commas between")
         .splitlines()
     ):

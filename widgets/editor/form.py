@@ -1,5 +1,6 @@
 """The keys of one table as rows, each with its label, its input and a place for its fault."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -58,7 +59,7 @@ class Row(Part):
         super().__init__()
         self._drafts, self.key = drafts, key
         self.input = input_for(field.annotation, lambda: drafts.scene.world.dimensions)
-        self.fault, self.offer, self._missing = fault_label(), push_button(), ""
+        self.fault, self.offer, self._missing = fault_label(), push_button("", "Make it a parameter of the scene"), ""
         name = label(field.title or "")
         name.setBuddy(self.input)
         name.setFixedWidth(LABEL_WIDTH * (1 + self.input.wide))
@@ -130,6 +131,7 @@ class OptionalForm(Part):
         self._drafts, self._key = drafts, key
         self._former: tuple[object, str, Any] | None = None
         self.switch, self.form = QCheckBox(f"With {(field.title or '').lower()}"), Form(drafts, key, table)
+        self.switch.setToolTip(inspect.getdoc(table) or "")
         self.switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.switch.clicked.connect(self._switch)
         column_of(self, self.switch, self.form)

@@ -9,9 +9,11 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QDialog,
     QGridLayout,
     QLineEdit,
     QPlainTextEdit,
+    QSizePolicy,
     QStyledItemDelegate,
     QVBoxLayout,
     QWidget,
@@ -65,6 +67,9 @@ class Input(QWidget):
         self.gesture = None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if isinstance(self.window(), QDialog):  # whose own keys these are
+            event.ignore()
+            return
         if event.key() == Qt.Key.Key_Escape:
             self.pause.stop()
             self.cancelled.emit()
@@ -105,6 +110,7 @@ class _Box(QPlainTextEdit):
         super().__init__()
         self._lines = lines
         self.setTabChangesFocus(True)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setAcceptDrops(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(1)
@@ -168,6 +174,7 @@ class PerAxis(Input):
         super().__init__(*self.parts)
         for axis, part in zip("xy", self.parts, strict=True):
             part.box.setPlaceholderText(f"along {axis}")
+            part.box.setAccessibleName(f"Along {axis}")
             part.edited.connect(lambda part=part: self._relay(part))
             part.cancelled.connect(self.cancelled)
             part.box.textChanged.connect(lambda: self.pause.start(10 * FORMULA_PAUSE))

@@ -47,7 +47,7 @@ class ListEditor(Part):
         self.view.setModel(self._lines)
         self.view.setUniformItemSizes(True)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.view.setAccessibleName(key)
+        describe(self.view, key, "Choose one to edit it")
         self.view.selectionModel().currentRowChanged.connect(self._choose)
         self.view.clicked.connect(lambda index: self.picked.emit(index.row()))
         self.form = Form(drafts, lambda: f"{key}.{self._lines.place(self.row)}", table)
@@ -71,7 +71,7 @@ class ListEditor(Part):
         for does, picture in pictures.items():
             buttons.addWidget(button(drafts.session, does, picture))
         buttons.addStretch()
-        column_of(self, self.view, bar, self.form, self._fault)
+        column_of(self, self.view, *((self.form, bar) if self._named else (bar, self.form)), self._fault)
 
     def follow(self, faults: dict[str, str]) -> None:
         items, self._following = read_key(self._drafts.scene, self._key), True

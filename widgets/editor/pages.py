@@ -66,6 +66,7 @@ class Section(Part):
         self.heading = QToolButton()
         self.heading.setObjectName("heading")
         self.heading.setCheckable(True)
+        self.heading.setToolTip("Fold or unfold this section")
         self.heading.setChecked(keys[0] not in (*FOLDED, "format"))
         self.heading.setFont(font(12, bold=True))
         self.heading.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)

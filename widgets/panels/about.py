@@ -1,6 +1,8 @@
 """What the scene shows, its equation, and things to try."""
 
 import functools
+import math
+import textwrap
 from collections.abc import Sequence
 
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
@@ -11,12 +13,14 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVB
 from lab.errors import InputError
 from lab.scene.showing import Suggestion
 from lab.scene.text import parse_setting
+from widgets.drawing import text_width
 from widgets.panels.column import switch_panel
 from widgets.shell.controls import action, button, label, push_button
 from widgets.shell.session import Session
 from widgets.theme import font
 
 LINE_HEIGHT = 32
+NARROWEST_BUTTON = 168
 
 
 @functools.cache
@@ -25,6 +29,11 @@ def _typeset(latex: str, colour: str) -> bytes:
 
     ziamath.config.svg2 = False  # QtSvg cannot follow SVG 2's references
     return str(ziamath.Latex(latex, size=15, color=colour).svg()).encode()
+
+
+def _wrapped(words: str) -> str:
+    lines = math.ceil(text_width(words, 12) / NARROWEST_BUTTON)
+    return textwrap.fill(words, len(words) // lines + 5) if lines > 1 else words
 
 
 class Equations(QWidget):
@@ -93,9 +102,8 @@ class About(QFrame):
         self.buttons = [self._button(suggestion) for suggestion in scene.suggestions]
 
     def _button(self, suggestion: Suggestion) -> QPushButton:
-        made = push_button(suggestion.label)
+        made = push_button(_wrapped(suggestion.label), "Try this")
         made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        made.setToolTip("Try this")
         made.clicked.connect(lambda: self._try(suggestion))
         self._column.addWidget(made)
         return made

@@ -10,18 +10,18 @@ from lab.scene.edits import Changes
 from widgets.drawing import (
     Style,
     draw_swatch,
-    elided,
     fill_rounded,
     paragraph_height,
     text_width,
     write,
     write_paragraph,
+    write_within,
 )
 from widgets.moment import Moment
 from widgets.panels.plot import Plot, Series, draw_plot
 from widgets.theme import Theme, faded
 
-PADDING, HEADER, ROW, PLOT_GAP = 12, 34, 18, 14
+PADDING, HEADER, ROW, KEY_ROW, PLOT_GAP = 12, 34, 18, 14, 14
 LEAST_PLOT_HEIGHT = 70
 STACK_FROM = 210
 """With this much height for them, two plots stand one above the other, and more need more."""
@@ -119,6 +119,9 @@ def draw_card(painter: QPainter, area: QRectF, panel: Panel, card: Card, theme: 
         write_paragraph(painter, inner, card.note, theme.muted, size, centred=True)
     x = inner.left()
     for label, colour, style in card.key:
+        if x + 18 + text_width(label, 11) > inner.right() + PADDING / 2:
+            x = inner.left()
+            inner.setTop(inner.top() + KEY_ROW)
         draw_swatch(painter, x, inner.top() + 6, colour, style)
         x += write(painter, x + 18, inner.top() + 6, label, theme.muted, 11) + 27
     inner.setTop(inner.top() + ROW * bool(card.key))
@@ -143,7 +146,4 @@ def _draw_row(painter: QPainter, left: float, right: float, y: float, row: Row, 
         width = column + write(
             painter, right - column, y, row.beside, colour or theme.text, anchor=1, bold=bool(colour)
         )
-    room = right - width - 8 - left
-    write(
-        painter, left, y, row.label if text_width(row.label, 12) <= room else elided(row.label, room, 12), theme.muted
-    )
+    write_within(painter, left, y, right - width - 8 - left, row.label, theme.muted)

@@ -44,7 +44,7 @@ class CardWidget(QWidget):
         whole.addWidget(self._corner, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
         corner.setContentsMargins(0, 0, 0, 0)
         corner.setSpacing(2)
-        self.offer = push_button()
+        self.offer = push_button("", "")
         self.offer.hide()
         self.offer.clicked.connect(self._take_offer)
         self.count = Entry(f"Number of {panel.title.lower()}", f"Type the number of {panel.title.lower()}", 62)
@@ -92,7 +92,7 @@ class CardWidget(QWidget):
     def follow_scene(self) -> None:
         self.setVisible(self._name in self._session.scene.view.panels)
         if self.panel.count:
-            self.count.show_text(str(read_key(self._session.scene, self.panel.count)))
+            self.count.show_number(read_key(self._session.scene, self.panel.count), 9)
 
     def renew(self, pause: float) -> bool:
         """Make the card again, and say so, if anything that it reads has changed and it has stood for `pause`."""

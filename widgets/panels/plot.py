@@ -14,6 +14,8 @@ from widgets.drawing import Style, fill_rounded, pen, polyline, text_width, writ
 from widgets.panels.markers import draw_marker
 from widgets.theme import Theme, faded
 
+LABEL_LINE = 13
+
 
 @dataclass(frozen=True)
 class Series:
@@ -87,9 +89,15 @@ def _y_ticks(area: QRectF, plot: Plot) -> list[tuple[float, str]]:
     return plot.y.marks(min(int(area.height() / 28), 8))
 
 
+def _has_own_line(area: QRectF, plot: Plot) -> bool:
+    """A short label stands among the numbers of the x axis, where a long one would leave too few of them."""
+    return text_width(plot.x.label, 11) > max(area.width() / 7, 16) and area.height() > 90
+
+
 def box_of(area: QRectF, plot: Plot) -> QRectF:
     """What is left within the labels."""
-    return area.adjusted(max((text_width(label, 10) + 5 for _, label in _y_ticks(area, plot)), default=0), 14, 0, -16)
+    left = max((text_width(label, 10) + 5 for _, label in _y_ticks(area, plot)), default=0)
+    return area.adjusted(left, 16, 0, -16 - LABEL_LINE * _has_own_line(area, plot))
 
 
 def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None:
@@ -97,12 +105,14 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
     if box.height() < 8:
         return
     write(painter, area.left(), area.top() + 5, plot.y.label, theme.muted, 10)
-    label_width = write(painter, box.right(), box.bottom() + 9, plot.x.label, theme.text, 11, anchor=1)
+    below = _has_own_line(area, plot)
+    width = write(painter, box.right(), box.bottom() + 9 + LABEL_LINE * below, plot.x.label, theme.text, 11, anchor=1)
+    last = box.right() + 8 if below else box.right() - width - 4
     free = area.left() - 6
     for share, label in plot.x.marks(max(int(box.width() / 42), 4)):
         x, half = box.left() + share * box.width(), text_width(label, 10) / 2
         painter.fillRect(QRectF(x - 0.5, box.bottom(), 1, 3), theme.line)
-        if free <= x - half and x + half + 4 < box.right() - label_width:
+        if free <= x - half and x + half < last:
             write(painter, x, box.bottom() + 10, label, theme.muted, 10, anchor=0.5)
             free = x + half + 3
     for share, label in y_ticks:
@@ -148,6 +158,11 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
         if mark.y is not None:
             fill_rounded(painter, QRectF(x - 3, min(y, box.bottom()) - 3, 6, 6), mark.colour, 3)
         leftward = x + text_width(mark.label, 10) + 4 > box.right()
+        if mark.label:
+            wide = text_width(mark.label, 10) + 4
+            fill_rounded(
+                painter, QRectF(x + (-2 - wide if leftward else 2), box.top() - 1, wide, 12), faded(theme.card, 0.8), 3
+            )
         write(painter, x + (-4 if leftward else 4), box.top() + 5, mark.label, mark.colour, 10, anchor=leftward)
 
 

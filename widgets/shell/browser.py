@@ -137,7 +137,7 @@ class Browser(QWidget):
                 for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
                     icon.addPixmap(picture, mode)
                 self.list.item(row).setIcon(icon)
-                self.list.item(row).setText(entry.title + " •" * edited)
+                self.list.item(row).setText(entry.title + "\u00a0•" * edited)
 
     def _follow_result(self) -> None:
         if not self._session.busy and self._drawn != self._session.revision and self.isVisible():

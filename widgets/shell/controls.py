@@ -1,6 +1,7 @@
 """Small controls that the bars share."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
@@ -72,8 +73,9 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
             each.style().polish(each)
 
 
-def push_button(text: str = "") -> QPushButton:
+def push_button(text: str, tip: str) -> QPushButton:
     made = QPushButton(text.replace("&", "&&"))
+    made.setToolTip(tip)
     made.setFont(font(12))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
@@ -151,9 +153,11 @@ class Entry(QLineEdit):
         self.editingFinished.connect(self._finish)
         self.returnPressed.connect(self.clearFocus, Qt.ConnectionType.QueuedConnection)
 
-    def show_text(self, text: str) -> None:
+    def show_number(self, value: float | None, digits: int) -> None:
+        text = "" if value is None else re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{digits}g}")
         if not self.isModified() and text != self.text():
             self.setText(text)
+            self.setCursorPosition(0)
 
     def _finish(self) -> None:
         if self.isModified():

@@ -14,7 +14,7 @@ from widgets.editor.inputs import Choice, Choices
 from widgets.render.export import CLIPS, Export
 from widgets.render.figure import Figure
 from widgets.render.size import LEAST_POINTS, MOST_PIXELS, MOST_POINTS, Size
-from widgets.shell.controls import label, push_button
+from widgets.shell.controls import describe, label, push_button
 from widgets.shell.library import Library, tell
 from widgets.shell.progress import see_through
 from widgets.shell.session import Session
@@ -88,8 +88,8 @@ class ExportDialog(QDialog):
         self.preview.setFixedSize(PREVIEW)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.preview.setWordWrap(True)
-        self.copy, self.save, cancel = push_button("Copy"), push_button("Export…"), push_button("Close")
-        self.copy.setToolTip("Copy the picture to the clipboard")
+        self.copy = push_button("Copy", "Copy the picture to the clipboard")
+        self.save, cancel = push_button("Export…", "Choose a file, and write it"), push_button("Close", "Write nothing")
         self.copy.setAutoDefault(False)
         cancel.setAutoDefault(False)
         self.save.setDefault(True)
@@ -141,13 +141,23 @@ class ExportDialog(QDialog):
         self._form = form = QFormLayout()
         self._size = _row(self.across, label("×"), self.up, self.unit)
         self._show = _row(self.canvas, self.title)
-        rows = {"Format": self.kind, "Show": self._show, "Panels": self.panels, "Layers": self.layers}
-        rows |= {"Theme": self.theme, "Size": self._size, "Type": self.points, "Time": self.time}
-        for name, widget in (rows | {"Length": self.seconds}).items():
-            widget.setAccessibleName(name)
+        rows = {
+            "Format": (self.kind, "The kind of file"),
+            "Show": (self._show, "Whether the canvas, and its title, are drawn"),
+            "Panels": (self.panels, "The panels beside the canvas"),
+            "Layers": (self.layers, "What is drawn over the field"),
+            "Theme": (self.theme, "Dark for a screen, light for paper"),
+            "Size": (self._size, "Width and height. A height of 0 suits what is shown"),
+            "Type": (self.points, "The size of ordinary text on paper"),
+            "Time": (self.time, "The time on show"),
+            "Length": (self.seconds, "Stretch the clip to this many seconds"),
+        }
+        for name, (widget, tip) in rows.items():
+            describe(widget.focusProxy() or widget, name, "")
+            widget.setToolTip(tip)
             form.addRow(label(name), widget)
-        self.across.setAccessibleName("Width")
-        self.up.setAccessibleName("Height")
+        for part, name in ((self.across, "Width"), (self.up, "Height"), (self.unit.menu, "Unit")):
+            part.setAccessibleName(name)
         left, right, whole = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
         left.addWidget(self.preview)
         left.addWidget(self.status, 0, Qt.AlignmentFlag.AlignCenter)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QSizePolicy
 
 import presets
-from lab.lessons import LESSONS, Lesson
+from lab.lessons import CLOSING_WORDS, LESSONS, Lesson
 from widgets.numerals import number
 from widgets.shell.controls import action, label, push_button, restyle
 from widgets.shell.library import Library
@@ -29,13 +29,11 @@ class Guide(QFrame):
         for each in (self._words, self._task):
             each.setWordWrap(True)
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.back, self.next, leave = push_button("Back"), push_button("Next"), push_button("Leave")
-        tips = ("The step before", "The next step", "Help ▸ Guided Path comes back to this step")
+        self.back, self.next = push_button("Back", "The step before"), push_button("Next", "The next step")
+        leave = push_button("Leave", "Help ▸ Guided Path comes back to this step")
         top = QHBoxLayout()
-        top.addWidget(self._heading, 1)
-        for made, tip in zip((self.back, self.next, leave), tips, strict=True):
-            made.setToolTip(tip)
-            top.addWidget(made)
+        for widget in (self._heading, self.back, self.next, leave):
+            top.addWidget(widget, int(widget is self._heading))
         self.back.clicked.connect(lambda: self.turn_to(self.place - 1))
         self.next.clicked.connect(lambda: self.turn_to(self.place + 1))
         leave.clicked.connect(self.switch.trigger)
@@ -61,6 +59,7 @@ class Guide(QFrame):
         self._settings.setValue("lesson", self.place)
         if place == len(LESSONS):
             self.switch.trigger()
+            self._session.noted.emit(CLOSING_WORDS)
             return
         self._heading.setText(f"{self.lesson.chapter}  ·  {place + 1} of {len(LESSONS)}")
         self._words.setText(self.lesson.words)
@@ -80,11 +79,11 @@ class Guide(QFrame):
         if self.isHidden():
             return
         document = session.document
-        if (
-            document.source != presets.path_of(lesson.preset).resolve()
-            or session.scene.experiment != document.opened.experiment
-        ):
+        if document.source != presets.path_of(lesson.preset).resolve():
             self.switch.trigger()  # another scene has been chosen
+            return
+        if session.scene.experiment != document.opened.experiment:
+            self.reading.setText("Reset the scene to go on")
             return
         figure = lesson.read(session.result)
         self.done |= lesson.is_met_by(figure) and getattr(session.result.answer, "final", True)

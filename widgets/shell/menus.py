@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu
 
 from widgets.canvas.furniture import Chip
 from widgets.canvas.picture import legend
 from widgets.panels.column import switch_panel
 from widgets.shell.controls import action
+from widgets.shell.shortcuts import ShortcutsDialog
 from widgets.shell.sidebar import EDIT, SCENES, TOUR
 from widgets.theme import DARK, LIGHT
 
@@ -18,12 +19,6 @@ if TYPE_CHECKING:
     from widgets.shell.window import Window
 
 Key = QKeySequence.StandardKey
-MOUSE = {
-    "Paint": "drag; hold Shift for a straight line, a square or a circle",
-    "Move the start or the target": "drag its ring",
-    "Zoom": "wheel, or pinch",
-    "Pan": "right button, or two fingers",
-}
 
 
 def build_menus(window: "Window") -> None:
@@ -66,13 +61,10 @@ def build_menus(window: "Window") -> None:
     present.addSeparator()
     present.addAction(action(window, "&Next Preset", lambda: window.deck.step(1), ["PgDown"]))
     present.addAction(action(window, "&Previous Preset", lambda: window.deck.step(-1), ["PgUp"]))
-    shortcuts = action(window, "&Shortcuts", lambda: _list_shortcuts(window), [Key.HelpContents])
+    shortcuts = action(window, "&Shortcuts", lambda: ShortcutsDialog(window).open(), [Key.HelpContents])
     bar.addMenu("&Help").addActions([window.guide.switch, shortcuts])
-    window.addActions(_with_shortcuts(window))  # so that they work while a presentation hides the menus
-
-
-def _with_shortcuts(window: "Window") -> list[QAction]:
-    return [each for menu in window.menuBar().findChildren(QMenu) for each in menu.actions() if each.shortcuts()]
+    # So that they work while a presentation hides the menus.
+    window.addActions([each for menu in bar.findChildren(QMenu) for each in menu.actions() if each.shortcuts()])
 
 
 def _search(window: "Window") -> None:
@@ -165,16 +157,3 @@ def _list_recent(window: "Window", menu: QMenu) -> None:
     menu.addSeparator()
     menu.addAction(clear := action(menu, "Clear the List", window.library.clear_recent))
     clear.setEnabled(bool(window.library.recent))
-
-
-def _list_shortcuts(window: "Window") -> None:
-    keys = [
-        (each.text().replace("&", ""), each.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
-        for each in _with_shortcuts(window)
-        if each.isVisible()
-    ]
-    cells = [f"<td>{name}&nbsp;&nbsp;</td><td style='padding-right: 36px'><b>{key}</b></td>" for name, key in keys]
-    third = (len(cells) + 2) // 3
-    rows = "".join(f"<tr>{''.join(cells[row::third])}</tr>" for row in range(third))
-    mouse = "".join(f"<tr><td>{name}&nbsp;&nbsp;</td><td><b>{how}</b></td></tr>" for name, how in MOUSE.items())
-    QMessageBox.about(window, "Shortcuts", f"<table>{mouse}</table><br><table>{rows}</table>")

@@ -45,8 +45,7 @@ class Sidebar(QWidget):
 
     def offer(self, does: QAction) -> None:
         """A button above the browser."""
-        made = push_button(does.text().replace("&", "").capitalize())
-        made.setToolTip(does.toolTip())
+        made = push_button(does.text().replace("&", "").capitalize(), does.toolTip())
         made.clicked.connect(does.trigger)
         self._first.insertWidget(0, made)
 

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
 from lab.scene.keys import read_key
 from lab.scene.model import Scene
@@ -74,7 +74,7 @@ class LambdaBar(_Bar):
         self.setVisible(scene.kind.priced)
         self.reset.setVisible(scene.kind.priced)
         self.slider.show_value(scene.cost.lambda_, self._opened / REACH, self._opened * REACH)
-        self.entry.show_text(f"{scene.cost.lambda_:.{3 if self._session.cue else 6}g}")
+        self.entry.show_number(scene.cost.lambda_, 3 if self._session.cue else 6)
         self._alpha.setText("" if scene.kind.finite else f"α = {number(scene.cost.lambda_ / (2 * scene.world.noise))}")
         self.reset.setEnabled(scene.cost.lambda_ != self._opened)
 
@@ -92,14 +92,16 @@ class DialBar(_Bar):
         slider.setPageStep(PLACES // 10)
         slider.valueChanged.connect(self._pick)
         entry.setPlaceholderText("no limit" if dial.opens_at_top else "auto")
-        for widget in (label(elided(dial.label, 110, 13), "figure"), slider, entry):
+        self._name = label(role="figure")
+        for widget in (self._name, slider, entry):
             self._row.addWidget(widget, int(widget is slider))
 
     def refresh(self) -> None:
         session, dial = self._session, self._dial
         value = read_key(session.scene, dial.key)
-        digits = 6 if dial.whole else 3 if session.cue else 5
-        self.entry.show_text("" if value is None else f"{value:.{digits}g}")
+        self._name.setText(elided(dial.label_in(session.scene), 150 if dial.named else 110, 13))
+        digits = 6 if dial.whole else 3 if session.cue else 4
+        self.entry.show_number(value, digits)
         if value is None and (value := dial.otherwise(session.moment(0))) is not None:
             self.entry.setPlaceholderText(f"{value:.3g}")
         if not self.slider.isSliderDown():
@@ -140,6 +142,7 @@ class DialBars(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(2)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # so that they never widen the window
         session.scene_changed.connect(self._follow_scene)
         session.opened.connect(lambda: self._follow_scene(afresh=True))
         session.result_changed.connect(self._follow_result)
@@ -158,7 +161,7 @@ class DialBars(QWidget):
                 bar.hide()
                 bar.deleteLater()
             self.bars = {dial.key: DialBar(self._session, dial) for dial in dials}
-            columns = len(dials) if len(dials) == 3 else 2 if len(dials) < 5 else 4 if len(dials) == 8 else 3
+            columns = 3 if len(dials) in (3, 5, 6) or len(dials) > 8 else 2
             for place, bar in enumerate(self.bars.values()):
                 self._grid.addWidget(bar, *divmod(place, columns))
         self.setVisible(bool(self.bars))

@@ -20,6 +20,7 @@ class SpanMenu(QMenu):
         super().__init__("&Span of Time", parent)
         self._session, self._playback = session, playback
         self.limited = QCheckBox("New paint stands only for a while")
+        self.limited.setToolTip("Otherwise it stands at all times")
         self.ends = [Slider("From", "When the paint appears"), Slider("Until", "When the paint goes")]
         self._figures = [label(role="figure"), label(role="figure")]
         grid = QGridLayout(form := QWidget())

@@ -52,6 +52,7 @@ def _style_sheet(theme: Theme) -> str:
     QCheckBox::indicator:focus, QCheckBox::indicator:hover {{ border-color: {theme.text}; }}
     QTabBar::tab {{ color: {theme.muted}; padding: 6px 4px; border-bottom: 2px solid {theme.raised}; }}
     QTabBar::tab:selected {{ color: {theme.text}; border-color: {theme.exact}; }}
+    QTabBar::tab:focus {{ border-color: {theme.text}; }}
     QTabBar::tab:disabled {{ color: {theme.line}; }}
     QFrame#offer {{ border: 1px solid {theme.terminal}; border-radius: 8px; }}
     QSlider {{ min-height: 20px; }}
@@ -64,7 +65,8 @@ def _style_sheet(theme: Theme) -> str:
     QLabel[role="done"] {{ color: {theme.steered}; }}
     QFrame#card {{ background: {theme.card}; border-radius: 10px; }}
     QListView {{ background: transparent; border: none; outline: none; }}
-    QListView::item {{ padding: 3px 4px; border-radius: 6px; }}
+    QListView::item {{ padding: 2px 3px; border: 1px solid transparent; border-radius: 6px; }}
+    QListView::item:focus {{ border-color: {theme.exact}; }}
     QListView::item:hover {{ background: {theme.card}; }}
     QListView::item:selected {{ background: {theme.raised}; color: {theme.text}; }}
     QListView::item:disabled {{ background: transparent; color: {theme.muted}; }}

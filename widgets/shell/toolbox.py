@@ -1,11 +1,13 @@
 """The brush in hand, with its size and strength."""
 
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
+from lab.document import Document
 from lab.scene.fields import Field
 from lab.scene.marks import REGIONS
 from widgets.canvas.brushes import BRUSHES, ERASER, INSPECT, PAYOFF, SHAPES, SHOVE, Brush, Tool
@@ -20,7 +22,8 @@ SIZES = (0.004, 0.025, 0.2)
 """The least, usual and greatest radius, as shares of the world's longer side."""
 STRENGTHS = (0.03, 300)
 """The least and the greatest multiple of a brush's usual strength."""
-ROOM_FOR_WORDS = 640
+ROOM_FOR_ALL = 660
+"""In a narrower row, the brush's name gives way to those of its sliders."""
 
 
 class Toolbox(QWidget):
@@ -33,8 +36,8 @@ class Toolbox(QWidget):
         """None is the tool that pans."""
         self.radius, self.shape = SIZES[1], "freehand"
         self._multiples = dict.fromkeys(BRUSHES.values(), 1.0)
-        self._stake: float | None = None
-        self._lasts: float | None = None
+        self._stakes = WeakKeyDictionary[Document, tuple[float, float]]()
+        """What each document's first answer had at stake, and how long its crowd took."""
 
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -87,7 +90,7 @@ class Toolbox(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(480)
         self.span.changed.connect(self._refresh)
-        session.opened.connect(self._forget_stake)
+        session.opened.connect(self._refresh)
         session.scene_changed.connect(self._follow_scene)
         session.result_changed.connect(self._learn_stake)
         self._refresh()
@@ -98,11 +101,11 @@ class Toolbox(QWidget):
         if self.brush is None or self.brush.strength is None or self._draws_a_curve:
             return None
         scene, field = self._session.document.opened, self.brush.fields[0]
-        unit = self._stake or 3 * scene.cost.lambda_
+        unit, lasts = self._stakes.get(self._session.document, (3 * scene.cost.lambda_, scene.world.span))
         if scene.kind.finite:
             unit = (abs(scene.grid.step) or max(abs(scene.grid.goal), abs(scene.grid.pit), 1) / 50) / 2
         elif field == "cost.running":
-            unit /= self._lasts or scene.world.span
+            unit /= lasts
         elif field == "world.potential" or self.brush is PAYOFF:
             unit = 1.0 if self.brush is PAYOFF else scene.world.noise
         return float(f"{self.brush.strength * unit * self._multiples[self.brush]:.2g}")
@@ -161,7 +164,6 @@ class Toolbox(QWidget):
             for name, each in self._buttons.items():
                 each.defaultAction().setVisible(name in offered)
                 each.setVisible(name in offered)
-            self._name.setVisible(not session.view.diagram)
             self._buttons["pan"].setVisible(not session.view.diagram)
             self._buttons[offered[0]].defaultAction().trigger()
 
@@ -179,22 +181,27 @@ class Toolbox(QWidget):
             self._multiples[self.brush] = multiple
         self._refresh()
 
-    def _forget_stake(self) -> None:
-        self._stake = self._lasts = None
-        self._refresh()
-
     def _learn_stake(self) -> None:
         session = self._session
         answer, crowds = session.result.answer, session.result.crowds
-        if self._stake is None and crowds and session.scene.kind.priced and getattr(answer, "has_a_way", False):
+        if (
+            session.document not in self._stakes
+            and crowds
+            and session.scene.kind.priced
+            and getattr(answer, "has_a_way", False)
+        ):
             solution = answer.solution
-            self._stake, self._lasts = max(solution.value - solution.problem.least_cost, solution.lam), crowds.horizon
+            self._stakes[session.document] = (
+                max(solution.value - solution.problem.least_cost, solution.lam),
+                crowds.horizon,
+            )
             self._refresh()
 
     def _refresh(self) -> None:
         self._size.show_value(self.radius, SIZES[0], SIZES[2])
-        roomy, strong, during = self._room > ROOM_FOR_WORDS, self.value is not None, self.span.during
-        shown = {self._size: self.is_round, self._words[0]: self.is_round and roomy, self._words[1]: strong and roomy}
+        roomy, strong, during = self._room > ROOM_FOR_ALL, self.value is not None, self.span.during
+        named = (roomy or not (strong and self.is_round)) and not self._session.view.diagram
+        shown = {self._size: self.is_round, self._words[0]: self.is_round, self._words[1]: strong, self._name: named}
         for widget, visible in (
             shown
             | {

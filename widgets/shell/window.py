@@ -17,6 +17,7 @@ from widgets.shell.controls import action, button
 from widgets.shell.deck import Deck
 from widgets.shell.exports import Exports
 from widgets.shell.guide import Guide
+from widgets.shell.keyboard import Presser, order_as_read
 from widgets.shell.library import Library
 from widgets.shell.menus import build_menus
 from widgets.shell.messages import MessageLine
@@ -66,6 +67,7 @@ class Window(QMainWindow):
         self.sidebar, self.panels = Sidebar(session, library, self.replay), PanelColumn(session, playback)
         self.deck = Deck(session, library) if len(documents) > 1 else self.sidebar.browser
         self.guide = Guide(session, library, settings)
+        self.guide.switch.toggled.connect(self.canvas.hold_invitation)
         self._view_time = session.scene.view.time
 
         self.undo = action(self, "&Undo", lambda: session.change(session.document.undo), [Key.Undo])
@@ -78,6 +80,7 @@ class Window(QMainWindow):
         self.fold.setChecked(True)
         self._lay_out()
         build_menus(self)
+        Presser(self)
         self.setAcceptDrops(True)
 
         session.refused.connect(self.message.complain)
@@ -117,6 +120,10 @@ class Window(QMainWindow):
         self.autosave.finish()
         self.message.stop_listening()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        order_as_read([self.sidebar, self._stage, self.panels])
+        return super().focusNextPrevChild(forward)
+
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange:
             self.playback.hold("minimised", self.isMinimized())
@@ -149,7 +156,7 @@ class Window(QMainWindow):
         self._extras = [fold, *history, *viewing, record, sweep, self.menuBar(), *self.lambda_bar.extras]
         self._extras += [*self.transport.extras, *self.tour_bar.extras]
         self.sidebar.offer(self.guide.switch)
-        stage = QFrame()
+        stage = self._stage = QFrame()
         stage.setObjectName("card")
         middle = QVBoxLayout(stage)
         middle.setContentsMargins(GAP, GAP, GAP, GAP)

@@ -48,8 +48,11 @@ class SweepDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.runner, self.form, self.chart = Runner(session, self), SweepForm(session), _Chart()
         self.status, self.fault, self.progress = label(), label(role="fault"), QProgressBar(textVisible=False)
-        self.run, self.cancel = push_button("Run"), push_button("Cancel")
-        self.saves = {suffix: push_button(f"Save {suffix[1:].upper()}…") for suffix in KINDS}
+        self.run = push_button("Run", "Sweep the scene as it is now  (Return)")
+        self.cancel = push_button("Stop", "Stop, and keep the finished points")
+        self.saves = {
+            suffix: push_button(f"Save {suffix[1:].upper()}…", f"Write a {kind}") for suffix, kind in KINDS.items()
+        }
         self._lay_out()
 
         self.run.clicked.connect(self.start)
@@ -104,11 +107,11 @@ class SweepDialog(QDialog):
         self.progress.setFixedHeight(4)
         self.progress.setAccessibleName("Points finished")
         self.status.setMinimumWidth(1)
-        self.run.setToolTip("Sweep the scene as it is now  (Return)")
-        self.cancel.setToolTip("Stop, and keep the finished points")
+        close = push_button("Close", "Close this dialog  (Esc)")
+        close.clicked.connect(self.reject)
         foot, whole = QHBoxLayout(), QVBoxLayout(self)
         foot.addWidget(self.status, 1)
-        for each in (self.run, self.cancel, *self.saves.values()):
+        for each in (self.run, self.cancel, *self.saves.values(), close):
             each.setAutoDefault(False)
             foot.addWidget(each)
         self.run.setDefault(True)
@@ -157,7 +160,7 @@ class SweepDialog(QDialog):
             words = f"Solving point {done + 1} of {count}…"
         elif runner.sweep:
             failed = sum(bool(point.fault) for point in runner.points)
-            words = f"Cancelled after {done} of {count} points." if done < count else f"Finished {done} of {count}."
+            words = f"Stopped after {done} of {count} points." if done < count else f"Finished {done} of {count}."
             words += f" {failed} could not be solved." * bool(failed)
         self.status.setText(words + " The scene has changed since." * bool(runner.sweep and self.stale))
 

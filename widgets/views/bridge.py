@@ -35,7 +35,7 @@ def iterations(moment: Moment) -> Card:
 
         reached = law("reached", exact.marginals[0][-1], theme.steered, "fill")
         wanted = law("wanted", fit.ends[1].sum(axis=0), theme.terminal, "dashed")
-        plots.append(fitted("x", "the end", [reached, wanted], ticks=False, zero=True))
+        plots.insert(0, fitted("x", "the end", [reached, wanted], ticks=False, zero=True))
     rows = [Row(f"Error after {count:,} iteration{'s' * (count != 1)}", number(fit.marginal_error, 2))]
     return Card(rows, plots, [("reached", theme.steered, "fill"), ("wanted", theme.terminal, "dashed")])
 

@@ -12,7 +12,7 @@ from widgets.canvas.stage import Layer, Stage
 from widgets.drawing import Style
 from widgets.moment import Moment
 from widgets.numerals import percent
-from widgets.panels.card import Card, Panel, Row
+from widgets.panels.card import Card, Panel, Row, key_of
 from widgets.panels.plot import Axis, Plot, Series
 from widgets.views import steer
 from widgets.views.figures import figure
@@ -59,7 +59,11 @@ def race(moment: Moment) -> Card:
         series += [Series(f"{name}, last", steps[-1:], misses[-1:], series[-1].colour, "dots")]
     known = np.append(np.concatenate([each.y for each in series]), [0.1 * solution.lam])
     across = Axis("steps", series[0].x[0] / 1.3, 1.5 * moment.scene.cures.budget, True)
-    return Card((), [Plot(across, Axis("|estimate − V|", np.nanmin(known) / 2, 2 * np.nanmax(known), True), series)])
+    return Card(
+        (),
+        [Plot(across, Axis("|estimate − V|", np.nanmin(known) / 2, 2 * np.nanmax(known), True), series)],
+        key_of(series[::2]),
+    )
 
 
 def weights(moment: Moment) -> Card:
@@ -67,8 +71,8 @@ def weights(moment: Moment) -> Card:
     if not last:
         return Card()
     series = [_series(moment, name, *entry.shares) for name, entry in last.items()]
-    across = Axis("heaviest share", min(0.1, *(each.x[0] for each in series)), 1, True)
-    return Card((), [Plot(across, Axis("of all the weight", 0, 1.05), series)])
+    across = Axis("heaviest share of the paths", min(0.1, *(each.x[0] for each in series)), 1, True)
+    return Card((), [Plot(across, Axis("share of the weight", 0, 1.05), series)])
 
 
 def ledger(moment: Moment) -> Card:

@@ -1,6 +1,7 @@
 """The view of `game`: the payoffs, the two response curves, and every branch against λ."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -164,6 +165,10 @@ def _payoffs(opened: Scene, _: Scene) -> tuple[float, float]:
     return float(min(1.5 * payoffs.min(), 0)), float(max(1.5 * payoffs.max(), 1))
 
 
+def _named(who: str, i: int, j: int, scene: Scene) -> str:
+    return f"{who} at {scene.game.actions[i]}, {scene.game.actions[j]}"
+
+
 VIEW = View(
     equations=(r"p(a) \propto \exp(\mathbb{E}\,[\text{payoff}\,|\,a]/\lambda)",),
     panels={
@@ -189,9 +194,9 @@ VIEW = View(
             f"What {who} earns when row plays {i} and column {j}",
             _payoffs,
             titled=False,
+            named=partial(_named, who, i, j),
         )
-        for who in ("row", "column")
-        for i, j in product(range(2), repeat=2)
+        for i, j, who in product(range(2), range(2), ("row", "column"))
     ),
     diagram=draw,
     touch=touch,

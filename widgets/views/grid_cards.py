@@ -71,13 +71,13 @@ def cell(moment: Moment) -> Card:
         [
             name,
             *(
-                f"{number(q, 3 if abs(q) < 10 else 5 if abs(q) > 1000 else 4)} · {p:.0%}"
+                f"{number(q, 3 if abs(q) < 10 else 5 if abs(q) > 1000 else 4)} ({p:.0%})"
                 for q, p in zip(each.q, each.policy, strict=True)
             ),
         ]
         for name, each in choices
     ]
-    labels, firsts = ["Q · chance", *ARROWS], columns[0] if len(columns) > 1 else [""] * 5
+    labels, firsts = ["Q (chance)", *ARROWS], columns[0] if len(columns) > 1 else [""] * 5
     return Card(
         [Row(label, last, beside=first) for label, first, last in zip(labels, firsts, columns[-1], strict=True)],
         column=108,

@@ -78,7 +78,11 @@ def readout(moment: Moment, a: float, b: float) -> list[str]:
 
 
 VIEW = View(
-    equations=(r"dX = 2T\,\nabla(\log p + s\log h)\,dt + \sqrt{2T}\,dW", r"h(x, t) = p(\text{class}\,|\,X_t = x)"),
+    equations=(
+        r"dX = u\,dt + \sqrt{2T}\,dW",
+        r"u = 2T\,\nabla(\log p + s\log h)",
+        r"h(x, t) = p(\text{class}\,|\,X_t = x)",
+    ),
     shadings={
         "value": Shading("model", "Shade by the noised mixture's density", model),
         "desirability": Shading("classifier", "Shade by h, the chance of the chosen class", classifier),

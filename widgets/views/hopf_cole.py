@@ -65,7 +65,7 @@ def terms(moment: Moment) -> Card:
     rows = [
         Row("The logarithm adds", "T·|∇V|²/λ", theme.exact, "line"),
         Row(
-            "The best control adds",
+            "The control adds",
             "−|∇V|²/2α" if result.direct.loss is None else "min u·∇V + price",
             theme.steered,
             "line",
@@ -83,7 +83,7 @@ def ledger(moment: Moment) -> Card:
         [
             Row("Linear V", figure(result.headline and result.headline[1]), theme.exact, "line"),
             Row("True V, by HJB", figure(found.value if found else None), theme.text, "dashed"),
-            Row("Linear control pays", f"true V + {number(found.loss.value, 2)}" if found and found.loss else "true V"),
+            Row("The linear answer loses", number(found.loss.value, 2) if found and found.loss else "nothing"),
         ]
     )
 

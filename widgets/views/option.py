@@ -53,7 +53,13 @@ def price(moment: Moment) -> Card:
         left = quote.option.maturity * max(1 - moment.time, 1e-9)
         series.append(Series("closed form", some, quote.closed_form(some, left), theme.text, "dots"))
     return Card(
-        (), [fitted("S", "price", series, [Mark("spot", quote.option.spot, theme.muted)], zero=True)], key_of(series)
+        (),
+        [
+            fitted(
+                "S", f"price at t = {moment.clock}", series, [Mark("spot", quote.option.spot, theme.muted)], zero=True
+            )
+        ],
+        key_of(series),
     )
 
 
@@ -62,7 +68,7 @@ def ledger(moment: Moment) -> Card:
     theme, quote = moment.theme, result.answer
     return Card(
         [
-            Row("Price now", figure(quote.price if quote else None), theme.exact, "line"),
+            Row("Price at t = 0", figure(quote.price if quote else None), theme.exact, "line"),
             Row(
                 "By quadrature" if quote and quote.drawn else "Closed form",
                 "–" if result.exact is None else number(result.exact, 6),

@@ -38,7 +38,7 @@ def risk(moment: Moment) -> Card:
     if result.risk:
         plots.append(_against_theta(moment, result.risk, value))
         if _series_holds(result.risk):
-            key += [("2 cumulants", theme.terminal, "dashed"), ("3", theme.text, "dashed")]
+            key += [("2 cumulants", theme.terminal, "dashed"), ("3 cumulants", theme.text, "dashed")]
     return Card(rows, plots, key if plots else (), note="" if plots else result.answer.notice)
 
 
@@ -70,5 +70,5 @@ def adjusted_row(moment: Moment) -> Row:
     """What the crowd paid, as θ weighs it."""
     crowds, theta = moment.result.crowds, moment.problem.theta
     estimate, trusted = risk_adjusted(crowds.paid, theta) if crowds and crowds.paid is not None else (None, True)
-    words = figure(estimate) if trusted or not estimate else f"{number(estimate.value)}, from too few"
-    return Row("log E exp(θ·paid) / θ", words, moment.theme.steered, "dots")
+    words = figure(estimate) if trusted or not estimate else f"{number(estimate.value)}, unsure"
+    return Row("Paid, weighed by θ", words, moment.theme.steered, "dots")

@@ -88,8 +88,8 @@ def dictionary(moment: Moment) -> Card:
 SAME_LAW = Panel(
     "Same law",
     "Keep each passive path with chance exp(−cost/λ), and the survivors move like the steered crowd.\n"
-    "The distance is Kolmogorov and Smirnov's. Two samples of one law stay under the figure\n"
-    "given for chance 19 times in 20.",
+    "They are apart by Kolmogorov and Smirnov's distance. Two samples of one law stay within\n"
+    "what luck allows 19 times in 20.",
     steer_cards.same_law,
     reads=("answer", "crowds", "kept", "density", "curve", "log_acceptance"),
     rows=3,
@@ -134,7 +134,7 @@ PANELS = {
 
 THETA = Dial(
     "risk.theta",
-    "risk θ",
+    "aversion θ",
     "Left seeks risk, and right is averse to it",
     lambda _, scene: (SEEKING / scene.cost.lambda_, AVERSE / scene.cost.lambda_) if scene.risk else None,
 )

@@ -54,7 +54,7 @@ def same_law(moment: Moment) -> Card:
     key.insert(1, ("kept", theme.exact, "outline"))
     if size := effective_size(kept.weights):
         chance = law.chance_distance(steered.shape[1], size, len(pairs))
-        rows.append(Row("Distance", f"{max(law.distance(*pair) for pair in pairs):.3f}, chance up to {chance:.3f}"))
+        rows.append(Row("Apart by", f"{max(law.distance(*pair) for pair in pairs):.3f}; luck allows {chance:.3f}"))
     more = {
         "sampling.kept": min(2 * sampling.kept, MOST_KEPT),
         "sampling.trials": min(2 * sampling.trials, MOST_TRIALS),
@@ -171,7 +171,7 @@ def ledger(moment: Moment) -> Card:
     rows = [
         Row("V at the start", figure(result.headline[1]), theme.exact, "line"),
         Row("Steered crowd paid", figure(steered and steered.paid), theme.steered, "dots"),
-        Row("      state cost + effort λ·KL", split),
+        Row("      state cost + effort", split),
         Row(
             f"Passive {'survivors' if passive and passive.lost else 'crowd'} paid",
             figure(passive and passive.paid),

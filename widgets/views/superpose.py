@@ -59,7 +59,7 @@ def ledger(moment: Moment) -> Card:
     return Card(
         [
             Row("V at the start", figure(result.headline and result.headline[1]), theme.steered, "line"),
-            Row("Largest gap to a fresh solve", ""),
+            Row("Largest error in V at t = 0", ""),
             Row("      mixing ψ", number(psi_gap, 2)),
             Row("      mixing V", number(value_gap, 2)),
         ]

@@ -25,10 +25,8 @@ def way(moment: Moment, memory: Memory) -> Shade | None:
         return None
 
     def shade() -> Shade:
-        made = shading.of_movie(moment, memory, course.seconds, "s to go", moment.theme.field)
-        return replace(
-            made, levels=0.9 * (1 - made.levels), ticks=[(0.9 * (1 - at), label) for at, label in made.ticks]
-        )
+        made = shading.of_movie(moment, memory, course.seconds, "seconds", moment.theme.field)
+        return replace(made, levels=1 - made.levels, ticks=[(1 - at, label) for at, label in made.ticks])
 
     return memory.recall("way", course, moment.theme, shade)
 
@@ -71,8 +69,8 @@ def ledger(moment: Moment) -> Card:
             Row("Collisions", percent(record.share(COLLIDED).value)),
             Row("Seconds taken", figure(arrival_time(record))),
             Row(
-                "Plans a second",
-                f"{pilot.ticks / pilot.horizon:.0f}, of {pilot.planner.samples:,} × {pilot.planner.steps}",
+                f"{pilot.ticks / pilot.horizon:.0f} plans a second of",
+                f"{pilot.planner.samples:,} × {pilot.planner.steps} steps",
             ),
         ]
     )
@@ -85,7 +83,7 @@ def readout(moment: Moment, a: float, b: float) -> list[str]:
 
 VIEW = View(
     equations=planner.EQUATIONS,
-    shadings={"value": Shading("way", "Shade by the shortest way still to go, in seconds at top speed", way)},
+    shadings={"value": Shading("time to go", "Shade by the shortest way still to go, in seconds at top speed", way)},
     layers={
         "wind": replace(planner.WIND, label="wind"),
         "cost": replace(steer.LAYERS["cost"], draw=draw_course),

@@ -35,6 +35,10 @@ class Dial:
     """What stands for the key when it is left out."""
     titled: bool = True
     """Whether a figure gives its value beside the title."""
+    named: Callable[[Scene], str] | None = None
+
+    def label_in(self, scene: Scene) -> str:
+        return self.named(scene) if self.named else self.label
 
 
 class Picker(NamedTuple):
