@@ -78,7 +78,7 @@ def scan(slices, key):
 
 def measure() -> dict[str, object]:
     solution = converged(Problem.of(build(BUMP)), LAMBDA, keep_going)
-    passive = Passive(solution.problem, LAMBDA, 0, COUNT)
+    passive = Passive(solution.problem, LAMBDA, 0, COUNT, keep_going)
     slices = np.array([slice_at(solution.slices.times, solution.slices.logs, t / STEPS) for t in range(STEPS + 1)])
     paths, on_device = np.zeros((STEPS + 1, 2, COUNT), np.float32), jnp.array(slices)
     paths[0, 0] = -1

@@ -105,7 +105,7 @@ def measure(cells: int) -> dict[str, object]:
     devito.configuration["log-level"] = "ERROR"
     solution = psilab(cells)
     value, slices = solution.value, len(solution.slices.times)
-    crowd = run_crowds(solution, Passive(solution.problem, LAMBDA, 0, 100_000), keep_going).bill.paid.value
+    crowd = run_crowds(solution, Passive(solution.problem, LAMBDA, 0, 100_000, keep_going), keep_going).bill.paid.value
     seconds = fastest(lambda: psilab(cells), 10)
     peers = {f"Devito ({language})": devito_solver(cells, slices, language) for language in ("C", "openmp")}
     peers["py-pde"] = py_pde_solver(cells, slices)

@@ -87,6 +87,6 @@ def load_further_kernels(group: str) -> None:
 def load_all_kernels() -> None:
     load_grid_kernels()
     solution = _solve(_LINE)
-    passive = Passive(solution.problem, 1.0, 0, 4)
+    passive = Passive(solution.problem, 1.0, 0, 4, keep_going)
     run_crowds(solution, passive, keep_going)
     Rejection(passive, 4, 4)

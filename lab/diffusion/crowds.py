@@ -2,7 +2,7 @@
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -70,10 +70,10 @@ class Crowds:
 class Passive:
     """The passive crowd of a scene. It is priced only when that is needed, which without walls is not to draw it."""
 
-    def __init__(self, problem: Problem, lam: float, seed: int, count: int) -> None:
+    def __init__(self, problem: Problem, lam: float, seed: int, count: int, checkpoint: Checkpoint) -> None:
         self.problem, self.lam, self.seed, self.count = problem, lam, seed, count
         walls = None if problem.origin.is_point else problem.wall_field
-        unstopped = _passive_paths(problem.motion, problem.origin, walls, seed, count)
+        unstopped = _passive_paths(_Drifting(problem.motion, problem.origin, walls, seed, count, checkpoint))
         self._arrivals = stopped(problem, problem.goal_field, seed, np.arange(count), unstopped)
         self.paths = self._arrivals.paths
 
@@ -166,14 +166,25 @@ def _room_around(region: Field) -> Array:
     return room_around(wall_faces(region))
 
 
-@functools.lru_cache(maxsize=2)
-def _passive_paths(motion: Motion, origin: Origin, walls: Field | None, seed: int, count: int) -> Array:
-    """Painting a cost does not change these, so they are kept."""
-    particles = np.arange(count)
-    faces = wall_faces(walls or Field("cost.walls", motion.potential.frame, None, ()))
-    return run_passive(motion.dynamics(seed), particles, draw_starts(origin, faces, seed, particles))
-
-
 def ended(paths: Array, last_tick: Array) -> Array:
     """The paths, with NaN from where each met a wall."""
     return np.where(np.arange(TICKS + 1)[:, None, None] <= last_tick, paths, np.float32(np.nan))
+
+
+@dataclass(frozen=True)
+class _Drifting:
+    motion: Motion
+    origin: Origin
+    walls: Field | None
+    seed: int
+    count: int
+    checkpoint: Checkpoint = field(compare=False)
+
+
+@functools.lru_cache(maxsize=2)
+def _passive_paths(crowd: _Drifting) -> Array:
+    """Painting a cost does not change these, so they are kept."""
+    particles = np.arange(crowd.count)
+    faces = wall_faces(crowd.walls or Field("cost.walls", crowd.motion.potential.frame, None, ()))
+    starts = draw_starts(crowd.origin, faces, crowd.seed, particles)
+    return run_passive(crowd.motion.dynamics(crowd.seed), particles, starts, crowd.checkpoint)

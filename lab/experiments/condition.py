@@ -73,8 +73,12 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         variance = np.interp(0.5, density.times, density.variance(0)) * problem.frame.length**2 if density else math.nan
         yield {"answer": answer, "density": density, "midway": Estimate(float(variance), error)}
         if rejection is None or final:
-            yield {"crowds": run_crowds(solution, Passive(problem, lam, scene.seed, sampling.crowd), checkpoint)}
-            passive = Passive(tried, lam, scene.seed, sampling.crowd)
+            yield {
+                "crowds": run_crowds(
+                    solution, Passive(problem, lam, scene.seed, sampling.crowd, checkpoint), checkpoint
+                )
+            }
+            passive = Passive(tried, lam, scene.seed, sampling.crowd, checkpoint)
             rejection = rejection or Rejection(passive, sampling.kept, sampling.trials if density else 0)
             window = WINDOW * min(free_spread, 0.3) * problem.frame.length if pin else None
             exact = None if pin and density else answer.log_acceptance

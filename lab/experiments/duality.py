@@ -60,10 +60,11 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     def attempt(mesh: Mesh) -> Attempt[Pairing]:
         level = Level(problem, lam, mesh, checkpoint)
         schedule, payoff = level.affordable(), payoff_on(level, problem.terminal.sample, problem.terminal.field.jumps)
-        expectation = level.stepper.plainly(payoff, schedule)
         start = deposit(mesh, problem.walls, np.zeros(mesh.shape, np.float32), level.points, level.weights)
-        mass = level.stepper.plainly(start, schedule, forward=True)
-        overlaps = np.array([np.sum(chances * values) for chances, values in zip(mass, expectation, strict=True)])
+        with np.errstate(over="ignore", invalid="ignore"):
+            expectation = level.stepper.plainly(payoff, schedule)
+            mass = level.stepper.plainly(start, schedule, forward=True)
+            overlaps = np.array([np.sum(chances * values) for chances, values in zip(mass, expectation, strict=True)])
         if not np.isfinite(overlaps).all():
             raise InputError(
                 "cost.running: so large a reward, as a rate of growth, outgrows any number; raise cost.lambda"
@@ -78,7 +79,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     for number, (pairing, (error,), final) in enumerate(rungs):
         yield {"answer": replace(pairing, error=error, final=final)}
         if number == 0:
-            passive = Passive(problem, lam, scene.seed, scene.sampling.crowd)
+            passive = Passive(problem, lam, scene.seed, scene.sampling.crowd, checkpoint)
             yield {"crowds": Crowds.drifting(passive.paths, problem.frame.horizon, passive.last_tick)}
             yield {"sampled": _mean_payoff(passive)}
 

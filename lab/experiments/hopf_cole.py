@@ -72,7 +72,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     answers = _linear_answers(problem, lam, checkpoint)
     linear = (answer := next(answers)).solution
     if linear.value == math.inf:
-        passive = Passive(problem, lam, scene.seed, scene.sampling.crowd)
+        passive = Passive(problem, lam, scene.seed, scene.sampling.crowd, checkpoint)
         yield {
             "answer": answer,
             "crowds": run_crowds(linear, passive, checkpoint),
@@ -90,7 +90,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         return Attempt(direct, figures, [stake] * len(figures), mesh.size * steps / MOST_WORK)
 
     def crowds(direct: Direct, count: int) -> Parts:
-        passive = Passive(problem, lam, scene.seed, count)
+        passive = Passive(problem, lam, scene.seed, count, checkpoint)
         if not broken:
             return {"crowds": run_crowds(linear, passive, checkpoint), "linear": None}
         world = problem.motion.dynamics(scene.seed)
@@ -201,9 +201,9 @@ def _control(linear: Solution, mesh: Mesh, channel: Channel, time: float) -> Arr
     for axis, spacing in enumerate(linear.mesh.spacings):
         control[axis] = resampled(np.gradient(logs, spacing, axis=1 - axis), linear.mesh, mesh) * 2 * channel.noise_x
     return (
-        control * np.minimum(channel.bound / np.maximum(np.hypot(*control), 1e-300), 1)
-        if channel.bound < math.inf
-        else control
+        control
+        if channel.bound == math.inf
+        else control * channel.bound / np.maximum(np.hypot(*control), channel.bound)
     )
 
 

@@ -97,7 +97,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         mixture = _mixture(pair, problem, share)
         yield {"answer": Answer.of(mixture)}
         if passive is None or mixture.final:
-            passive = passive or Passive(problem, lam, scene.seed, scene.sampling.crowd)
+            passive = passive or Passive(problem, lam, scene.seed, scene.sampling.crowd, checkpoint)
             yield {"crowds": run_crowds(mixture, passive, checkpoint)}
             averaged = _averaged(pair, share)
             crowd = run_crowds(averaged, passive, checkpoint).steered

@@ -142,5 +142,7 @@ def _plan(problem: Problem, start_given: bool, target_given: bool) -> _Trip:
 def _arrives(scene: Scene, reach: float, checkpoint: Checkpoint) -> bool:
     problem = Problem.of(scene)
     solution = next(each for each in refine(problem, scene.cost.lambda_, checkpoint) if each.error is not None)
-    paths = run_crowds(solution, Passive(problem, solution.lam, scene.seed, TRIAL_CROWD), checkpoint).steered
+    paths = run_crowds(
+        solution, Passive(problem, solution.lam, scene.seed, TRIAL_CROWD, checkpoint), checkpoint
+    ).steered
     return paths is not None and bool(np.mean(np.hypot(*(paths[-1].T - problem.terminal.target).T) < reach) > ARRIVED)

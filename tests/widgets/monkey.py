@@ -30,7 +30,7 @@ import presets
 from lab.document import Document
 from lab.experiments.gridworld.cast import NAMES
 from lab.files.preset_file import as_text
-from widgets.shell import library
+from widgets.shell import export_dialog, library
 from widgets.shell.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
@@ -42,6 +42,7 @@ ACTIONS_IN_A_LIFE, PATIENCE = 500, 120
 class Monkey:
     def __init__(self, window, seed, folder):
         self.window, self.random, self.folder = window, random.Random(seed), folder
+        window.library.ask_for_name = self._name_a_file
         self.weights = {self.drag: 8, self.slide: 4, self.command: 8, self.press: 2, self.switch: 1, self.save: 0.3}
         self.weights |= {self.turn: 0.5, self.wait: 6, self.set: 3, self.type: 2, self.choose: 1, self.load: 0.3}
         self.weights |= {self.open_dialog: 0.15, self.close_dialogs: 1}
@@ -75,7 +76,9 @@ class Monkey:
         self.random.choice([each for each in commands if each.isVisible() and "Copy" not in each.text()]).trigger()
 
     def press(self):
-        if buttons := [each for each in self._visible(QAbstractButton) if self._asks_nothing(each)]:
+        if buttons := [
+            each for each in self._visible(QAbstractButton) if not (isinstance(each, QToolButton) and each.menu())
+        ]:
             self.random.choice(buttons).click()
 
     def type(self):
@@ -138,9 +141,9 @@ class Monkey:
             each for each in (QApplication.activeModalWidget() or self.window).findChildren(kind) if each.isVisible()
         ]
 
-    def _asks_nothing(self, button):
-        opens_a_menu = isinstance(button, QToolButton) and button.menu()
-        return not (opens_a_menu or (button.window() is not self.window and button.text().endswith(("…", "Copy"))))
+    def _name_a_file(self, parent, heading, kind, suffix):
+        """A clip would take the rest of the run."""
+        return None if suffix in (".mp4", ".gif", ".npz") else self.folder / f"out{suffix}"
 
     def _drag(self, widget, first=None):
         points = [
@@ -175,7 +178,7 @@ def live(seed, folder, actions):
 def main(actions, seed=0):
     """Gives the number of faults. After each window, it prints what is left behind."""
     application, faults = QApplication([]), []
-    library.tell = lambda *_: library.Choice.Discard
+    library.tell = export_dialog.tell = lambda *_: library.Choice.Discard
     sys.excepthook = lambda *fault: (faults.append(fault[1]), sys.__excepthook__(*fault))
     logging.basicConfig()
     logging.getLogger().handlers[0].addFilter(lambda record: faults.append(record) or True)
@@ -189,7 +192,7 @@ def main(actions, seed=0):
                 f"{done:6}: closed in {closing:.2f} s; left {{}} widgets, {{}} threads, {{}} objects".format(*left),
                 flush=True,
             )
-            assert left[:2] == (0, 0)
+            assert left[:2] == (0, 0), application.allWidgets()
     return len(faults)
 
 

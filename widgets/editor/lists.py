@@ -63,8 +63,8 @@ class ListEditor(Part):
         buttons = QHBoxLayout(bar := QWidget())
         buttons.setContentsMargins(0, 0, 0, 0)
         buttons.setSpacing(0)
-        if self._named:
-            buttons.addWidget(self.name, 1)
+        buttons.addWidget(self.name, 1)
+        self.name.setVisible(self._named)
         pictures = {self.add: "add", self.remove: "remove"} | (
             {} if self._named else {self.earlier: "up", self.later: "down"}
         )

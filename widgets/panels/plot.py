@@ -91,7 +91,7 @@ def _y_ticks(area: QRectF, plot: Plot) -> list[tuple[float, str]]:
 
 def _has_own_line(area: QRectF, plot: Plot) -> bool:
     """A short label stands among the numbers of the x axis, where a long one would leave too few of them."""
-    return text_width(plot.x.label, 11) > max(area.width() / 7, 16) and area.height() > 90
+    return text_width(plot.x.label, 11) > max(area.width() / 10, 16) and area.height() > 90
 
 
 def box_of(area: QRectF, plot: Plot) -> QRectF:

@@ -98,7 +98,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         return {"answer": replace(answer, notice=UNMET * unmet if answer.has_a_way else answer.notice), "fit": fit}
 
     def shown(solution: Solution) -> Iterator[Parts]:
-        passive = Passive(solution.problem, solution.lam, scene.seed, scene.sampling.crowd)
+        passive = Passive(solution.problem, solution.lam, scene.seed, scene.sampling.crowd, checkpoint)
         yield {"crowds": run_crowds(solution, passive, checkpoint)}
         yield {"density": steered_density(solution, checkpoint) if solution.value < math.inf else None}
 

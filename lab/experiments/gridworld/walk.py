@@ -140,7 +140,7 @@ def _walkers(walk: Walk, seed: int, checkpoint: Checkpoint) -> Array | None:
 def run(scene: Scene, checkpoint: Checkpoint, ladder: bool = True) -> Iterator[Parts]:
     problem, lam, cells = replace(Problem.of(scene), cells=None), scene.cost.lambda_, scene.world.cells or USUAL_CELLS
     solutions = refine(problem, lam, checkpoint)
-    first, passive = next(solutions), Passive(problem, lam, scene.seed, WALKERS)
+    first, passive = next(solutions), Passive(problem, lam, scene.seed, WALKERS, checkpoint)
     if problem.mesh(cells).size * _steps(problem, cells) > SLOW:
         yield UNHURRIED
     walk = solve(problem, lam, cells, checkpoint)

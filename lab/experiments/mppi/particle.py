@@ -83,7 +83,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     first = next(solutions)
     horizon = time_allowed(first, checkpoint)
     pilot = pilot_for(scene, playable(first, horizon))
-    passive = Passive(playable(first, horizon).problem, first.lam, scene.seed, scene.sampling.crowd)
+    passive = Passive(playable(first, horizon).problem, first.lam, scene.seed, scene.sampling.crowd, checkpoint)
     legs = rides.telling("ride", (ignorant(pilot) if scene.mppi.learn else pilot).ride(0, checkpoint))
     yield {"answer": Answer.of(first), "pilot": pilot, "optimal": None, "lessons": None, **(parts := next(legs))}
     for parts in legs:

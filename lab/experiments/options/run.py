@@ -84,7 +84,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     for number, (quote, (error,), final) in enumerate(climb(problem, attempt, False, TOLERANCE)):
         yield {"answer": replace(quote, price=Estimate(quote.price.value, error), final=final)}
         if number == 0:
-            passive = Passive(problem, 1.0, scene.seed, scene.sampling.crowd)
+            passive = Passive(problem, 1.0, scene.seed, scene.sampling.crowd, checkpoint)
             paths, last_tick = np.zeros_like(passive.paths), passive.last_tick
             paths[:, 0] = np.exp(np.minimum(passive.paths[:, 0] * frame.length + frame.origin[0], 60)) * (
                 option.spot / top

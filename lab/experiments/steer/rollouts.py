@@ -9,7 +9,7 @@ from lab.diffusion.rejection import start_correction
 from lab.diffusion.solution import Solution
 from lab.weighing import effective_size
 from solvers.elementary import normalised_weights
-from solvers.jit import Array
+from solvers.jit import Array, Checkpoint
 
 MOST_DRAWN = 300
 
@@ -40,11 +40,11 @@ class Rollouts:
         return weights.sum(axis=1) ** 2 / np.einsum("lr,lr->l", weights, weights)
 
 
-def weigh_rollouts(solution: Solution, passive: Passive, count: int) -> Rollouts:
+def weigh_rollouts(solution: Solution, passive: Passive, count: int, checkpoint: Checkpoint) -> Rollouts:
     """The rollouts are the first `count` passive paths, so up to the crowd's size they cost nothing more."""
     problem, lam = solution.problem, solution.lam
     if count > passive.count:
-        passive = Passive(problem, lam, passive.seed, count)
+        passive = Passive(problem, lam, passive.seed, count, checkpoint)
     paths, prices = passive.paths, passive.prices
     nats = prices.costs[:count]
     weights = normalised_weights(-nats)

@@ -65,7 +65,9 @@ class _Study:
     @cached
     def passive(self) -> Passive:
         problem = playable(self.first, self.horizon).problem
-        return Passive(replace(problem, theta=0.0), self.first.lam, self.scene.seed, self.scene.sampling.crowd)
+        return Passive(
+            replace(problem, theta=0.0), self.first.lam, self.scene.seed, self.scene.sampling.crowd, self.checkpoint
+        )
 
     @cached
     def rejection(self) -> Rejection:
@@ -105,7 +107,7 @@ class _Study:
             "passive_bill": lambda: self.passive.bill,
             "log_acceptance": lambda: neutral().log_acceptance if self.first.problem.can_reject else None,
             "density": lambda: steered_density(timed(), checkpoint) if neutral().has_a_way else None,
-            "rollouts": lambda: weigh_rollouts(timed(), self.passive, sampling.rollouts),
+            "rollouts": lambda: weigh_rollouts(timed(), self.passive, sampling.rollouts, checkpoint),
             "kept": self.kept,
             "ess_fraction": sampled(lambda: exact_ess(neutral(), checkpoint)),
             "curve": sampled(lambda: against_lambda(self.coarse, checkpoint)),
