@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import presets
 from lab.errors import InputError
 from lab.options import WINDOW, parser_of
-from widgets.start import start_on_a_screen, start_without_a_screen
+from widgets.start import start_qt, start_without_a_screen
 
 if TYPE_CHECKING:
     from lab.document import Document
@@ -34,9 +34,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status = COMMANDS.get(command, open_window)(parser_of(command).parse_intermixed_args(words)) or 0
         sys.stdout.flush()
         return status
-    except BrokenPipeError:  # as after `| head`
+    except OSError as error:  # in printing, to a full disk or after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        if isinstance(error, BrokenPipeError):
+            return 141
+        print(f"psilab: {error}", file=sys.stderr)
+        return 1
     except InputError as error:
         print("\n".join(f"psilab: {line}" for line in str(error).splitlines()), file=sys.stderr)
         return 2
@@ -55,7 +58,7 @@ def open_window(options: Namespace) -> int:
         return 0
     documents = [_open(preset, options.set) for preset in options.presets or [presets.OPENING]]
 
-    start_on_a_screen()
+    start_qt()
     from widgets.shell.application import launch
 
     return launch(documents, options.present or bool(options.size), options.size)

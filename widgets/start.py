@@ -11,18 +11,14 @@ NO_SCREEN_NEEDED = "`psilab solve` and `psilab render` need none"
 INSTALL = "install the package that has it (the README lists them)"
 
 
-def start_on_a_screen() -> None:
-    _start()
-
-
 def start_without_a_screen() -> None:
     """On Windows the offscreen platform finds no fonts, and the usual one needs no screen."""
     if os.name != "nt":
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    _start()
+    start_qt()
 
 
-def _start() -> None:
+def start_qt() -> None:
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtGui import QFontDatabase
@@ -46,13 +42,11 @@ def _start() -> None:
 def _why_not(in_qts_words: str) -> str:
     import PySide6
 
-    display, platform = os.environ.get("DISPLAY"), os.environ.get("QT_QPA_PLATFORM", "xcb")
-    if sys.platform != "linux" or platform not in ("", "xcb"):
-        return (
-            f"Qt cannot start on the platform {platform!r}; unset QT_QPA_PLATFORM"
-            if platform != "xcb"
-            else in_qts_words
-        )
+    display, platform = os.environ.get("DISPLAY"), os.environ.get("QT_QPA_PLATFORM") or "xcb"
+    if platform != "xcb":
+        return f"Qt cannot start on the platform {platform!r}; unset QT_QPA_PLATFORM"
+    if sys.platform != "linux":
+        return in_qts_words
     if not display:
         return f"there is no display to open a window on; {NO_SCREEN_NEEDED}"
     try:

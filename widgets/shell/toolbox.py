@@ -22,8 +22,6 @@ SIZES = (0.004, 0.025, 0.2)
 """The least, usual and greatest radius, as shares of the world's longer side."""
 STRENGTHS = (0.03, 300)
 """The least and the greatest multiple of a brush's usual strength."""
-ROOM_FOR_ALL = 660
-"""In a narrower row, the brush's name gives way to those of its sliders."""
 
 
 class Toolbox(QWidget):
@@ -39,7 +37,7 @@ class Toolbox(QWidget):
         self._stakes = WeakKeyDictionary[Document, tuple[float, float]]()
         """What each document's first answer had at stake, and how long its crowd took."""
 
-        row = QHBoxLayout(self)
+        row = self._row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(2)
         self.tools = QActionGroup(self)
@@ -125,10 +123,6 @@ class Toolbox(QWidget):
             self.brush not in (None, SHOVE, INSPECT) and self.shape in ("freehand", "line") and not self._draws_a_curve
         )
 
-    @property
-    def _room(self) -> float:
-        return self.width() / self._session.scale
-
     def _opener(self, menu: QMenu, name: str, tip: str, picture: str) -> QToolButton:
         made = button(self._session, action(self, name, lambda: None, tip=tip), picture)
         made.setMenu(menu)
@@ -199,18 +193,18 @@ class Toolbox(QWidget):
 
     def _refresh(self) -> None:
         self._size.show_value(self.radius, SIZES[0], SIZES[2])
-        roomy, strong, during = self._room > ROOM_FOR_ALL, self.value is not None, self.span.during
-        named = (roomy or not (strong and self.is_round)) and not self._session.view.diagram
-        shown = {self._size: self.is_round, self._words[0]: self.is_round, self._words[1]: strong, self._name: named}
-        for widget, visible in (
-            shown
-            | {
-                self._shape: self.brush not in (None, INSPECT) and not self._draws_a_curve,
-                self._strength: strong,
-                self._figure: strong,
-            }
-        ).items():
-            widget.setVisible(visible)
+        strong, during = self.value is not None, self.span.during
+        self._shape.setVisible(self.brush not in (None, INSPECT) and not self._draws_a_curve)
+        self._size.setVisible(self.is_round)
+        self._strength.setVisible(strong)
+        self._figure.setVisible(strong)
+        # In a narrow row the brush's name goes first, and then those of its sliders.
+        for named, worded in ((True, True), (False, True), (False, False)):
+            self._name.setVisible(named and not self._session.view.diagram)
+            self._words[0].setVisible(worded and self.is_round)
+            self._words[1].setVisible(worded and strong)
+            if self._row.minimumSize().width() <= self.width():
+                break
         self._span.setStyleSheet(f"QToolButton {{ border-color: {self._session.theme.exact}; }}" if during else "")
         if self.brush and self.value is not None:
             self._strength.show_value(self._multiples[self.brush], *STRENGTHS)
