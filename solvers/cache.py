@@ -3,15 +3,18 @@
 import functools
 import hashlib
 import logging
+import pickle
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 import platformdirs
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.serialize import dumps
 
 
 def _folder() -> Path:
@@ -56,7 +59,30 @@ class _Absent(NullCache):
         _warn_unkept(FAULT)
 
 
+class _Checked:
+    """Numba's files, with a checksum. Damage within the machine code would unpickle well, and then crash."""
+
+    def __init__(self, files: IndexDataCacheFile) -> None:
+        self._files, self.flush = files, files.flush
+
+    def save(self, key: Any, data: Any) -> None:
+        content = dumps(data)
+        self._files.save(key, (zlib.crc32(content), content))
+
+    def load(self, key: Any) -> Any:
+        if (found := self._files.load(key)) is None:
+            return None
+        checksum, content = found
+        if checksum != zlib.crc32(content):
+            raise ValueError("the checksum differs")
+        return pickle.loads(content)
+
+
 class _Forgiving(FunctionCache):
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file: Any = _Checked(self._cache_file)
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             found = super().load_overload(sig, target_context)

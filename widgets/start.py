@@ -21,7 +21,7 @@ def start_without_a_screen() -> None:
 def start_qt() -> None:
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-        from PySide6.QtGui import QFontDatabase
+        from PySide6.QtGui import QFont, QFontInfo
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise InputError(f"Qt cannot start: {error}; {INSTALL}") from None
@@ -35,7 +35,7 @@ def start_qt() -> None:
         qInstallMessageHandler(listen)
         QApplication(sys.argv[:1])
         qInstallMessageHandler(None)
-    if not QFontDatabase.families():
+    if not QFontInfo(QFont()).family():
         raise InputError("there is no font to write with; install one, such as fonts-dejavu-core")
 
 

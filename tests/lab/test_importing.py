@@ -93,13 +93,16 @@ def test_an_array_keeps_its_costs_with_row_0_on_top(tmp_path):
     assert Field.of(scene, "cost.walls").sample(xs, ys, dtype=np.bool_).sum() == 1
 
 
-def test_sixteen_bits_transparency_and_rotation_read_as_they_look(tmp_path):
+def test_sixteen_bits_transparency_a_palette_and_rotation_read_as_they_look(tmp_path):
     grey = np.array([[0, 51, 102], [153, 204, 255]], np.uint8)
     turned = Image.Exif()
     turned[0x0112] = 6
     Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / "deep.png")
     Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / "deep.pgm")
     Image.fromarray(np.dstack([0 * grey, 255 - grey])).save(tmp_path / "clear.png")
+    paletted = Image.fromarray(5 - grey // 51)
+    paletted.putpalette([level for level in range(255, -1, -51) for _ in "rgb"])
+    paletted.save(tmp_path / "paletted.png")
     Image.fromarray(np.rot90(grey)).save(tmp_path / "turned.png", exif=turned)
     for path in tmp_path.iterdir():
         assert read_picture(path).picture["data"].levels == pytest.approx(1 - grey[::-1] / 255, abs=1e-6)

@@ -91,7 +91,7 @@ def test_a_damaged_journal_gives_what_it_can_and_is_kept(qtbot, launch, tmp_path
 def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path):
     first = python("-c", KERNEL, XDG_CACHE_HOME=tmp_path)
     (code,) = tmp_path.rglob("*.nbc")
-    code.write_bytes(code.read_bytes()[:100])
+    code.write_bytes(code.read_bytes()[:1000] + bytes(500) + code.read_bytes()[1500:])
     damaged, mended = (python("-c", KERNEL, XDG_CACHE_HOME=tmp_path) for _ in range(2))
     unwritable = python("-c", KERNEL, XDG_CACHE_HOME=code)
     assert first.stdout == damaged.stdout == mended.stdout == unwritable.stdout != ""
