@@ -40,6 +40,7 @@ LESSONS = (
         "Drag the ring at the left edge up, until the chance passes 0.9.",
         "chance",
         (0.9, math.inf),
+        lambda result: result.answer and result.answer.hit.value,
     ),
     Lesson(
         "Expecting",
@@ -49,6 +50,7 @@ LESSONS = (
         "Slide the noise down until the wait passes a million.",
         "mean wait",
         (1e6, math.inf),
+        lambda result: result.answer and result.answer.time.value,
     ),
     Lesson(
         "Wanting",

@@ -3,7 +3,7 @@ from lab.lessons import LESSONS
 from tests.widgets.driving import PATIENCE
 
 DEEDS = {
-    "gamblers-ruin": {"start.at": [0.9]},
+    "gamblers-ruin": {"start.at": [1.0]},
     "kramers": {"world.noise": 0.06},
     "detour": {"paint": [{"on": "cost.running", "value": 200, "radius": 0.15, "path": "0 -1.5, 0 1.5"}]},
     "spring": {"cost.lambda": 0.05},

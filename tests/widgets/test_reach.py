@@ -112,3 +112,11 @@ def test_markup_in_a_preset_stays_text(window):
     assert all(each.textFormat() == Qt.TextFormat.PlainText for each in holding)
     assert window.windowHandle().title().startswith(markup)
     assert not any("<img" in each.toolTip() for each in window.findChildren(QWidget))
+
+
+def test_escape_drops_a_number_that_is_half_typed(qtbot, window):
+    entry = window.lambda_bar.entry
+    qtbot.keyClicks(entry, "23")
+    qtbot.keyClick(entry, Qt.Key.Key_Escape)
+    qtbot.keyClick(entry, Qt.Key.Key_Return)
+    assert (entry.text(), window.session.scene.cost.lambda_) == ("1", 1)

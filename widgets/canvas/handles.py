@@ -73,5 +73,5 @@ def _name(stage: Stage, point: QPointF, name: str, colour: str) -> None:
     plot, half = stage.viewport.plot, text_width(name, 11) / 2 + 5
     x = float(np.clip(point.x(), plot.left() + half, plot.right() - half))
     y = point.y() + (20 if point.y() + 32 < plot.bottom() else -20)
-    fill_rounded(stage.painter, QRectF(x - half, y - 8, 2 * half, 16), faded(stage.moment.theme.field[0], 0.65), 8)
+    fill_rounded(stage.painter, QRectF(x - half, y - 8, 2 * half, 16), faded(stage.moment.theme.field[0], 0.8), 8)
     write(stage.painter, x, y, name, colour, 11, anchor=0.5)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QSlider, QStyle, QToolButton, QWidget
 
 from widgets.icons import icon
@@ -147,6 +147,7 @@ class Entry(QLineEdit):
 
     def __init__(self, name: str, tip: str, width: int) -> None:
         super().__init__()
+        self._shown = ""
         describe(self, name, tip)
         fix_size(self, width - 12)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -154,10 +155,17 @@ class Entry(QLineEdit):
         self.returnPressed.connect(self.clearFocus, Qt.ConnectionType.QueuedConnection)
 
     def show_number(self, value: float | None, digits: int) -> None:
-        text = "" if value is None else re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{digits}g}")
+        text = self._shown = "" if value is None else re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{digits}g}")
         if not self.isModified() and text != self.text():
             self.setText(text)
             self.setCursorPosition(0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setText(self._shown)
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
 
     def _finish(self) -> None:
         if self.isModified():

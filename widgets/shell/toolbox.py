@@ -75,7 +75,6 @@ class Toolbox(QWidget):
         self._size.picked.connect(self._resize)
         self._strength.picked.connect(self._strengthen)
         self._figure = label(role="figure")
-        self._figure.setMinimumWidth(24)
         self._words = label(" size "), label("  strength ")
         for widget in (self._words[0], self._size, self._words[1], self._strength, self._figure):
             row.addSpacing(2)
@@ -194,6 +193,9 @@ class Toolbox(QWidget):
     def _refresh(self) -> None:
         self._size.show_value(self.radius, SIZES[0], SIZES[2])
         strong, during = self.value is not None, self.span.during
+        if self.brush and self.value is not None:
+            self._strength.show_value(self._multiples[self.brush], *STRENGTHS)
+            self._figure.setText(number(self.value, 2))
         self._shape.setVisible(self.brush not in (None, INSPECT) and not self._draws_a_curve)
         self._size.setVisible(self.is_round)
         self._strength.setVisible(strong)
@@ -206,7 +208,4 @@ class Toolbox(QWidget):
             if self._row.minimumSize().width() <= self.width():
                 break
         self._span.setStyleSheet(f"QToolButton {{ border-color: {self._session.theme.exact}; }}" if during else "")
-        if self.brush and self.value is not None:
-            self._strength.show_value(self._multiples[self.brush], *STRENGTHS)
-            self._figure.setText(number(self.value, 2))
         self.changed.emit()
