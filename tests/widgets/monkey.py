@@ -187,12 +187,9 @@ def main(actions, seed=0):
             closing = live(seed + done, Path(folder), min(ACTIONS_IN_A_LIFE, actions - done))
             application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             gc.collect()
-            left = len(application.allWidgets()), threading.active_count() - 1, len(gc.get_objects())
-            print(
-                f"{done:6}: closed in {closing:.2f} s; left {{}} widgets, {{}} threads, {{}} objects".format(*left),
-                flush=True,
-            )
-            assert left[:2] == (0, 0), application.allWidgets()
+            widgets, threads = application.allWidgets(), threading.active_count() - 1
+            print(f"{done:6}: closed in {closing:.2f} s, leaving {len(gc.get_objects()):,} objects", flush=True)
+            assert (widgets, threads) == ([], 0)
     return len(faults)
 
 

@@ -120,3 +120,11 @@ def test_escape_drops_a_number_that_is_half_typed(qtbot, window):
     qtbot.keyClick(entry, Qt.Key.Key_Escape)
     qtbot.keyClick(entry, Qt.Key.Key_Return)
     assert (entry.text(), window.session.scene.cost.lambda_) == ("1", 1)
+
+
+def test_a_typed_value_may_take_its_own_slider_away(qtbot, launch):
+    window = launch("lottery")
+    (entry := window.dials.bars["lottery.chance"].entry).selectAll()
+    qtbot.keyClicks(entry, "0")
+    qtbot.keyClick(entry, Qt.Key.Key_Return)
+    assert (window.session.scene.lottery.chance, "lottery.chance" in window.dials.bars) == (0, False)

@@ -104,8 +104,8 @@ class DialBar(_Bar):
         self.entry.show_number(value, digits)
         if value is None and (value := dial.otherwise(session.moment(0))) is not None:
             self.entry.setPlaceholderText(f"{value:.3g}")
-        if not self.slider.isSliderDown():
-            ends = [*(dial.ends(session.document.opened, session.scene) or ()), *([] if value is None else [value])]
+        if (usual := dial.ends(session.document.opened, session.scene)) and not self.slider.isSliderDown():
+            ends = [*usual, *([] if value is None else [value])]
             self._ends = min(ends), max(ends)
             low, place, high = map(
                 math.log if dial.logarithmic else float, (min(ends), value or max(ends) * (value is None), max(ends))

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from lab import experiments, kernels
@@ -25,7 +25,7 @@ from widgets.canvas.viewport import Viewport
 from widgets.moment import Moment
 from widgets.shell.backstage import Backstage
 from widgets.shell.session import Session
-from widgets.theme import DARK
+from widgets.theme import DARK, THEMES, Theme
 from widgets.views import view_of
 
 SIZE = QSize(66, 46)
@@ -40,9 +40,10 @@ class Thumbnails(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._backstage = Backstage(session, patient=True)
+        self._session, self._backstage = session, Backstage(session, patient=True)
         self._images: dict[Path | Document, tuple[object, QImage]] = {}
-        self._blank = _framed(None)
+        self._blank = _in_each_theme(None)
+        session.theme_changed.connect(self.changed)
 
     def of(self, entry: Path | Document) -> QImage:
         """The latest that there is. `changed` says when a fresher one has been drawn."""
@@ -58,10 +59,11 @@ class Thumbnails(QObject):
             if not fresh:
                 job = partial(_glimpse, entry if isinstance(entry, Path) else entry.scene)
                 self._backstage.start(job, partial(self._keep, entry, stamp), lambda: self._images[entry][0] is stamp)
-        return self._images[entry][1]
+        place = list(THEMES).index(self._session.theme.name)
+        return self._images[entry][1].copy(QRect(QPoint(0, 2 * SIZE.height() * place), SIZE * 2))
 
     def _keep(self, entry: Path | Document, stamp: object, moment: Moment) -> None:
-        image = _framed(moment)
+        image = _in_each_theme(moment)
         self._images[entry] = self._images[entry][0], image
         if isinstance(entry, Path):
             image.setText("stamp", str(stamp))
@@ -80,7 +82,7 @@ def _stamp(path: Path) -> str:
         status = path.stat()
     except OSError:
         return "missing"
-    return f"{status.st_mtime_ns} {status.st_size}"
+    return f"{status.st_mtime_ns} {status.st_size} {' '.join(ink for theme in THEMES.values() for ink in theme.inks)}"
 
 
 def _glimpse(source: Path | Scene, checkpoint: Checkpoint) -> Moment:
@@ -111,16 +113,27 @@ def _glimpse(source: Path | Scene, checkpoint: Checkpoint) -> Moment:
     return Moment(scene, Problem.of(scene), result, time if time > 0.2 else 0.6, DARK)
 
 
-def _framed(moment: Moment | None) -> QImage:
-    flat = QImage(SIZE * DRAWN, QImage.Format.Format_RGB32)
-    flat.fill(QColor(DARK.field[1]))
-    if moment:
-        with QPainter(flat) as painter:
-            draw_plot(Stage(painter, Viewport.filling(moment.frame, QRectF(flat.rect())), moment, Memory(), 1.0, False))
-    image, corners = QImage(SIZE * 2, QImage.Format.Format_ARGB32_Premultiplied), QPainterPath()
+def _in_each_theme(moment: Moment | None) -> QImage:
+    """One above the other, so that a change of theme needs no solve."""
+    image = QImage(2 * SIZE.width(), 2 * SIZE.height() * len(THEMES), QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
-    corners.addRoundedRect(QRectF(image.rect()), 10, 10)
+    corners = QPainterPath()
+    corners.addRoundedRect(QRectF(QPoint(), SIZE * 2), 10, 10)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.fillPath(corners, flat.scaled(image.size(), mode=Qt.TransformationMode.SmoothTransformation))
+        for theme in THEMES.values():
+            painter.fillPath(
+                corners, _drawn(moment, theme).scaled(SIZE * 2, mode=Qt.TransformationMode.SmoothTransformation)
+            )
+            painter.translate(0, 2 * SIZE.height())
     return image
+
+
+def _drawn(moment: Moment | None, theme: Theme) -> QImage:
+    flat = QImage(SIZE * DRAWN, QImage.Format.Format_RGB32)
+    flat.fill(QColor(theme.field[1]))
+    if moment:
+        viewport = Viewport.filling(moment.frame, QRectF(flat.rect()))
+        with QPainter(flat) as painter:
+            draw_plot(Stage(painter, viewport, replace(moment, theme=theme), Memory(), 1.0, False))
+    return flat
