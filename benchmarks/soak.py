@@ -18,13 +18,13 @@ import presets
 from benchmarks.scenes import document_of
 from benchmarks.window import spin_until
 from tests.widgets.monkey import Monkey
-from widgets.shell import library
+from widgets.shell import export_dialog, library
 from widgets.shell.window import Window
 
 
 def measure(minutes: float) -> dict[str, object]:
     application, megabytes, actions = QApplication([]), [], 0
-    library.tell = lambda *_: library.Choice.Discard
+    library.tell = export_dialog.tell = lambda *_: library.Choice.Discard
     with tempfile.TemporaryDirectory() as folder:
         window = Window([document_of(presets.OPENING)], QSettings(f"{folder}/s.ini", QSettings.Format.IniFormat))
         window.show()
@@ -34,7 +34,8 @@ def measure(minutes: float) -> dict[str, object]:
             while time.monotonic() < until:
                 monkey.act()
                 actions += 1
-            window.session.show(document_of(presets.OPENING))
+            monkey.close_dialogs()
+            window.library.show(document_of(presets.OPENING))
             spin_until(lambda: not window.session.busy)
             gc.collect()
             megabytes.append(round(psutil.Process().memory_info().rss / 2**20))

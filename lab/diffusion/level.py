@@ -31,6 +31,8 @@ GRADING = {1 - 1 / 8: 2, 1 - 1 / 32: 8, 1 - 1 / 128: 32}
 STEEP = 5
 ZOOM = 48
 EXPLICIT_WORK, MANY_STEPS = 3e9, 1000
+MOST_REBUILT = 2.5e7
+"""In cells times epochs, which is a few seconds: where a scene changes with time, each epoch has a chain to build."""
 
 
 class Level:
@@ -70,6 +72,11 @@ class Level:
             return self._given_terminal
         logs = _log_terminal(self.problem.terminal, self.heat, self.mesh, self.last_reach)
         return np.where(self.goal.cells, self.log_on_goal, logs) if self.goal else logs
+
+    @property
+    def rebuilding(self) -> float:
+        """What one march spends on its chains, as a share of the most that a grid may."""
+        return self.mesh.size * (len(self.epochs) - 2) / MOST_REBUILT
 
     def affordable(self) -> Schedule:
         """Explicit steps, whose errors fall with the grid's; or where those are too many, many implicit ones."""

@@ -165,6 +165,8 @@ def _steps_for_depth(depth: float) -> int:
 
 def _is_too_costly(level: Level, schedule: Schedule, finer: Mesh) -> bool:
     growth = finer.size / level.mesh.size
+    if level.rebuilding * growth * (3 if schedule.implicit else 1) > 1:
+        return True
     if schedule.implicit:
         return finer.size * schedule.steps * IMPLICIT_COST / 3 > MOST_WORK
     return finer.size * schedule.steps * (growth if finer.planar else growth**2) > MOST_WORK

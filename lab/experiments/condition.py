@@ -64,7 +64,12 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         variance = (
             float(np.interp(0.5, density.times, density.variance(0))) * problem.frame.length**2 if density else math.inf
         )
-        return Attempt((solution, density), [variance], [variance], 2 * mesh.size * schedule.steps / EXPLICIT_WORK)
+        return Attempt(
+            (solution, density),
+            [variance],
+            [variance],
+            max(2 * mesh.size * schedule.steps / EXPLICIT_WORK, level.rebuilding),
+        )
 
     rejection = None
     for (solution, density), (error,), final in climb(problem, attempt, problem.has_edges and problem.frame.planar):

@@ -73,7 +73,9 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         notice = "" if len(level.weights) else "The start is inside a wall."
         size = float(np.sum(mass[-1] * np.abs(payoff)))
         pairing = Pairing(density, Movie(mesh, schedule.times, expectation), overlaps, size, notice)
-        return Attempt(pairing, [overlaps[0]], [size], 2 * mesh.size * schedule.steps / EXPLICIT_WORK)
+        return Attempt(
+            pairing, [overlaps[0]], [size], max(2 * mesh.size * schedule.steps / EXPLICIT_WORK, level.rebuilding)
+        )
 
     rungs = climb(problem, attempt, problem.has_edges)
     for number, (pairing, (error,), final) in enumerate(rungs):

@@ -82,12 +82,11 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         return
 
     def attempt(mesh: Mesh, layers: int = LAYERS) -> Attempt[Direct]:
-        direct, steps = _solve(
-            Level(problem, lam, mesh, checkpoint), _channel(scene), linear if broken else None, layers, checkpoint
-        )
+        level = Level(problem, lam, mesh, checkpoint)
+        direct, steps = _solve(level, _channel(scene), linear if broken else None, layers, checkpoint)
         stake = max(direct.value.value - problem.least_cost, 1e-7 * lam)
         figures = [direct.value.value, *([direct.loss.value] if direct.loss else [])]
-        return Attempt(direct, figures, [stake] * len(figures), mesh.size * steps / MOST_WORK)
+        return Attempt(direct, figures, [stake] * len(figures), max(mesh.size * steps / MOST_WORK, level.rebuilding))
 
     def crowds(direct: Direct, count: int) -> Parts:
         passive = Passive(problem, lam, scene.seed, count, checkpoint)

@@ -12,7 +12,7 @@ import threading
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPlainTextEdit,
+    QProgressDialog,
     QSlider,
     QToolButton,
 )
@@ -43,6 +44,9 @@ class Monkey:
     def __init__(self, window, seed, folder):
         self.window, self.random, self.folder = window, random.Random(seed), folder
         window.library.ask_for_name = self._name_a_file
+        self._impatience = QTimer(window, interval=3000)
+        self._impatience.timeout.connect(self._cancel_long_work)
+        self._impatience.start()
         self.weights = {self.drag: 8, self.slide: 4, self.command: 8, self.press: 2, self.switch: 1, self.save: 0.3}
         self.weights |= {self.turn: 0.5, self.wait: 6, self.set: 3, self.type: 2, self.choose: 1, self.load: 0.3}
         self.weights |= {self.open_dialog: 0.15, self.close_dialogs: 1}
@@ -52,6 +56,7 @@ class Monkey:
         if not QApplication.activeModalWidget() or deed in (self.type, self.choose, self.press, self.close_dialogs):
             deed()
         QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # as a running event loop would
         session = self.window.session
         assert "solver failed" not in session.fault, (session.fault, as_text(session.scene))
         rows = [row.figure for card in self.window.panels.cards.values() for row in card.card.rows]
@@ -141,6 +146,10 @@ class Monkey:
             each for each in (QApplication.activeModalWidget() or self.window).findChildren(kind) if each.isVisible()
         ]
 
+    def _cancel_long_work(self):
+        for dialog in self.window.findChildren(QProgressDialog):
+            dialog.cancel()
+
     def _name_a_file(self, parent, heading, kind, suffix):
         """A clip would take the rest of the run."""
         return None if suffix in (".mp4", ".gif", ".npz") else self.folder / f"out{suffix}"
@@ -166,7 +175,6 @@ def live(seed, folder, actions):
         for _ in range(actions):
             faulthandler.dump_traceback_later(PATIENCE, exit=True)
             monkey.act()
-            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         monkey.switch()
     finally:
         began = time.monotonic()
