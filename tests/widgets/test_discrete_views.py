@@ -17,19 +17,14 @@ def settled(qtbot, window):
     return window.session.result.headline[1].value
 
 
-def opened(qtbot, launch, name):
-    window = launch(name)
-    window.playback.play(0)
-    return settled(qtbot, window)
-
-
 def cell(window, pane, column, row):
     viewport = window.canvas.arrangement.panes[pane]
     return QPointF(*viewport.to_canvas(*viewport.frame.reduce((column + 0.3, row - 0.3)))).toPoint()
 
 
-def test_a_click_in_either_pane_inspects_or_paints_that_cell(qtbot, window):
-    before, session = opened(qtbot, window, "frozen-lake"), window.session
+def test_a_click_in_either_pane_inspects_or_paints_that_cell(qtbot, launch):
+    window = launch("frozen-lake")
+    before, session = settled(qtbot, window), window.session
     qtbot.mouseClick(window.canvas, LEFT, pos=cell(window, 1, 2, 0))
     assert (session.scene.view.cell, session.document.can_undo) == ((2, 0), False)
     assert window.panels.cards["cell"].card.rows[4].figure.endswith("(100%)")
@@ -42,8 +37,8 @@ def test_a_click_in_either_pane_inspects_or_paints_that_cell(qtbot, window):
 
 
 @pytest.mark.parametrize("horizon", [12, None])
-def test_every_agent_can_be_shown_in_every_field(qtbot, window, horizon):
-    opened(qtbot, window, "q-learning")
+def test_every_agent_can_be_shown_in_every_field(qtbot, launch, horizon):
+    window = launch("q-learning")
     session, menu, pictures = window.session, window.pickers.menus["grid.right"], []
     session.edit({"world.horizon": horizon, "grid.samples": 500, "view.panels": list(session.view.panels)})
     for place in range(menu.menu.count()):
@@ -58,15 +53,16 @@ def test_every_agent_can_be_shown_in_every_field(qtbot, window, horizon):
     assert all(one != other for k, one in enumerate(pictures) for other in pictures[:k])
 
 
-def test_the_forward_message_still_shows_once_the_goal_is_within_reach(qtbot, window):
-    opened(qtbot, window, "frozen-lake")
+def test_the_forward_message_still_shows_once_the_goal_is_within_reach(launch):
+    window = launch("frozen-lake")
     levels = window.session.view.shadings["forward"].make(window.session.moment(0.1), None).levels
     assert (levels > 0.2).sum() > 5
 
 
 @pytest.mark.parametrize("name", SMALL)
-def test_each_small_experiment_follows_lambda_and_survives_undo_and_saving(qtbot, window, tmp_path, name):
-    before, session = opened(qtbot, window, name), window.session
+def test_each_small_experiment_follows_lambda_and_survives_undo_and_saving(qtbot, launch, tmp_path, name):
+    window = launch(name)
+    before, session = settled(qtbot, window), window.session
     picture = window.canvas.grab().toImage()
     window.lambda_bar.slider.setValue(window.lambda_bar.slider.value() + 80)
     settled(qtbot, window)
@@ -77,8 +73,9 @@ def test_each_small_experiment_follows_lambda_and_survives_undo_and_saving(qtbot
     assert settled(qtbot, window) == before
 
 
-def test_q_is_dragged_on_the_canvas(qtbot, window):
-    before, plot = opened(qtbot, window, "free-energy"), window.canvas.arrangement.plot
+def test_q_is_dragged_on_the_canvas(qtbot, launch):
+    window = launch("free-energy")
+    before, plot = settled(qtbot, window), window.canvas.arrangement.plot
     drag(qtbot, window.canvas, plot.center().toPoint(), plot.center().toPoint() + QPoint(int(plot.width() / 4), 0))
     assert settled(qtbot, window) < before
     assert window.session.scene.evidence.q == pytest.approx(0.75, abs=0.04)
