@@ -78,6 +78,10 @@ class Level:
         """What one march spends on its chains, as a share of the most that a grid may."""
         return self.mesh.size * (len(self.epochs) - 2) / MOST_REBUILT
 
+    def effort(self, schedule: Schedule, marches: int = 1) -> float:
+        """The share that so many marches take of the most that a grid may, in steps or in building chains."""
+        return max(marches * self.mesh.size * schedule.steps / EXPLICIT_WORK, self.rebuilding)
+
     def affordable(self) -> Schedule:
         """Explicit steps, whose errors fall with the grid's; or where those are too many, many implicit ones."""
         explicit = self.explicit()

@@ -15,7 +15,7 @@ from lab.diffusion.crowds import Passive, run_crowds
 from lab.diffusion.density import Density, steered_density
 from lab.diffusion.ends import FORBIDDEN, Tabled, end_of, log_of, mass_on
 from lab.diffusion.ladder import Attempt, climb
-from lab.diffusion.level import EXPLICIT_WORK, Level
+from lab.diffusion.level import Level
 from lab.diffusion.problem import Origin, Problem
 from lab.diffusion.rejection import Rejection
 from lab.diffusion.solution import Solution
@@ -54,6 +54,9 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     problem = _ending(plain, end, lam, PINPOINT * free_spread)
     tried = _ending(plain, end, lam, WINDOW * min(free_spread, 0.3)) if pin else problem
 
+    def midway(density: Density) -> float:
+        return float(np.interp(0.5, density.times, density.variance(0))) * problem.frame.length**2
+
     def attempt(mesh: Mesh) -> Attempt[tuple[Solution, Density | None]]:
         level = Level(problem, lam, mesh, checkpoint, log_of(mass_on(mesh, pin, problem.walls, True)) if pin else None)
         schedule = level.affordable()
@@ -61,22 +64,15 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         if solution.value > (math.inf if pin else FORBIDDEN * lam + problem.least_cost) - lam:
             solution = Solution.infinite(level, "No path can end there, so there is nothing to condition on.")
         density = steered_density(solution, checkpoint) if solution.value < math.inf else None
-        variance = (
-            float(np.interp(0.5, density.times, density.variance(0))) * problem.frame.length**2 if density else math.inf
-        )
-        return Attempt(
-            (solution, density),
-            [variance],
-            [variance],
-            max(2 * mesh.size * schedule.steps / EXPLICIT_WORK, level.rebuilding),
-        )
+        variance = midway(density) if density else math.inf
+        return Attempt((solution, density), [variance], [variance], level.effort(schedule, marches=2))
 
     rejection = None
     for (solution, density), (error,), final in climb(problem, attempt, problem.has_edges and problem.frame.planar):
         solution = replace(solution, final=final)
-        answer = replace(Answer.of(solution), notice=Answer.of(solution).notice * (density is None))
-        variance = np.interp(0.5, density.times, density.variance(0)) * problem.frame.length**2 if density else math.nan
-        yield {"answer": answer, "density": density, "midway": Estimate(float(variance), error)}
+        answer = replace(Answer.of(solution), notice="") if density else Answer.of(solution)
+        variance = midway(density) if density else math.nan
+        yield {"answer": answer, "density": density, "midway": Estimate(variance, error)}
         if rejection is None or final:
             yield {
                 "crowds": run_crowds(

@@ -11,7 +11,7 @@ import numpy as np
 
 from lab.diffusion.crowds import Crowds, Passive
 from lab.diffusion.ladder import Attempt, climb
-from lab.diffusion.level import EXPLICIT_WORK, Level
+from lab.diffusion.level import Level
 from lab.diffusion.payoffs import payoff_on
 from lab.diffusion.problem import Problem
 from lab.errors import InputError
@@ -73,9 +73,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         notice = "" if len(level.weights) else "The start is inside a wall."
         size = float(np.sum(mass[-1] * np.abs(payoff)))
         pairing = Pairing(density, Movie(mesh, schedule.times, expectation), overlaps, size, notice)
-        return Attempt(
-            pairing, [overlaps[0]], [size], max(2 * mesh.size * schedule.steps / EXPLICIT_WORK, level.rebuilding)
-        )
+        return Attempt(pairing, [overlaps[0]], [size], level.effort(schedule, marches=2))
 
     rungs = climb(problem, attempt, problem.has_edges)
     for number, (pairing, (error,), final) in enumerate(rungs):

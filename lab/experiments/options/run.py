@@ -9,7 +9,7 @@ import numpy as np
 
 from lab.diffusion.crowds import Crowds, Passive
 from lab.diffusion.ladder import Attempt, climb
-from lab.diffusion.level import EXPLICIT_WORK, Level
+from lab.diffusion.level import Level
 from lab.diffusion.payoffs import payoff_on
 from lab.diffusion.problem import Problem
 from lab.estimate import Estimate
@@ -77,9 +77,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         quote = Quote(
             Movie(shown, schedule.times, rows[:, None]), Estimate(price), option, payoff if field.strokes else None
         )
-        return Attempt(
-            quote, [price], [max(abs(price), 1e-6 * option.spot)], mesh.size * schedule.steps / EXPLICIT_WORK
-        )
+        return Attempt(quote, [price], [max(abs(price), 1e-6 * option.spot)], level.effort(schedule))
 
     for number, (quote, (error,), final) in enumerate(climb(problem, attempt, False, TOLERANCE)):
         yield {"answer": replace(quote, price=Estimate(quote.price.value, error), final=final)}
