@@ -26,6 +26,9 @@ from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 from solvers.paths.pricing import terminal_costs
 
+STEP_BIAS = 0.02
+"""The share of the payoff by which a crowd's time step may move its mean, which its standard error leaves out."""
+
 
 @dataclass(frozen=True)
 class Pairing:
@@ -52,6 +55,13 @@ class Result(results.Result):
     @property
     def headline(self) -> tuple[str, Estimate] | None:
         return ("∫ρu", Estimate(float(self.answer.overlaps[0]), self.answer.error)) if self.answer else None
+
+    @property
+    def astray(self) -> bool:
+        if not (self.answer and self.sampled):
+            return False
+        slack = STEP_BIAS * self.answer.size + (self.answer.error or 0)
+        return self.sampled.misses(float(self.answer.overlaps[0]), slack)
 
 
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
@@ -98,6 +108,7 @@ def readouts(result: Result) -> dict[str, Any]:
         result.headline[1].readouts("overlap")
         | {"overlap_drift": result.answer.drift}
         | result.sampled.readouts("crowd_payoff")
+        | ({"notice": "crowd_payoff has missed the rare paths that pay most."} if result.astray else {})
     )
 
 

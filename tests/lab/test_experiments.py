@@ -34,6 +34,13 @@ def test_the_overlap_is_the_expected_payoff_and_stands_still(world):
     assert got["crowd_payoff"] == pytest.approx(got["overlap"], abs=4 * got["crowd_payoff_error"])
 
 
+def test_a_crowd_that_never_crosses_the_barrier_is_said_to_have_missed():
+    cold = solve("duality", {"world.noise": 0.025})
+    assert cold["crowd_payoff"] < cold["overlap"] / 100
+    assert "missed the rare paths" in cold["notice"]
+    assert solve("duality")["notice"] is None
+
+
 def test_the_overlap_stands_still_among_walls_that_come_and_go():
     assert (
         solve("duality", {"cost.walls": "abs(t - 1) < 0.1 and abs(x + 1) < 0.3", "world.drift": "sin(3*t)"})[

@@ -14,10 +14,12 @@ from widgets.panels.plot import Axis, Mark, Plot, Series
 POINTS = 160
 
 
-def figure(found: Estimate | None) -> str:
+def figure(found: Estimate | None, trusted: bool = True) -> str:
     if found is None:
         return "–"
     value, error = found
+    if not trusted:
+        return f"{number(value)}, unsure"
     if not np.isfinite(value):
         return "–" if np.isnan(value) else "∞"
     if error is not None and error < 1e-12 * abs(value):

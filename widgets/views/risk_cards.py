@@ -70,5 +70,4 @@ def adjusted_row(moment: Moment) -> Row:
     """What the crowd paid, as θ weighs it."""
     crowds, theta = moment.result.crowds, moment.problem.theta
     estimate, trusted = risk_adjusted(crowds.paid, theta) if crowds and crowds.paid is not None else (None, True)
-    words = figure(estimate) if trusted or not estimate else f"{number(estimate.value)}, unsure"
-    return Row("Paid, weighed by θ", words, moment.theme.steered, "dots")
+    return Row("Paid, weighed by θ", figure(estimate, trusted), moment.theme.steered, "dots")

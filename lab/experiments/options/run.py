@@ -58,6 +58,11 @@ class Result(results.Result):
     def headline(self) -> tuple[str, Estimate] | None:
         return ("price", self.answer.price) if self.answer else None
 
+    @property
+    def astray(self) -> bool:
+        quote = self.answer
+        return bool(quote and self.sampled and self.sampled.misses(quote.price.value, 1e-6 * quote.option.spot))
+
 
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     option, field = scene.option, Field.of(scene, "cost.terminal")
@@ -142,10 +147,7 @@ def readouts(result: Result) -> dict[str, Any]:
     assert result.answer and result.sampled
     sampled = result.sampled
     said = result.answer.price.readouts("price") | {"closed_form": result.exact} | sampled.readouts("crowd_price")
-    astray = (
-        abs(sampled.value - result.answer.price.value) > 4 * (sampled.error or 0) + 1e-6 * result.answer.option.spot
-    )
-    return said | ({"notice": "crowd_price has missed the rare paths that pay most."} if astray else {})
+    return said | ({"notice": "crowd_price has missed the rare paths that pay most."} if result.astray else {})
 
 
 def movies(result: Result, _: Frame) -> dict[str, Movie]:
