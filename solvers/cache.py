@@ -13,15 +13,17 @@ from typing import Any
 import numba
 import numpy as np
 import platformdirs
-from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
 
 def _folder() -> Path:
     # Numba misses a change to a helper in another file, so the folder is named after all the sources. It also
-    # compiles afresh for each Python and each install, which must not find another's mark of being done.
+    # compiles afresh for each Python, install and CPU, which must not find another's mark of being done.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    versions = f"{numba.__version__} {np.__version__} {sys.version} {__file__}".encode(errors="replace")
+    cpu = cpu_target.target_context.codegen().magic_tuple()
+    versions = f"{numba.__version__} {np.__version__} {sys.version} {cpu} {__file__}".encode(errors="replace")
     return platformdirs.user_cache_path("psilab") / "kernels" / hashlib.sha256(sources + versions).hexdigest()[:16]
 
 
@@ -36,7 +38,6 @@ def _fault_in_writing(folder: Path) -> OSError | None:
 
 FOLDER = _folder()
 FAULT = _fault_in_writing(FOLDER)
-numba.config.CACHE_DIR = str(FOLDER)  # type: ignore[attr-defined]
 
 
 def kept_on_disk(kernel: Any) -> Any:
@@ -78,7 +79,31 @@ class _Checked:
         return pickle.loads(content)
 
 
+class _Locator:
+    """Numba's own locators read its CACHE_DIR, which belongs to whatever other code shares the process."""
+
+    def __init__(self, function: Any) -> None:
+        self._py_file = function.__code__.co_filename
+
+    def get_cache_path(self) -> str:
+        return str(FOLDER)
+
+    def ensure_cache_path(self) -> None:
+        FOLDER.mkdir(parents=True, exist_ok=True)
+
+    def get_source_stamp(self) -> str:
+        return FOLDER.name
+
+
+class _InOwnFolder(CompileResultCacheImpl):
+    def __init__(self, function: Any) -> None:
+        self._locator, self._lineno = _Locator(function), function.__code__.co_firstlineno
+        self._filename_base = f"{function.__module__}.{function.__name__}-{self._lineno}"
+
+
 class _Forgiving(FunctionCache):
+    _impl_class = _InOwnFolder
+
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         self._cache_file: Any = _Checked(self._cache_file)

@@ -98,6 +98,16 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path):
     assert ("was damaged" in damaged.stderr, mended.stderr, "cannot be kept" in unwritable.stderr) == (True, "", True)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the cache's folder is moved as on Linux")
+def test_the_cache_is_psilabs_own_and_each_cpus_own(tmp_path):
+    script = KERNEL + "import numba; print(numba.config.CACHE_DIR)"
+    for cpu in (None, "generic"):
+        ran = python("-c", script, XDG_CACHE_HOME=tmp_path, NUMBA_CACHE_DIR=tmp_path / "theirs", NUMBA_CPU_NAME=cpu)
+        assert ran.stdout.splitlines()[-1] == str(tmp_path / "theirs")
+    assert not (tmp_path / "theirs").exists()
+    assert len({code.parent for code in tmp_path.glob("psilab/kernels/*/*.nbc")}) == 2
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")
 def test_with_no_display_it_says_so_and_does_not_abort():
     ran = python("main.py", QT_QPA_PLATFORM=None, DISPLAY=None, WAYLAND_DISPLAY=None, XDG_SESSION_TYPE=None)
