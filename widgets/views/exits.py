@@ -90,7 +90,7 @@ def arrhenius(moment: Moment) -> Card:
         series.append(Series("Kramers", 1 / found.noises, barrier.time_at(found.noises), theme.terminal, "dashed"))
         rows = [
             Row("Barrier", f"{number(barrier.height / noise)} T"),
-            Row("Kramers’ formula", number(float(barrier.time_at(noise)), 4)),
+            Row("Kramers’ formula", number(found.kramers_time, 4) if found.kramers_time else "does not apply"),
         ]
     series.append(Series("particles", 1 / found.noises, found.sampled, theme.text, "dots"))
     up = Axis("mean wait", float(found.times.min()) / 5, float(found.times.max()) * 3, logarithmic=True)

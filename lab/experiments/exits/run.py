@@ -88,8 +88,7 @@ def readouts(result: Result) -> dict[str, Any]:
     left = result.departures
     for name, estimate in (("crowd_hit_probability", left and left.hit), ("crowd_exit_time", left and left.time)):
         said |= (estimate or UNKNOWN).readouts(name)
-    barrier = result.arrhenius and result.arrhenius.barrier
-    return said | {"kramers_time": float(barrier.time_at(result.noise)) if barrier and result.noise else None}
+    return said | {"kramers_time": result.arrhenius and result.arrhenius.kramers_time}
 
 
 def movies(result: Result, _: Frame) -> dict[str, Movie]:
