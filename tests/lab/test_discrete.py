@@ -16,9 +16,10 @@ from benchmarks.mazes import perfect_maze
 from lab.errors import InputError
 from lab.experiments import report
 from lab.experiments.gridworld.run import cast_of
-from lab.experiments.gridworld.tiles import FLOOR, GOAL, ICE, PIT, WALL, tiles_of
+from lab.experiments.gridworld.tiles import CLIFF, FLOOR, GOAL, ICE, PIT, WALL, tiles_of
 from lab.experiments.small import t_maze
 from lab.files.preset_file import read_preset
+from lab.scene.edits import build
 from lab.importing import import_file
 from lab.readouts import flatten
 from solvers.jit import keep_going
@@ -157,6 +158,34 @@ def test_the_last_paint_decides_a_cell_and_the_eraser_clears_the_map():
     ]
     tiles = tiles_of(shipped("frozen-lake", {"grid.map": ["FFFFF", "SFFFH"], "paint": paint}))
     assert tiles.tolist() == [[ICE, WALL, GOAL, PIT, FLOOR], [ICE] * 5]
+
+
+def sweep(on, **more):
+    return {"paint": [{"on": on, "path": "1 0, 7 0", "radius": 0.5} | more]}
+
+
+@pytest.mark.parametrize(
+    ("changes", "tiles"),
+    [
+        ({"world.ice": "x > 0"}, [ICE, ICE, WALL, PIT, CLIFF, GOAL, GOAL + 8]),
+        (sweep("world.ice"), [ICE, ICE, WALL, PIT, CLIFF, GOAL, GOAL + 8]),
+        ({"cost.pit": "x > 0"}, [PIT, PIT, WALL, PIT, CLIFF, GOAL, GOAL + 8]),
+        ({"cost.goal": "x > 0"}, [GOAL, GOAL, WALL, GOAL, GOAL, GOAL, GOAL + 8]),
+        (sweep("cost.goal"), [GOAL] * 6 + [GOAL + 8]),
+        ({"cost.walls": "x > 0"}, [WALL] * 7),
+        (sweep("world.ice", erase=True), [FLOOR, FLOOR, WALL, PIT, CLIFF, GOAL, GOAL + 8]),
+        (sweep("cost.pit", erase=True), [FLOOR, ICE, WALL, FLOOR, FLOOR, GOAL, GOAL + 8]),
+        (sweep("cost.goal", erase=True) | {"world.ice": "x == 7"}, [FLOOR, ICE, WALL, PIT, CLIFF, FLOOR, ICE]),
+    ],
+)
+def test_a_formula_or_a_stroke_leaves_alone_the_tiles_that_it_does_not_concern(changes, tiles):
+    assert tiles_of(shipped("frozen-lake", {"grid.map": ["S.F#HCG9"]} | changes)).tolist() == [[FLOOR, *tiles]]
+
+
+def test_ice_everywhere_makes_gymnasiums_slippery_cliff():
+    grid = {"map": [*["." * 12] * 3, "SCCCCCCCCCCG"], "step": -1, "goal": -1, "pit": -100, "samples": 10}
+    scene = build({"experiment": "grid", "world": {"ice": "1"}, "cost": {"lambda": 0.1}, "grid": grid})
+    assert report(scene).readouts["hard"]["value"] == pytest.approx(-64.709, abs=1e-3)
 
 
 @pytest.mark.parametrize(
