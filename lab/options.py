@@ -61,7 +61,7 @@ def _render(parser: argparse.ArgumentParser) -> None:
 
 def _import(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="a PNG, JPEG or PGM picture, a .npy or a ROS .yaml")
+    add("file", type=Path, metavar="FILE", help="a PNG, JPEG, PGM, BMP, TIFF or GIF picture, a .npy or a ROS .yaml")
     add("-o", "--out", type=Path, required=True, metavar="PRESET.toml", help="the preset to write")
 
 

@@ -13,7 +13,7 @@ from lab.scene.model import Scene
 from solvers.jit import Checkpoint, keep_going
 
 READERS = {
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".pgm"), read_picture),
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".pgm", ".bmp", ".tif", ".tiff", ".gif"), read_picture),
     ".npy": read_array,
     **dict.fromkeys((".yaml", ".yml"), read_map),
 }

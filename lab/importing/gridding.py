@@ -1,13 +1,13 @@
 """An imported picture as a grid world, with a start and a goal as far apart as there are."""
 
 import numpy as np
-from scipy import ndimage
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
 from lab.errors import InputError
 from lab.experiments.gridworld.lattice import neighbours
 from lab.experiments.gridworld.tiles import ICE, tiles_of
+from lab.importing.indoors import indoors, main_area
 from lab.importing.readers import Reading
 from lab.scene.discrete import LONGEST_SIDE
 from lab.scene.edits import Changes, build
@@ -46,9 +46,11 @@ def stage_grid(reading: Reading, title: str, changes: Changes) -> tuple[Scene, l
     area = _largest_area(scene)
     if area.sum() < 2:
         raise InputError("it is all wall, so there is nowhere to go; look at picture.wall_level and grid.size")
-    goal = _farthest(area, int(area.argmax()))
+    inside = area & _indoors(scene)
+    inside = inside if inside.sum() > 1 else area
+    goal = _farthest(area, inside, int(inside.argmax()))
     (start_x, start_y), (goal_x, goal_y) = sorted(
-        divmod(each, area.shape[1])[::-1] for each in (goal, _farthest(area, goal))
+        divmod(each, area.shape[1])[::-1] for each in (goal, _farthest(area, inside, goal))
     )
     flag = {"on": "cost.goal", "radius": 0.5, "path": f"{goal_x} {goal_y}"}
     ends = {"start.at": [start_x, start_y], "paint": [] if scene.cost.goal else [flag]}
@@ -65,12 +67,17 @@ def _block(levels: Array) -> int:
 
 
 def _largest_area(scene: Scene) -> Array:
-    areas, count = ndimage.label(tiles_of(scene) <= ICE)
-    return areas == 1 + np.bincount(areas.ravel())[1:].argmax() if count else areas > 0
+    return main_area(tiles_of(scene) <= ICE, _indoors(scene))
 
 
-def _farthest(area: Array, cell: int) -> int:
+def _indoors(scene: Scene) -> Array:
+    columns, rows = scene.grid.shape
+    return indoors(scene.picture, np.arange(float(columns)), np.arange(float(rows)))
+
+
+def _farthest(area: Array, among: Array, cell: int) -> int:
     cells = np.flatnonzero(area)
     aims = neighbours(cells, area.shape)
     ends = np.broadcast_to(cells, aims.shape)[area.ravel()[aims]], aims[area.ravel()[aims]]
-    return int(breadth_first_order(csr_array((np.ones(len(ends[0])), ends), (area.size, area.size)), cell)[0][-1])
+    order = breadth_first_order(csr_array((np.ones(len(ends[0])), ends), (area.size, area.size)), cell)[0]
+    return int(order[among.ravel()[order]][-1])

@@ -1,6 +1,8 @@
 """Pictures and arrays, read as levels on a rectangle of the plane."""
 
+import io
 import math
+import struct
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +10,7 @@ from tokenize import TokenError
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from lab.errors import InputError
 from lab.scene.raster import LONGEST_SIDE, Raster
@@ -18,6 +20,9 @@ from solvers.jit import Array
 MOST_CELLS = 64_000_000
 LONGEST_SHADED = 1024
 """A picture of costs is kept no finer than particles read it."""
+FORMATS = ("PNG", "JPEG", "PPM", "BMP", "TIFF", "GIF")
+LUMA = (299, 587, 114)
+"""The weights of red, green and blue in Rec. 601, in thousandths."""
 PICTURE_LENGTH = 10
 TWO_TONE = 0.9
 """A picture with this share of its pixels near black or white is a drawing of walls."""
@@ -39,10 +44,11 @@ def read_picture(path: Path) -> Reading:
     darkness = (1 - shade) * (1 if opacity is None else opacity)
     drawn = np.mean(np.abs(darkness - 0.5) > 0.3) > TWO_TONE and darkness.max() > 0.5
     cell = PICTURE_LENGTH / max(darkness.shape)
-    picture, notes = placed(darkness, (0, 0), cell, LONGEST_SIDE if drawn else LONGEST_SHADED, keep_thin=drawn)
+    longest, wall_level = (LONGEST_SIDE, 0.5) if drawn else (LONGEST_SHADED, None)
+    picture, notes = placed(darkness, (0, 0), cell, longest, wall_level)
     if drawn:
         return Reading(
-            picture | {"wall_level": 0.5}, [*notes, "Dark is wall. Empty picture.wall_level to make it cost."]
+            picture | {"wall_level": wall_level}, [*notes, "Dark is wall. Empty picture.wall_level to make it cost."]
         )
     return Reading(picture, [*notes, "Dark is costly. Set picture.wall_level, such as to 0.5, to make it wall."])
 
@@ -58,41 +64,58 @@ def read_array(path: Path) -> Reading:
     _check_size(*costs.shape)
     if ((np.abs(costs, dtype=np.float64) > LARGEST) & (costs != np.inf)).any():
         raise InputError(f"it holds a cost beyond ±{LARGEST:g}; use inf for a wall")
-    picture, notes = placed(np.array(costs[::-1], np.float32), (0, 0), 1.0, LONGEST_SIDE, keep_thin=True)
+    picture, notes = placed(np.array(costs[::-1], np.float32), (0, 0), 1.0, LONGEST_SIDE, math.inf)
     return Reading(picture | {"cost": 1.0}, notes, priced=True)
 
 
 def read_image(path: Path, upright: bool) -> tuple[Array, Array | None]:
-    """The mean of the colours, and the opacity if there is any: from 0 to 1, with rows from the bottom up."""
+    """The luma, and the opacity if there is any: from 0 to 1, with rows from the bottom up."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of a large picture, which the next line judges
-            opened = Image.open(path, formats=("PNG", "JPEG", "PPM", "BMP"))
-        with opened:
+        # Pillow warns of damaged tags, which do not matter, and of a large picture, which is judged here.
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as opened:
             _check_size(*opened.size)
-            image = ImageOps.exif_transpose(opened) if upright else opened
+            image = _with_unlabelled_alpha(opened, path)
+            image = (ImageOps.exif_transpose(image) if upright else None) or image
             if image.mode.startswith(("I", "F")):  # converting would clip 16 bits to 8
-                return np.asarray(image, np.float32)[::-1] / (1 if image.mode == "F" else 65_535), None
+                deep, clear = np.asarray(image, np.float32)[::-1], image.info.get("transparency")
+                shade = np.clip(np.nan_to_num(deep / (1 if image.mode == "F" else 65_535)), 0, 1)
+                return shade, None if clear is None else (deep != clear).astype(np.float32)
             pixels = np.asarray(image.convert("RGBA"))[::-1]
             opacity = pixels[:, :, 3] / np.float32(255) if image.has_transparency_data else None
-            return pixels[:, :, :3].sum(axis=2, dtype=np.uint16) / np.float32(3 * 255), opacity
+            luma = sum(pixels[:, :, colour] * np.uint32(weight) for colour, weight in enumerate(LUMA))
+            # Rounded to 16 bits and then cut to 8, as by GraphicsMagick, which reads Nav2's maps.
+            return np.asarray((luma * 257 + 500) // 257_000, np.float32) / 255, opacity
     except Image.DecompressionBombError:
         raise InputError(f"it has more than the limit of {MOST_CELLS:,} cells") from None
-    except (UnidentifiedImageError, ValueError, SyntaxError):
-        raise InputError("it is not a whole PNG, JPEG or PGM picture") from None
+    except (UnidentifiedImageError, ValueError, SyntaxError, TypeError):
+        raise InputError("it is not a whole PNG, JPEG, PGM, BMP, TIFF or GIF picture") from None
+
+
+def _with_unlabelled_alpha(image: Image.Image, path: Path) -> Image.Image:
+    """GraphicsMagick, and so Nav2, labels a TIFF's alpha as unspecified data, which Pillow would drop."""
+    tag = TiffImagePlugin.EXTRASAMPLES
+    if not isinstance(image, TiffImagePlugin.TiffImageFile) or image.tag_v2.get(tag) != (0,):
+        return image
+    content = path.read_bytes()
+    unspecified, alpha = (struct.pack(f"{'<' if content[:2] == b'II' else '>'}HHIH", tag, 3, 1, it) for it in (0, 2))
+    return Image.open(io.BytesIO(content.replace(unspecified, alpha)), formats=("TIFF",))
 
 
 def placed(
-    levels: Array, origin: tuple[float, float], cell: float, longest: int, keep_thin: bool
+    levels: Array, origin: tuple[float, float], cell: float, longest: int, wall_level: float | None
 ) -> tuple[dict[str, Any], list[str]]:
-    """The table for levels whose lower left corner is at `origin`. Too many are merged: by their mean, or to
-    `keep_thin` walls by their greatest."""
+    """The table for levels whose lower left corner is at `origin`. Too many are merged: by their mean, or if
+    there is a `wall_level` by the worst of them, so that no thin wall or strip of unknown ground is lost."""
     merged, notes = math.ceil(max(levels.shape) / longest), []
     if merged > 1:
         notes.append(f"It is over {longest:,} cells long, so each {merged} × {merged} were merged into one.")
         levels = np.pad(levels, [(0, -side % merged) for side in levels.shape], mode="edge")
         blocks = levels.reshape(levels.shape[0] // merged, merged, -1, merged)
-        levels = np.fmax.reduce(blocks, axis=(1, 3)) if keep_thin else np.round(blocks.mean(axis=(1, 3)) * 255) / 255
+        if wall_level is None:
+            levels = np.round(blocks.mean(axis=(1, 3)) * 255) / 255
+        else:
+            known = np.fmax.reduce(blocks, axis=(1, 3))
+            levels = np.where(known >= wall_level, known, blocks.max(axis=(1, 3)))
     x, y = (
         [float(f"{end:.12g}") for end in (low, low + count * cell * merged)]
         for low, count in zip(origin, levels.shape[::-1], strict=True)

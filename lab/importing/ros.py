@@ -1,8 +1,10 @@
 """A ROS occupancy map, by the rules of Nav2's map_server."""
 
+import math
 import os
-from pathlib import Path
-from typing import Annotated, Literal
+import re
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import yaml
@@ -15,6 +17,15 @@ from solvers.jit import Array
 
 LARGEST_FILE = 2**16
 _Place = Annotated[float, Field(ge=-1e9, le=1e9)]
+_Yaw = Annotated[
+    float,
+    Field(allow_inf_nan=True),
+    # ROS 1's map_saver writes whatever printf makes of the yaw of an unset quaternion.
+    BeforeValidator(lambda text: "nan" if re.fullmatch(r"(?i)[-+]?\.?nan(\(\w*\))?", str(text)) else text),
+]
+_Flag = Annotated[
+    bool, BeforeValidator(lambda text: bool(str(text).strip("+-0")) if re.fullmatch(r"[-+]?\d+", str(text)) else text)
+]
 
 
 class _Description(BaseModel):
@@ -22,8 +33,8 @@ class _Description(BaseModel):
 
     image: str = Field(min_length=1)
     resolution: float = Field(ge=1e-6, le=1e6)
-    origin: tuple[_Place, _Place, float]
-    negate: bool
+    origin: tuple[_Place, _Place, _Yaw]
+    negate: _Flag
     occupied_thresh: float = Field(ge=0, le=1)
     free_thresh: float = Field(ge=0, le=1)
     mode: Annotated[
@@ -33,7 +44,7 @@ class _Description(BaseModel):
 
 def read_map(path: Path) -> Reading:
     described = _describe(path)
-    image = path.parent / os.path.expanduser(described.image)  # noqa: PTH111 (Path's raises for an unknown user)
+    image, notes = _find_image(path.parent, described.image)
     try:
         if image.exists() and not image.is_file():  # a pipe or a terminal would be waited on for ever
             raise InputError("it is not a file")
@@ -46,10 +57,21 @@ def read_map(path: Path) -> Reading:
     x, y, yaw = described.origin
     cell = described.resolution
     known = levels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    picture, notes = placed(known, (x + columns[0] * cell, y + rows[0] * cell), cell, LONGEST_SIDE, keep_thin=True)
-    if yaw:
+    picture, merging = placed(known, (x + columns[0] * cell, y + rows[0] * cell), cell, LONGEST_SIDE, 1.0)
+    if yaw and not math.isnan(yaw):
         notes.append(f"The origin's yaw of {yaw:g} rad was ignored.")
-    return Reading(picture | {"wall_level": 1.0}, notes, in_metres=True)
+    if described.mode != "raw" and described.free_thresh > described.occupied_thresh:
+        notes.append("free_thresh is above occupied_thresh. As in Nav2, a pixel that meets both is free.")
+    return Reading(picture | {"wall_level": 1.0, "outside": "wall"}, notes + merging, in_metres=True)
+
+
+def _find_image(folder: Path, written: str) -> tuple[Path, list[str]]:
+    """ROS 1's map_saver writes the path that it was given, which means nothing once the map is moved."""
+    image = folder / os.path.expanduser(written)  # noqa: PTH111 (Path's raises for an unknown user)
+    beside = folder / PureWindowsPath(written).name
+    if not os.path.exists(image) and os.path.isfile(beside):  # noqa: PTH110, PTH113 (Path's raise for a long name)
+        return beside, [f"There is no {written}, so the {beside.name} beside the description was read."]
+    return image, []
 
 
 def _describe(path: Path) -> _Description:
@@ -58,8 +80,7 @@ def _describe(path: Path) -> _Description:
     if len(content) > LARGEST_FILE:
         raise InputError(f"it is larger than the limit of {LARGEST_FILE >> 10} kB for a map's description")
     try:
-        # This loader leaves every value as text and builds no objects. The model then reads the numbers.
-        described = _Description.model_validate(yaml.load(content, yaml.BaseLoader))
+        return _Description.model_validate(_first_document(content))
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"it is not valid YAML: {' '.join(str(error).split())[:300]}") from None
     except ValidationError as error:
@@ -70,21 +91,28 @@ def _describe(path: Path) -> _Description:
             ) from None
         words = [f"{key}: {'is missing; add it' if it['type'] == 'missing' else it['msg']}" for key, it in faults]
         raise InputError("\n".join(words).replace(": Input ", ": ")) from None
-    if described.mode != "raw" and described.free_thresh > described.occupied_thresh:
-        raise InputError("free_thresh: should be below occupied_thresh")
-    return described
+
+
+def _first_document(content: bytes) -> Any:
+    """As yaml-cpp reads it, which takes tabs for spaces and passes over OpenCV's `%YAML:1.0`."""
+    content = re.sub(rb"(?m)^(\xef\xbb\xbf)?%YAML[^\r\n]*", b"", content.replace(b"\t", b" "))
+    # This loader leaves every value as text and builds no objects. The model then reads the numbers.
+    return next(yaml.load_all(content, yaml.BaseLoader), None)
 
 
 def _occupancy(described: _Description, shade: Array, opacity: Array | None) -> Array:
     """From 0 for free to 1 for occupied, in hundredths; NaN where it is unknown."""
+    grey = (shade * 255 + 1e-3).astype(np.uint8)
+    values = np.arange(256)
     if described.mode == "raw":
-        percent = np.round(shade * 255)
-        return np.where(percent <= 100, percent / 100, np.nan)
-    if described.mode == "trinary" and opacity is not None:
-        shade = (3 * shade + opacity) / 4
-    # Rounded, so that a shade right on a threshold falls on the same side at any precision.
-    dark = np.round(np.asarray(shade if described.negate else 1 - shade, np.float64), 6)
-    free, occupied = described.free_thresh, described.occupied_thresh
-    between = np.nan if described.mode == "trinary" else np.rint((dark - free) / (occupied - free or 1) * 100) / 100
-    levels = np.where(dark > occupied, 1, np.where(dark < free, 0, between))
-    return np.where(opacity < 1, np.nan, levels) if described.mode == "scale" and opacity is not None else levels
+        return np.where(values <= 100, values / 100, np.nan).astype(np.float32)[grey]
+    dark, free, occupied = (
+        (values if described.negate else 255 - values) / 255,
+        described.free_thresh,
+        described.occupied_thresh,
+    )
+    between = (
+        np.nan if described.mode == "trinary" else np.floor((dark - free) / (occupied - free or 1) * 100 + 0.5) / 100
+    )
+    levels = np.where(dark <= free, 0, np.where(dark >= occupied, 1, between)).astype(np.float32)[grey]
+    return levels if opacity is None else np.where(opacity < 1, np.float32(np.nan), levels)

@@ -10,6 +10,7 @@ from lab.diffusion.crowds import Passive, run_crowds
 from lab.diffusion.problem import Problem
 from lab.diffusion.refine import refine
 from lab.errors import InputError
+from lab.importing.indoors import indoors, main_area
 from lab.importing.readers import Reading
 from lab.scene import underlay
 from lab.scene.edits import Changes, build
@@ -18,6 +19,8 @@ from solvers.grid.routes import distances_from
 from solvers.jit import Array, Checkpoint
 
 CELLS = 384
+RIM = 0.01
+"""The world reaches this share of its length past a map's open side, so that it holds some of the wall beyond."""
 ROBOT_SPEED = 0.5
 """In metres a second. A picture that has no units is crossed at a speed of 1."""
 DEPTH = 30
@@ -43,7 +46,7 @@ def stage(reading: Reading, title: str, changes: Changes, checkpoint: Checkpoint
     picture = reading.picture
     (left, right), (bottom, top) = picture["x"], picture["y"]
     side = max(right - left, top - bottom)
-    world = {"x": picture["x"], "y": picture["y"], "noise": side**2 / 100, "horizon": 1}
+    world = _extent(picture) | {"noise": side**2 / 100, "horizon": 1}
     middle = {"at": [(left + right) / 2, (bottom + top) / 2]}
     bare = {"title": title, "world": world, "cost": {"lambda": 1}, "start": middle, "target": middle}
     defaults = {"cost": 1.0, "falloff": _rounded(side / 50)}
@@ -90,17 +93,37 @@ def stage(reading: Reading, title: str, changes: Changes, checkpoint: Checkpoint
     return scene, [UNREACHED]
 
 
+def _extent(picture: dict[str, Any]) -> dict[str, Any]:
+    """The world's own edges reflect, so they must not stand for the wall beyond a map."""
+    levels, (left, right), (bottom, top) = picture["data"].levels, picture["x"], picture["y"]
+    cell = (right - left) / levels.shape[1]
+    rim = cell * math.ceil(RIM * max(levels.shape)) if picture.get("outside") == "wall" else 0.0
+
+    def widened(end: float, edge: Array, by: float) -> float:
+        return end if (edge >= 1).all() else float(f"{end + by:.12g}")
+
+    return {
+        "x": [widened(left, levels[:, 0], -rim), widened(right, levels[:, -1], rim)],
+        "y": [widened(bottom, levels[0], -rim), widened(top, levels[-1], rim)],
+    }
+
+
 def _rounded(number: float) -> float:
     return float(f"{number:.2g}")
 
 
 def _plan(problem: Problem, start_given: bool, target_given: bool) -> _Trip:
-    """Two roomy, cheap places as far apart as there are, in the largest open area."""
+    """Two roomy, cheap places as far apart as there are, in the largest open area of the building."""
     mesh, walls = problem.mesh(CELLS), problem.walls
     blocked = problem.wall_field.sample(mesh.xs, mesh.ys, dtype=np.bool_)[0]
-    areas, count = ndimage.label(~blocked)
-    if not count:
-        raise InputError("it is all wall, so there is nowhere to start; look at picture.wall_level and robot_radius")
+    picture = problem.wall_field.picture
+    if blocked.all():
+        if picture and picture.robot_radius:
+            raise InputError(
+                f"a robot of radius {picture.robot_radius:g} does not fit anywhere; lower picture.robot_radius"
+            )
+        raise InputError("it is all wall, so there is nowhere to start; look at picture.wall_level")
+    inside = indoors(picture, problem.frame.restore(0, mesh.xs), problem.frame.restore(1, mesh.ys))
     room = ndimage.distance_transform_edt(np.pad(~blocked, 1))[1:-1, 1:-1] * mesh.spacings[0]
     costs = ndimage.uniform_filter(problem.running.sample(mesh.xs, mesh.ys)[0], CELLS // 30)
 
@@ -116,14 +139,14 @@ def _plan(problem: Problem, start_given: bool, target_given: bool) -> _Trip:
         reached = np.isfinite(distances)
         if not reached.any():
             raise InputError("start.at or target.at lies in a wall; move it, or leave it out to have it chosen")
+        reached &= inside if (reached & inside).any() else True
         roomy = reached & (room >= min(np.quantile(room[reached], 0.6), 0.07))
         cheap = roomy & (costs <= np.quantile(costs[roomy], 0.4))
         return place(np.where(cheap, distances, -1))
 
     start, target = np.array(problem.origin.at), np.array(problem.terminal.target)
     if not (start_given or target_given):
-        largest = areas == 1 + np.bincount(areas.ravel())[1:].argmax()
-        end = farthest_from(place(room * largest))
+        end = farthest_from(place(main_area(~blocked, inside) * (room + inside)))
         start, target = sorted((end, farthest_from(end)), key=lambda point: point[0])
     elif not start_given:
         start = farthest_from(target)

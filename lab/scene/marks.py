@@ -101,6 +101,9 @@ class Underlay(Table):
         default=None, title="Wall level", description="Cells at this level or above are walls, as infinite ones are."
     )
     unknown: Literal["wall", "free"] = Field(default="wall", title="Unknown", description="What an unknown cell is.")
+    outside: Literal["free", "wall"] = Field(
+        default="free", title="Outside", description="What lies beyond its edges. Beyond an imported map is wall."
+    )
     robot_radius: NotNegative = Field(default=0, title="Robot radius", description="Its walls grow by this distance.")
     inflation: NotNegative = Field(default=0, title="Inflation", description="A running cost at the grown walls…")
     falloff: Positive = Field(default=1, title="Falloff", description="…which falls by a factor e in this distance.")

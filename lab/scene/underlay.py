@@ -20,13 +20,14 @@ class _Obstacles(NamedTuple):
     data: Raster
     wall_level: float | None
     unknown_is_wall: bool
+    outside_is_wall: bool
     cell: tuple[float, float]
 
     @classmethod
     def of(cls, picture: Underlay) -> "_Obstacles":
         rows, columns = picture.data.levels.shape
         cell = (picture.y[1] - picture.y[0]) / rows, (picture.x[1] - picture.x[0]) / columns
-        return cls(picture.data, picture.wall_level, picture.unknown == "wall", cell)
+        return cls(picture.data, picture.wall_level, picture.unknown == "wall", picture.outside == "wall", cell)
 
 
 def has_walls(picture: Underlay) -> bool:
@@ -48,9 +49,12 @@ def walls_at(picture: Underlay, xs: Array, ys: Array) -> Array:
     obstacles = _Obstacles.of(picture)
     walls, (across, up) = _solid(obstacles), _shares(picture, xs, ys)
     assert walls is not None
+    rows, columns = walls.shape
     walls = _any_around(_any_around(walls, up, 0), across, 1)
     if picture.robot_radius:
-        walls |= _between_nodes(_distances(obstacles), across, up) < picture.robot_radius
+        walls |= between_nodes(_distances(obstacles), across, up) < picture.robot_radius
+    if obstacles.outside_is_wall:
+        return walls | _reaches_outside(across, columns) | _reaches_outside(up, rows)[:, None]
     return walls & _covered(across, up)
 
 
@@ -61,7 +65,7 @@ def cost_at(picture: Underlay, xs: Array, ys: Array) -> Array:
     if picture.cost and (grades := _grades(obstacles)) is not None:
         cost += picture.cost * grades[_cells(up, grades.shape[0])][:, _cells(across, grades.shape[1])]
     if picture.inflation and has_walls(picture):
-        beyond = np.maximum(_between_nodes(_distances(obstacles), across, up) - picture.robot_radius, 0)
+        beyond = np.maximum(between_nodes(_distances(obstacles), across, up) - picture.robot_radius, 0)
         cost += picture.inflation * np.exp(-np.minimum(beyond / picture.falloff, 60))
     return cost * _covered(across, up)
 
@@ -72,7 +76,7 @@ def _solid(obstacles: _Obstacles) -> Array | None:
     solid = levels >= (np.inf if obstacles.wall_level is None else obstacles.wall_level)
     if obstacles.unknown_is_wall:
         solid |= np.isnan(levels)
-    return solid if solid.any() else None
+    return solid if obstacles.outside_is_wall or solid.any() else None
 
 
 @functools.lru_cache(maxsize=2)
@@ -85,15 +89,19 @@ def _grades(obstacles: _Obstacles) -> Array | None:
 
 @functools.lru_cache(maxsize=2)
 def _distances(obstacles: _Obstacles) -> Array:
+    solid = _solid(obstacles)
+    assert solid is not None
+    return distances_to(solid, obstacles.cell, obstacles.outside_is_wall)
+
+
+def distances_to(solid: Array, cell: tuple[float, float], outside_is_wall: bool = False) -> Array:
     """At the corners of the cells, cut finer. From such a corner the nearest point of a wall is a corner too."""
     from scipy.ndimage import distance_transform_edt  # slow to import, and few scenes need it
 
-    solid = _solid(obstacles)
-    assert solid is not None
     cuts = math.ceil(DISTANCE_NODES / max(solid.shape))
-    cells = np.pad(solid.repeat(cuts, axis=0).repeat(cuts, axis=1), 1)
+    cells = np.pad(solid.repeat(cuts, axis=0).repeat(cuts, axis=1), 1, constant_values=outside_is_wall)
     touched = cells[1:, 1:] | cells[1:, :-1] | cells[:-1, 1:] | cells[:-1, :-1]
-    return distance_transform_edt(~touched, sampling=np.divide(obstacles.cell, cuts)).astype(np.float32)
+    return distance_transform_edt(~touched, sampling=np.divide(cell, cuts)).astype(np.float32)
 
 
 def _shares(picture: Underlay, xs: Array, ys: Array) -> tuple[Array, Array]:
@@ -103,6 +111,12 @@ def _shares(picture: Underlay, xs: Array, ys: Array) -> tuple[Array, Array]:
 
 def _covered(across: Array, up: Array) -> Array:
     return (np.abs(across - 0.5) <= 0.5) & (np.abs(up - 0.5) <= 0.5)[:, None]
+
+
+def _reaches_outside(shares: Array, count: int) -> Array:
+    """As in `_any_around`, a coarse sample stands for each cell whose centre it spans, here the first one outside."""
+    step = shares[1] - shares[0] if len(shares) > 1 else 0.0
+    return np.abs(shares - 0.5) + max(step - 1 / count, 0) / 2 > 0.5
 
 
 def _cells(shares: Array, count: int) -> Array:
@@ -118,7 +132,8 @@ def _any_around(mask: Array, shares: Array, axis: int) -> Array:
     return np.delete(np.logical_or.reduceat(np.append(mask, beyond, axis), ends, axis), -1, axis)
 
 
-def _between_nodes(nodes: Array, across: Array, up: Array) -> Array:
+def between_nodes(nodes: Array, across: Array, up: Array) -> Array:
+    """(y, x) by bilinear interpolation, at shares of the lattice's width and height."""
     for axis, shares in enumerate((up, across)):
         cells = nodes.shape[axis] - 1
         below = _cells(shares, cells)

@@ -102,7 +102,7 @@ def room():
     return pixels
 
 
-@pytest.mark.parametrize("suffix", [".png", ".jpg", ".pgm", ".npy"])
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".pgm", ".bmp", ".tif", ".gif", ".npy"])
 def test_a_damaged_picture_or_array(tmp_path, room, suffix):
     path = tmp_path / f"a{suffix}"
     np.save(path, room / 255) if suffix == ".npy" else Image.fromarray(room).save(path)
