@@ -5,20 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.jit import Array, helper, inline
+from solvers.mppi.collision import NO_CELLS, Cells, collides
 from solvers.mppi.rollouts import Model
 from solvers.mppi.system import Felt, Pair, State, System, clip
 from solvers.paths import noise
 from solvers.paths.arrival import meeting_place
-from solvers.paths.world import Dynamics, bilinear, drift_at, fold, layer, nearest, survival, terminal_at
+from solvers.paths.world import Dynamics, drift_at, nearest, survival, terminal_at
 from solvers.sampling.stride import stride
-from solvers.walls import Walls, epoch_at
+from solvers.walls import Walls
 
 UNDER_WAY, ARRIVED, COLLIDED = range(3)
 
 
 class Truth(NamedTuple):
     """shoves: (tick, 2) displacements. A particle takes `pieces` steps in a tick; a vehicle has none, but has `jitter`
-    in its controls, and gusts of a reduced speed that change in `gust_ticks`."""
+    in its controls, and gusts of a reduced speed that change in `gust_ticks`. Beside the walls of its model, a
+    vehicle can hit the `cells` of a map."""
 
     world: Dynamics
     goal: Walls
@@ -27,6 +29,7 @@ class Truth(NamedTuple):
     jitter: float = 0.0
     gusts: float = 0.0
     gust_ticks: float = 1.0
+    cells: Cells = NO_CELLS
 
 
 @inline
@@ -86,12 +89,10 @@ def drive(
     gust = gust_at(truth, episode, tick)
     obeyed = clip(control[0] + truth.jitter * slip_u, 1.0), clip(control[1] + truth.jitter * slip_v, 1.0)
     after = system.move(state, obeyed, (flow_x + gust[0], flow_y + gust[1], ice))
-    to_x = fold(after[0] + truth.shoves[tick, 0], world.width)
-    to_y = fold(after[1] + truth.shoves[tick, 1], world.height)
+    to_x, to_y = after[0] + truth.shoves[tick, 0], after[1] + truth.shoves[tick, 1]
     fate, laps, ending = UNDER_WAY, 0.0, model.ending
-    if bilinear(model.room[layer(model.room, time)], world, to_x, to_y) < model.radius or (
-        len(walls.faces) and survival(walls, epoch_at(walls, time), x, y, to_x, to_y, 0.0) == 0
-    ):
+    if collides(walls, truth.cells, time, model.radius, x, y, to_x, to_y):
+        to_x, to_y = min(max(to_x, 0.0), world.width), min(max(to_y, 0.0), world.height)
         fate = COLLIDED
     elif len(truth.goal.faces) and survival(truth.goal, 0, x, y, to_x, to_y, 0.0) == 0:
         fate = ARRIVED

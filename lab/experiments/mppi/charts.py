@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lab.experiments.mppi.obstacles import Obstacles
 from lab.scene.fields import Field
 from lab.scene.tables import wall_faces
 from solvers.grid.eikonal import way_from
@@ -15,6 +16,17 @@ from solvers.paths.clearance import distance_to
 NOWHERE = np.zeros((1, 1, 1), np.float32)
 SQUEEZE = 4.0
 """Squeezing past a wall counts as up to this many times as far."""
+CELLS_IN_RADIUS, MOST_CELLS = 40, 2048
+"""How finely a vehicle's rollouts read the room among still walls, where the way is tight."""
+
+
+class Caution(NamedTuple):
+    """A body would rather keep a `berth` from the walls. Within a `margin` of one its rollouts pay, at most what `toll`
+    times the length would cost in the open."""
+
+    berth: float
+    margin: float = 1.0
+    toll: float = 0.0
 
 
 class Way(NamedTuple):
@@ -38,8 +50,23 @@ def mesh_for(walls: Field) -> Mesh:
 
 
 @functools.lru_cache(maxsize=2)
-def room_within(walls: Field, fenced: bool) -> Array:
-    return distance_to(wall_faces(walls), mesh_for(walls), fenced) if fenced or not walls.is_zero else NOWHERE + 2
+def room_within(walls: Field, radius: float | None, tight: bool = False) -> Array:
+    """(layers, ny, nx) of the distance to the walls. A vehicle has a `radius`, and for it the edges are walls too."""
+    mesh = mesh_for(walls)
+    if not radius:
+        return _room_on(mesh, walls, radius)
+    if tight and not walls.varies:
+        cells = max(mesh.nx, mesh.ny, round(min(CELLS_IN_RADIUS / radius, MOST_CELLS)))
+        mesh = Mesh.covering(mesh.width, mesh.height, cells)
+    # A rollout reads the nearest centre, which may have more room than it has itself.
+    return _room_on(mesh, walls, radius) - np.float32(0.7 * min(max(mesh.spacings), radius / CELLS_IN_RADIUS))
+
+
+@functools.lru_cache(maxsize=4)
+def _room_on(mesh: Mesh, walls: Field, radius: float | None) -> Array:
+    if radius is not None:
+        return Obstacles.of(walls, radius).distances(mesh)
+    return NOWHERE + 2 if walls.is_zero else distance_to(wall_faces(walls), mesh, False)
 
 
 @functools.lru_cache(maxsize=4)
@@ -48,11 +75,11 @@ def chart_of(region: Field, mesh: Mesh) -> Array:
     return NOWHERE if region.is_zero else region.sample(mesh.xs, mesh.ys, dtype=np.bool_).astype(np.float32)
 
 
-@functools.lru_cache(maxsize=2)
-def way_to(walls: Field, fenced: bool, goal: Field, place: tuple[float, float], radius: float, berth: float) -> Way:
-    """To the goal if there is one, and else to a `place`, for a body that would rather keep a `berth` from walls."""
+@functools.lru_cache(maxsize=4)
+def way_to(walls: Field, goal: Field, place: tuple[float, float], radius: float | None, caution: Caution) -> Way:
+    """To the goal if there is one, and else to a `place`."""
     mesh = mesh_for(walls)
-    slowness = _slowness(walls, fenced, radius, berth)
+    slowness = _slowness(walls, radius, caution)
     seeds = np.broadcast_to(chart_of(goal, mesh)[0] > 0, mesh.shape) & np.isfinite(slowness)
     if not seeds.any():
         apart = np.hypot(mesh.xs - place[0], mesh.ys[:, None] - place[1]) + 2 * np.isinf(slowness)
@@ -60,14 +87,14 @@ def way_to(walls: Field, fenced: bool, goal: Field, place: tuple[float, float], 
     return _closed(mesh, way_from(seeds, slowness, mesh.spacings[0]), 0.0)
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=4)
 def way_round(
-    walls: Field, start: tuple[float, float], heading: tuple[float, float], radius: float, berth: float
+    walls: Field, start: tuple[float, float], heading: tuple[float, float], radius: float, caution: Caution
 ) -> Way:
     """To a finish line that crosses the track just behind the start, and is reached from behind."""
     mesh = mesh_for(walls)
-    slowness, cell = _slowness(walls, True, radius, berth), mesh.spacings[0]
-    (left, right), (along, across) = finish_line(walls, start, heading), _aligned(mesh, start, heading)
+    slowness, cell = _slowness(walls, radius, caution), mesh.spacings[0]
+    (left, right), (along, across) = finish_line(walls, start, heading, radius), _aligned(mesh, start, heading)
     on_line = (across > left - cell) & (across < right + cell) & np.isfinite(slowness)
     fence, seeds = (
         on_line & (along > -4 * cell) & (along <= -2 * cell),
@@ -81,11 +108,14 @@ def way_round(
     return _closed(mesh, lengths, lap) if 40 * cell < lap < np.inf else _closed(mesh, lengths + np.inf, 0.0)
 
 
-def finish_line(walls: Field, start: tuple[float, float], heading: tuple[float, float]) -> tuple[float, float]:
+def finish_line(
+    walls: Field, start: tuple[float, float], heading: tuple[float, float], radius: float
+) -> tuple[float, float]:
     """How far the track runs to the right (negative) and to the left of the start."""
     mesh = mesh_for(walls)
     along, across = _aligned(mesh, start, heading)
-    shut = across[(np.abs(along + 3 * mesh.spacings[0]) < mesh.spacings[0]) & (_standing(walls, True) < 0)]
+    cell = max(mesh.spacings)
+    shut = across[(np.abs(along + 3 * cell) < cell) & (_standing(walls, radius) < 0.51 * cell)]
     return float(shut[shut < 0].max(initial=-2)), float(shut[shut >= 0].min(initial=2))
 
 
@@ -94,17 +124,20 @@ def _aligned(mesh: Mesh, origin: tuple[float, float], heading: tuple[float, floa
     return xs * heading[0] + ys * heading[1], ys * heading[0] - xs * heading[1]
 
 
-def _standing(walls: Field, fenced: bool) -> Array:
+def _standing(walls: Field, radius: float | None) -> Array:
     """The room among the walls that never move away."""
-    return np.broadcast_to(room_within(walls, fenced).max(axis=0), mesh_for(walls).shape)
+    mesh = mesh_for(walls)
+    return np.broadcast_to(_room_on(mesh, walls, radius).max(axis=0), mesh.shape)
 
 
-def _slowness(walls: Field, fenced: bool, radius: float, berth: float) -> Array:
-    room = _standing(walls, fenced)
-    tight = np.clip((radius + berth - room) / berth, 0, None)
-    return np.where(
-        room > max(radius - mesh_for(walls).spacings[0], 0), 1 + SQUEEZE * np.minimum(tight, 2) ** 2, np.inf
-    )
+def _slowness(walls: Field, radius: float | None, caution: Caution) -> Array:
+    room, cell = _standing(walls, radius), max(mesh_for(walls).spacings)
+    # A passage that just fits may miss every centre by most of a cell, and a thin wall by half of one.
+    least = 0.0 if radius is None else max(radius - 0.75 * cell, 0.51 * cell)
+    spare = room - (radius or 0)
+    tight, trespass = np.clip(1 - spare / caution.berth, 0, 2), np.clip(1 - spare / caution.margin, 0, 1)
+    # Unless the way counts what rollouts will pay in a narrow door, waiting in front of it always looks cheaper.
+    return np.where(room > least, 1 + np.maximum(SQUEEZE * tight**2, caution.toll * trespass**2), np.inf)
 
 
 def _closed(mesh: Mesh, lengths: Array, lap: float) -> Way:

@@ -32,7 +32,7 @@ def _by_the_way(problem: Problem, lam: float, margin: float) -> Ending:
     ends = problem.terminal.sample(mesh.xs, mesh.ys)
     row, column = np.unravel_index(ends.argmin(), ends.shape)
     best = problem.terminal.target if problem.terminal.field.is_zero else (float(mesh.xs[column]), float(mesh.ys[row]))
-    way = charts.way_to(problem.wall_field.essence, False, problem.goal_field.essence, best, 0.0, 2 * margin)
+    way = charts.way_to(problem.wall_field.essence, problem.goal_field.essence, best, None, charts.Caution(2 * margin))
     if problem.endless:
         # At the best speed, effort costs as much as rent. With no rent, keeping off the walls stands in for it.
         rent = float(np.median(problem.running.sample(mesh.xs, mesh.ys))) * problem.frame.horizon / lam

@@ -65,7 +65,7 @@ def pilot_for(scene: Scene, solution: Solution) -> Pilot:
     kick, mesh = math.sqrt(2 * noise / ticks), charts.mesh_for(walls)
     margin = max(MARGIN * kick if settings.margin is None else settings.margin / frame.length, mesh.spacings[0])
     world, ground = problem.motion.dynamics(scene.seed), problem.ground(solution.lam)
-    room, goal = charts.room_within(walls, False), charts.chart_of(problem.goal_field.essence, mesh)
+    room, goal = charts.room_within(walls, None), charts.chart_of(problem.goal_field.essence, mesh)
     ending = ending_for(scene, solution, margin)
     model = Model(world, ground, room, goal, charts.NOWHERE, ending, 0.0, min(margin, 1.0), 0.0, problem.endless)
     truth = Truth(world, problem.goal, shoves_of(scene, frame, ticks), max(-(-FINE_STEPS // ticks), 2))

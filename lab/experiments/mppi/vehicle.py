@@ -13,6 +13,7 @@ from lab.diffusion.starts import anchor, draw_starts
 from lab.estimate import UNKNOWN, Estimate
 from lab.experiments import Experiment, Parts, finish
 from lab.experiments.mppi import charts, rides
+from lab.experiments.mppi.obstacles import Obstacles
 from lab.experiments.mppi.pilot import Pilot, planner_for, shoves_of, ticks_in
 from lab.experiments.results import Report, arrays_of
 from lab.movie import Movie
@@ -23,7 +24,7 @@ from solvers.jit import Checkpoint
 from solvers.mppi.car import Car
 from solvers.mppi.quadrotor import Quadrotor
 from solvers.mppi.robot import Robot
-from solvers.mppi.rollouts import Ending, Model
+from solvers.mppi.rollouts import WARINESS, Ending, Model
 from solvers.mppi.truth import ARRIVED, Truth
 
 SYSTEMS: dict[str, Any] = {"robot": Robot, "car": Car, "quadrotor": Quadrotor}
@@ -31,6 +32,8 @@ STEP, EXPLORATION, MARGIN, BERTH, GUST_SECONDS = 0.02, 0.0025, 0.2, 0.4, 0.6
 SMALLEST_WORLD, LARGEST_WORLD = 6.0, 200.0
 HASTE = 40.0
 """What a second costs, in units of λ. The way still to go is priced as the time that it takes at top speed."""
+CRAWL = 1.5
+"""Close to a wall, it goes about this many times slower than its top speed."""
 PATIENCE, GRACE = 1.5, 4.0
 """With no horizon, it may take this many times as long as at top speed, and this many seconds more."""
 
@@ -64,9 +67,15 @@ def prepare(scene: Scene, horizon: float | None = None) -> tuple[Course, Pilot]:
     metre, usual = _metre(problem), kind._field_defaults
     speed = vehicle.speed / (length * metre) if vehicle.speed else usual["speed"]
     body = usual["radius"] if vehicle.radius is None else vehicle.radius / (length * metre)
-    radius = max(body * metre - (scene.picture.robot_radius / length if scene.picture else 0), 0.0)
-    course, heading = _course(scene, problem, radius, speed * metre)
-    nominal = (course.way.length_from(start) or 1.0) / (speed * metre)
+    radius, walls = body * metre, problem.wall_field.essence
+    obstacles = Obstacles.of(walls, radius)
+    margin = MARGIN * metre if settings.margin is None else settings.margin / length
+    margin = max(margin, charts.mesh_for(walls).spacings[0])
+    caution = charts.Caution(BERTH * metre, margin, CRAWL * WARINESS / (HASTE * (settings.step or STEP)))
+    course = _course(scene, problem, radius, charts.Caution(caution.berth), speed * metre)
+    way = _way(scene, problem, radius, caution)
+    distance = course.way.length_from(start) or 1.0
+    tight, nominal = (way.length_from(start) or 0.0) > distance + 2 * caution.berth, distance / (speed * metre)
     horizon = scene.world.horizon or horizon or min(rounded_up(PATIENCE * nominal + GRACE), 600)
     problem = problem.lasting(horizon) if problem.endless else problem
     ticks = ticks_in(horizon, settings.step or STEP)
@@ -75,13 +84,13 @@ def prepare(scene: Scene, horizon: float | None = None) -> tuple[Course, Pilot]:
     world, ground = problem.motion.dynamics(scene.seed), problem.ground(scene.cost.lambda_)
     model = Model(
         world,
-        ground._replace(terminal_scale=0.0),
-        charts.room_within(problem.wall_field.essence, True),
+        ground._replace(terminal_scale=0.0, walls=obstacles.faces),
+        charts.room_within(walls, radius, tight),
         charts.chart_of(problem.goal_field.essence, mesh),
         charts.chart_of(Field.of(scene, "world.ice").essence, mesh),
-        Ending(course.way.lengths, HASTE / (speed * metre), lap=course.way.lap),
+        Ending(way.lengths, HASTE / (speed * metre), lap=way.lap),
         radius,
-        max(MARGIN * metre if settings.margin is None else settings.margin / length, mesh.spacings[0]),
+        margin,
         HASTE * step,
         True,
     )
@@ -94,11 +103,13 @@ def prepare(scene: Scene, horizon: float | None = None) -> tuple[Course, Pilot]:
         float(vehicle.jitter),
         gusts,
         GUST_SECONDS / step,
+        obstacles.cells,
     )
     spread = math.sqrt(2 * (settings.exploration or EXPLORATION) / step)
     starts = np.zeros((settings.episodes, 7))
     starts[:, :2] = draw_starts(problem.origin, problem.walls, scene.seed, np.arange(settings.episodes)).T
-    starts[:, 2:4] = heading
+    chooses = scene.vehicle.heading is None and problem.goal.present and vehicle.kind != "quadrotor"
+    starts[:, 2:4] = _downhill(way, start) if chooses else _heading(scene)
     return course, Pilot(system, model, truth, planner_for(scene, horizon, ticks, spread, 1.0), starts, horizon)
 
 
@@ -107,23 +118,30 @@ def _metre(problem: Problem) -> float:
     return 1 / min(max(problem.frame.length, SMALLEST_WORLD), LARGEST_WORLD)
 
 
-def _course(scene: Scene, problem: Problem, radius: float, speed: float) -> tuple[Course, tuple[float, float]]:
-    """The course, and the heading at the start. `speed` is in reduced lengths a second."""
-    walls, start, berth = problem.wall_field.essence, anchor(problem), BERTH * _metre(problem)
-    angle, line = math.radians(scene.vehicle.heading or 0), None
-    heading = math.cos(angle), math.sin(angle)
+def _heading(scene: Scene) -> tuple[float, float]:
+    angle = math.radians(scene.vehicle.heading or 0)
+    return math.cos(angle), math.sin(angle)
+
+
+def _way(scene: Scene, problem: Problem, radius: float, caution: charts.Caution) -> charts.Way:
+    walls = problem.wall_field.essence
     if problem.goal.present:
-        way = charts.way_to(walls, True, problem.goal_field.essence, problem.terminal.target, radius, berth)
-        notice = "There is no way to the goal for a body of this radius."
-        if scene.vehicle.heading is None and scene.vehicle.kind != "quadrotor":
-            heading = _downhill(way, start)
-    else:
-        way = charts.way_round(walls, start, heading, radius, berth)
+        return charts.way_to(walls, problem.goal_field.essence, problem.terminal.target, radius, caution)
+    return charts.way_round(walls, anchor(problem), _heading(scene), radius, caution)
+
+
+def _course(scene: Scene, problem: Problem, radius: float, caution: charts.Caution, speed: float) -> Course:
+    """`speed` is in reduced lengths a second."""
+    way, start, line = _way(scene, problem, radius, caution), anchor(problem), None
+    notice = "There is no way to the goal for a body of this radius."
+    if not problem.goal.present:
         notice = "There is no goal, and no way round a lap. Paint a goal, or clear a track that closes."
-        line = np.array(start) + np.outer(charts.finish_line(walls, start, heading), [-heading[1], heading[0]])
+        heading = _heading(scene)
+        ends = charts.finish_line(problem.wall_field.essence, start, heading, radius)
+        line = np.array(start) + np.outer(ends, [-heading[1], heading[0]])
     seconds = Movie.still(way.mesh, np.where(way.reached, way.lengths[0] / np.float32(speed), np.float32(np.inf)))
     found = way.length_from(start) is not None
-    return Course(way, seconds, line if found else None, "" if found else notice), heading
+    return Course(way, seconds, line if found else None, "" if found else notice)
 
 
 def _downhill(way: charts.Way, start: tuple[float, float]) -> tuple[float, float]:
