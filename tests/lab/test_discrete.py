@@ -19,9 +19,9 @@ from lab.experiments.gridworld.run import cast_of
 from lab.experiments.gridworld.tiles import CLIFF, FLOOR, GOAL, ICE, PIT, WALL, tiles_of
 from lab.experiments.small import t_maze
 from lab.files.preset_file import read_preset
-from lab.scene.edits import build
 from lab.importing import import_file
 from lab.readouts import flatten
+from lab.scene.edits import build
 from solvers.jit import keep_going
 
 
