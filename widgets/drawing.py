@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 from pyqtgraph import ColorMap, arrayToQPath
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from solvers.jit import Array
 from widgets.theme import font
@@ -84,6 +85,13 @@ def fill_rounded(painter: QPainter, box: QRectF, colour: str | QColor, radius: f
 def polyline(xs: Array, ys: Array, connect: str = "finite") -> QPainterPath:
     """A line through points, broken at NaN; or with connect="pairs", a segment for each two."""
     return arrayToQPath(np.asarray(xs, np.float64), np.asarray(ys, np.float64), connect=connect)
+
+
+def points(xs: Array, ys: Array) -> QPolygonF:
+    """For `drawPoints`. `drawPointsNp` crashes PySide6 6.8.0 under NumPy 2, and older Arm systems have no later one."""
+    polygon = create_qpolygonf(len(xs))
+    ndarray_from_qpolygonf(polygon)[:] = np.column_stack([xs, ys])
+    return polygon
 
 
 def draw_swatch(painter: QPainter, x: float, y: float, colour: str | QColor, style: Style) -> None:

@@ -203,7 +203,7 @@ def test_sixteen_bits_transparency_a_palette_and_rotation_read_as_they_look(tmp_
     turned = Image.Exif()
     turned[0x0112] = 6
     Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / "deep.png")
-    Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / "deep.pgm")
+    (tmp_path / "deep.pgm").write_bytes(b"P5 3 2 65535\n" + grey.repeat(2).tobytes())
     Image.fromarray(np.dstack([0 * grey, 255 - grey])).save(tmp_path / "clear.png")
     paletted = Image.fromarray(5 - grey // 51)
     paletted.putpalette([level for level in range(255, -1, -51) for _ in "rgb"])

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 
 from solvers.jit import Array
 from widgets import numerals
-from widgets.drawing import Style, fill_rounded, pen, polyline, text_width, write
+from widgets.drawing import Style, fill_rounded, pen, points, polyline, text_width, write
 from widgets.panels.markers import draw_marker
 from widgets.theme import Theme, faded
 
@@ -145,7 +145,7 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
             dot = pen(series.colour, 2.2 if len(xs) > 100 else 4.5 if len(xs) > 1 else 7)
             dot.setCapStyle(Qt.PenCapStyle.RoundCap)
             painter.setPen(dot)
-            painter.drawPointsNp(xs[np.isfinite(ys)], ys[np.isfinite(ys)])
+            painter.drawPoints(points(xs[np.isfinite(ys)], ys[np.isfinite(ys)]))
         if series.marker is not None:
             for x, y in zip(xs[np.isfinite(ys)], ys[np.isfinite(ys)], strict=True):
                 draw_marker(painter, x, y, series.marker, series.colour, theme.card)
