@@ -90,7 +90,8 @@ def polyline(xs: Array, ys: Array, connect: str = "finite") -> QPainterPath:
 def points(xs: Array, ys: Array) -> QPolygonF:
     """For `drawPoints`. `drawPointsNp` crashes PySide6 6.8.0 under NumPy 2, and older Arm systems have no later one."""
     polygon = create_qpolygonf(len(xs))
-    ndarray_from_qpolygonf(polygon)[:] = np.column_stack([xs, ys])
+    if len(xs):  # an empty one is read-only
+        ndarray_from_qpolygonf(polygon)[:] = np.column_stack([xs, ys])
     return polygon
 
 

@@ -38,8 +38,10 @@ class ShortcutsDialog(QDialog):
 
 
 def _keys(menu: QMenu) -> Iterator[tuple[str, str]]:
+    # In PySide6 6.8, QAction.menu() takes over the menu and then deletes it.
+    submenus = {inner.menuAction(): inner for inner in menu.findChildren(QMenu)}
     for each in menu.actions():
-        if isinstance(inner := each.menu(), QMenu):
+        if inner := submenus.get(each):
             yield from ((f"{each.text()}: {name}".replace("&", ""), key) for name, key in _keys(inner))
         elif each.shortcuts():
             yield each.text().replace("&", ""), each.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
