@@ -107,18 +107,19 @@ def placed(
     """The table for levels whose lower left corner is at `origin`. Too many are merged: by their mean, or if
     there is a `wall_level` by the worst of them, so that no thin wall or strip of unknown ground is lost."""
     merged, notes = math.ceil(max(levels.shape) / longest), []
+    up, across = (min(merged, side) for side in levels.shape)  # or a thin strip would be padded to a vast size
     if merged > 1:
-        notes.append(f"It is over {longest:,} cells long, so each {merged} × {merged} were merged into one.")
-        levels = np.pad(levels, [(0, -side % merged) for side in levels.shape], mode="edge")
-        blocks = levels.reshape(levels.shape[0] // merged, merged, -1, merged)
+        notes.append(f"It is over {longest:,} cells long, so each {across} × {up} were merged into one.")
+        levels = np.pad(levels, [(0, -levels.shape[0] % up), (0, -levels.shape[1] % across)], mode="edge")
+        blocks = levels.reshape(levels.shape[0] // up, up, -1, across)
         if wall_level is None:
             levels = np.round(blocks.mean(axis=(1, 3)) * 255) / 255
         else:
             known = np.fmax.reduce(blocks, axis=(1, 3))
             levels = np.where(known >= wall_level, known, blocks.max(axis=(1, 3)))
     x, y = (
-        [float(f"{end:.12g}") for end in (low, low + count * cell * merged)]
-        for low, count in zip(origin, levels.shape[::-1], strict=True)
+        [float(f"{end:.12g}") for end in (low, low + count * cell * block)]
+        for low, count, block in zip(origin, levels.shape[::-1], (across, up), strict=True)
     )
     return {"x": x, "y": y, "data": Raster.of(levels)}, notes
 

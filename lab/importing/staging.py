@@ -96,7 +96,7 @@ def stage(reading: Reading, title: str, changes: Changes, checkpoint: Checkpoint
 def _extent(picture: dict[str, Any]) -> dict[str, Any]:
     """The world's own edges reflect, so they must not stand for the wall beyond a map."""
     levels, (left, right), (bottom, top) = picture["data"].levels, picture["x"], picture["y"]
-    cell = (right - left) / levels.shape[1]
+    cell = max(right - left, top - bottom) / max(levels.shape)
     rim = cell * math.ceil(RIM * max(levels.shape)) if picture.get("outside") == "wall" else 0.0
 
     def widened(end: float, edge: Array, by: float) -> float:

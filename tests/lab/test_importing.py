@@ -112,6 +112,10 @@ def test_merging_the_cells_of_a_long_map_keeps_its_walls_and_its_unknown_ground(
     assert levels_of(ros_map(pixels))[0, [49, 50, 100]] == pytest.approx([0, NAN, 1], nan_ok=True)
 
 
+def test_merging_leaves_a_thin_strip_as_wide_as_it_is(ros_map):
+    assert read_map(ros_map(np.full((1, 10_000), 254))).picture["y"] == [2, 2.05]
+
+
 @pytest.mark.parametrize("margin", [0, 10])
 def test_beyond_a_map_is_wall_whether_or_not_it_was_cropped(ros_map, margin):
     path = ros_map(np.pad(np.full((16, 60), 254), margin, constant_values=205))
