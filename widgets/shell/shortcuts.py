@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterator
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTextBrowser, QVBoxLayout
 
 from widgets.shell.controls import describe, push_button
@@ -23,7 +23,11 @@ class ShortcutsDialog(QDialog):
         super().__init__(window)
         self.setWindowTitle("Shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menus = {menu.title().replace("&", ""): dict(_keys(menu)) for menu in window.menuBar().findChildren(QMenu)}
+        # In PySide6 6.8, QAction.menu() takes over the menu and then deletes it.
+        submenus = {menu.menuAction(): menu for menu in window.findChildren(QMenu)}
+        menus = {
+            menu.title().replace("&", ""): dict(_keys(menu, submenus)) for menu in window.menuBar().findChildren(QMenu)
+        }
         cells = (f"<td width='33%'>{_table({name: menus[name] for name in column})}</td>" for column in COLUMNS)
         self.page, close = QTextBrowser(), push_button("Close", "Close this list")
         self.page.setHtml(f"{_table({'Mouse': MOUSE})}<table width='100%'><tr>{''.join(cells)}</tr></table>")
@@ -37,12 +41,10 @@ class ShortcutsDialog(QDialog):
         self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(920, 780)))
 
 
-def _keys(menu: QMenu) -> Iterator[tuple[str, str]]:
-    # In PySide6 6.8, QAction.menu() takes over the menu and then deletes it.
-    submenus = {inner.menuAction(): inner for inner in menu.findChildren(QMenu)}
+def _keys(menu: QMenu, submenus: dict[QAction, QMenu]) -> Iterator[tuple[str, str]]:
     for each in menu.actions():
         if inner := submenus.get(each):
-            yield from ((f"{each.text()}: {name}".replace("&", ""), key) for name, key in _keys(inner))
+            yield from ((f"{each.text()}: {name}".replace("&", ""), key) for name, key in _keys(inner, submenus))
         elif each.shortcuts():
             yield each.text().replace("&", ""), each.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
