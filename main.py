@@ -18,6 +18,7 @@ from widgets.start import start_qt, start_without_a_screen
 
 if TYPE_CHECKING:
     from lab.document import Document
+    from lab.scene.model import Scene
     from widgets.render.size import Size
     from widgets.theme import Theme
 
@@ -114,6 +115,7 @@ def render(options: Namespace) -> None:
     size, theme = _look(options)
     chosen = {"view.panels": options.panels, "view.layers": options.layers}
     view = {key: names for key, names in chosen.items() if names is not None}
+    _check_names(options, scene)
     export = Export(
         scene, Figure(size, theme, view, options.canvas, options.title), options.time, options.seconds, at=options.at
     )
@@ -194,6 +196,30 @@ def _check_crowd(crowd: int | None) -> None:
 
     if crowd is not None and not 1 <= crowd <= MOST_PARTICLES:
         raise InputError(f"--crowd: give a number from 1 to {MOST_PARTICLES:,}, not {crowd}")
+
+
+def _check_names(options: Namespace, scene: "Scene") -> None:
+    """A preset may name what its experiment passes over, but an option may not."""
+    from lab.scene.text import parse_setting
+    from lab.tour import Tour
+    from widgets.views import view_of
+
+    scenes = [scene]
+    if any(parse_setting(each)[0] == "experiment" for step in scene.tour for each in step.set):
+        tour = Tour(scene)
+        if options.at is not None:
+            scenes = [tour.at(options.at).scene]
+        if options.out.suffix.lower() in (".mp4", ".gif"):
+            scenes = [tour.within(step, 0).scene for step in range(len(tour.steps))]
+    experiments = " or ".join(dict.fromkeys(each.experiment for each in scenes))
+    faults = []
+    for kind in ("panels", "layers"):
+        valid = dict.fromkeys(name for each in scenes for name in getattr(view_of(each), kind))
+        if unknown := [name[:40] for name in getattr(options, kind) or () if name not in valid]:
+            choices = f"choose from {', '.join(valid)}, or none" if valid else f"it has no {kind}"
+            faults.append(f"--{kind}: the {experiments} experiment cannot draw {', '.join(unknown[:8])}; {choices}")
+    if faults:
+        raise InputError("\n".join(faults))
 
 
 def _look(options: Namespace) -> "tuple[Size, Theme]":

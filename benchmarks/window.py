@@ -68,9 +68,9 @@ class Watcher(QObject):
                 self._wake()
             session.take_news()  # as the canvas is about to
             self._drawn = (
-                session.revisions.get("answer", 0),
-                next(filter(None, map(session.revisions.get, ("live", "crowds", "answer"))), 0),
-                session.result.headline[1].value if session.scene.experiment == "steer" else math.nan,
+                (session.shown if session.view.panes or session.view.compares_fields else session.newest).revision,
+                session.shown.revision,
+                session.newest.result.headline[1].value if session.scene.experiment == "steer" else math.nan,
             )
         return False
 

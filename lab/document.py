@@ -1,10 +1,16 @@
 """An open scene, with its history and its file. Every change goes through here."""
 
+import os
+from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import presets
-from lab.files.preset_file import read_preset, write_preset
+from lab.errors import InputError
+from lab.files.atomic import replacing
+from lab.files.preset_file import PresetFile, digest_of, open_preset, read_content
+from lab.scene.difference import difference
 from lab.scene.edits import Changes, build
 from lab.scene.model import Scene
 
@@ -21,6 +27,28 @@ def same_answer(one: Scene, other: Scene) -> bool:
     return _solved(one) == _solved(other)
 
 
+def shown_as(solved: Scene, scene: Scene) -> Scene:
+    """`solved`, with all that solves nothing taken from `scene`."""
+    return solved.model_copy(update={name: getattr(scene, name) for name in _UNSOLVED})
+
+
+class Conflict(NamedTuple):
+    """What stands on disk in place of the file that a document was read from or last saved to.
+
+    `digest` is None if nothing can be read there. If `file` is None, `fault` says why that is no scene.
+    """
+
+    digest: str | None
+    file: PresetFile | None
+    fault: str = ""
+
+
+class ConflictError(InputError):
+    def __init__(self, path: Path, conflict: Conflict) -> None:
+        super().__init__(f"{path}: it has changed on disk")
+        self.conflict = conflict
+
+
 class Document:
     """`path` is None until the scene has a file of the user's, and `source` is the file that it stands for, shipped
     or not. The view belongs to no step of the history."""
@@ -29,6 +57,10 @@ class Document:
         self.scene = self.opened = scene
         self._saved: Scene | None = scene
         self.path = self.source = path
+        self._file: PresetFile | None = None
+        self.base: str | None = None
+        """The digest of the file's content that the edits rest on. With any other, the file has changed since."""
+        self._deleted = False
         self._past: list[Scene] = []
         self._future: list[Scene] = []
         self.gesture: object = None
@@ -37,8 +69,9 @@ class Document:
     @classmethod
     def open(cls, path: Path, changes: Changes | None = None) -> "Document":
         """Open a preset. A shipped one is never saved over."""
-        document = cls(read_preset(path, changes), None if path.resolve().parent == presets.FOLDER.resolve() else path)
-        document.source = path.resolve()
+        file, scene = open_preset(path, changes)
+        document = cls(scene, None if path.resolve().parent == presets.FOLDER.resolve() else path)
+        document.source, document._file, document.base = path.resolve(), file, file.digest
         return document
 
     @classmethod
@@ -50,8 +83,13 @@ class Document:
         return document
 
     @property
-    def modified(self) -> bool:
+    def edited(self) -> bool:
         return self._saved is None or not same_but_for_view(self.scene, self._saved)
+
+    @property
+    def modified(self) -> bool:
+        """Whether closing would lose something."""
+        return self._deleted or self.edited
 
     @property
     def can_undo(self) -> bool:
@@ -75,9 +113,59 @@ class Document:
     def redo(self) -> None:
         self._travel(self._future, self._past)
 
-    def save(self, path: Path) -> None:
-        write_preset(self.scene, path)
+    def check_file(self) -> Conflict | None:
+        """Look at the file. A change that leaves its scene as it was, such as a comment, is taken in at once."""
+        if self.path is None:
+            return None
+        digest, self._deleted = None, not os.path.exists(self.path)  # noqa: PTH110 (Path's raises in a locked folder)
+        try:
+            content = read_content(self.path)
+            if (digest := digest_of(content)) == self.base:
+                return None
+            file = PresetFile.parse(self.path, content)
+        except InputError as error:
+            return Conflict(digest, None, f"{self.path}: it has been deleted or moved" if self._deleted else str(error))
+        if self._file and self._file.digest == self.base and file.scene == self._file.scene:
+            self._file, self.base = file, digest
+            return None
+        return Conflict(digest, file)
+
+    def reload(self, file: PresetFile) -> None:
+        """Take the scene of a changed file, as one undo step.
+
+        The view, and what was set on opening, stay as they are here wherever the file has not changed them.
+        """
+        assert file.scene
+        scene, former = file.scene, self._file and self._file.scene
+        if former and (former.experiment, former.world.ranges) == (scene.experiment, scene.world.ranges):
+            unedited = (self._saved or former).model_copy(update={"view": self.scene.view})
+            theirs = difference(former, scene)
+            ours = {
+                key: value
+                for key, value in difference(former, unedited).items()
+                if not any(f"{key}.".startswith(f"{other}.") or other.startswith(f"{key}.") for other in theirs)
+            }
+            with suppress(InputError):
+                scene = build(scene, ours)
+        self.become(scene)
+        self._saved, self._file, self.base = scene, file, file.digest
+
+    def save(self, path: Path, overwriting: Conflict | None = None) -> None:
+        """Raises ConflictError if its own file has changed on disk, unless that is the change to be overwritten."""
+        own = self.path is not None and path.resolve() == self.path.resolve()
+        while True:
+            conflict = self.check_file() if own else None
+            if conflict and not (overwriting and overwriting.digest == conflict.digest):
+                raise ConflictError(path, conflict)
+            former = (conflict and conflict.file) or self._file
+            file = former.holding(self.scene) if former else PresetFile.of(self.scene)
+            # A large file takes a while to prepare, and may have changed meanwhile.
+            if not own or _digest_at(path) == (conflict.digest if conflict else self.base):
+                break
+        with replacing(path) as draft:
+            draft.write_bytes(file.content)
         self._saved, self.path, self.source = self.scene, path, path.resolve()
+        self._file, self.base, self._deleted = file, file.digest, False
 
     def become(self, scene: Scene, gesture: object = None) -> None:
         if not same_but_for_view(scene, self.scene):
@@ -96,3 +184,10 @@ class Document:
                 scene.model_copy(update={"view": view}) if scene.world.ranges == self.scene.world.ranges else scene
             )
             self.gesture = None
+
+
+def _digest_at(path: Path) -> str | None:
+    try:
+        return digest_of(read_content(path))
+    except InputError:
+        return None

@@ -5,6 +5,11 @@ from typing import NamedTuple
 
 from solvers.jit import Array
 
+UNCONVERGED = math.inf
+"""The error of a figure whose refinement was stopped too soon to say."""
+UNSURE = math.nan
+"""The error of a mean that rests on paths too rare to sample."""
+
 
 class Estimate(NamedTuple):
     """`error` is None until something is known of it."""
@@ -20,9 +25,24 @@ class Estimate(NamedTuple):
         error = float(samples.std(ddof=1)) / math.sqrt(len(samples)) if len(samples) > 1 else None
         return cls(float(samples.mean()), error)
 
-    def misses(self, exact: float, slack: float) -> bool:
+    @property
+    def is_unconverged(self) -> bool:
+        return self.error == UNCONVERGED
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.error is not None and math.isnan(self.error)
+
+    def widened(self, bias: float | None) -> "Estimate":
+        """With another source of error, which is None if it is not yet known."""
+        return self._replace(error=None if bias is None or self.error is None else math.hypot(self.error, bias))
+
+    def held_against(self, exact: "Estimate", slack: float = 0.0) -> "Estimate":
         """A sample with none of the rare paths that matter has a small error, and is far outside it."""
-        return abs(self.value - exact) > 4 * (self.error or 0) + slack
+        if self.error is None or exact.error is None:
+            return self
+        misses = abs(self.value - exact.value) > 4 * math.hypot(self.error, exact.error) + slack
+        return self._replace(error=UNSURE) if misses else self
 
     def readouts(self, name: str) -> dict[str, float | None]:
         known = math.isfinite(self.value)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.crowds import ended
+from lab.diffusion.steering import ended
 from lab.estimate import Estimate
 from lab.experiments.results import Result
 from lab.scene.frame import Frame

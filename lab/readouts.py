@@ -6,6 +6,8 @@ from typing import Any
 
 Readout = float | int | bool | str | None
 NOTICE = "notice"
+RARE = "has missed the rare paths that it rests on"
+UNCONVERGED = "is unconverged: the work limit ended refinement before the grids agreed"
 
 
 def flatten(nested: Any, name: str = "") -> dict[str, Readout]:
@@ -23,6 +25,16 @@ def finite(nested: Any) -> Any:
     if isinstance(nested, Mapping):
         return {name: finite(part) for name, part in nested.items()}
     return (float(nested) + 0.0 if math.isfinite(nested) else None) if isinstance(nested, float) else nested
+
+
+def with_doubts(readouts: Mapping[str, Any]) -> dict[str, Any]:
+    """An error that is not a number becomes None, and the notice says why."""
+    said, notices = dict(readouts), [readouts.get(NOTICE)]
+    for name in readouts:
+        if isinstance(error := readouts.get(error_name(name)), float) and not math.isfinite(error):
+            said[error_name(name)] = None
+            notices.append(f"{name} {RARE if math.isnan(error) else UNCONVERGED}.")
+    return said | ({NOTICE: " ".join(filter(None, notices))} if any(notices) else {})
 
 
 def error_name(name: str) -> str:

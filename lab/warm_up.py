@@ -13,8 +13,9 @@ from lab.diffusion.starts import draw_starts
 from lab.experiments import finish
 from lab.scene.edits import build
 from solvers.jit import keep_going
-from solvers.paths.crowd import run_passive
-from solvers.paths.pricing import price
+from solvers.paths.crowd import drifting_paths, free_ground
+from solvers.paths.pricing import terminal_costs
+from solvers.walls import no_walls
 
 _LINE = {
     "world": {"x": [0, 1], "noise": 0.01, "horizon": 1, "cells": 32},
@@ -45,9 +46,8 @@ def load_grid_kernels() -> None:
 
 def load_path_kernels() -> None:
     problem, particles = Problem.of(build(_LINE)), np.arange(4)
-    world = problem.motion.dynamics(0)
-    paths = run_passive(world, particles, draw_starts(problem.origin, problem.walls, 0, particles))
-    price(world, problem.ground(1.0), particles, paths, 1.0)
+    world, starts = problem.motion.dynamics(0), draw_starts(problem.origin, no_walls(1.0, 0.0), 0, particles)
+    terminal_costs(world, free_ground(world), drifting_paths(world, particles, starts)[-1])
 
 
 def load_further_kernels(group: str) -> None:

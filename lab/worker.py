@@ -8,7 +8,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,7 +21,7 @@ from solvers.jit import Checkpoint
 
 PATIENCE = (0.0, 0.0, 0.4)
 """An edit cancels a step of the experiment only if that step has finished within this many seconds: so never the field
-or the crowd, and the panels only so often. It cancels any later step at once."""
+or the crowd, and the panels only so often, unless a wanted part has yet to come. It cancels any later step at once."""
 QUIET_SECONDS = 0.25
 """Progress is published no more often than this."""
 NICENESS = 12
@@ -32,13 +32,18 @@ Experiment = Callable[[Scene, Checkpoint], Iterator[Parts]]
 
 @dataclass(frozen=True)
 class News:
-    """What became of the snapshot numbered `revision`: some parts of its result, a fault, its end, or progress."""
+    """What became of the snapshot numbered `revision`: some parts of its result, a fault, its end, or progress.
+
+    `so_far` holds all its parts to date. It is `hurried` while it has steps to come that an edit may not cancel.
+    """
 
     revision: int
     parts: Parts = field(default_factory=dict)
     fault: Exception | None = None
     finished: bool = False
     doing: str = ""
+    so_far: Parts = field(default_factory=dict)
+    hurried: bool = False
 
 
 class _CancelledError(Exception):
@@ -50,6 +55,8 @@ class _Ticket:
     """Apart from the job, so that its steps hold no cycle and their arrays go as soon as it is dropped."""
 
     revision: int
+    wanted: frozenset[str]
+    so_far: Parts = field(default_factory=dict)
     taken: int = 0
     protected: bool = True
     last_said: float = field(default_factory=time.monotonic)
@@ -77,10 +84,10 @@ class Worker:
         for thread in self._threads:
             thread.start()
 
-    def submit(self, scene: Scene, revision: int, afresh: bool = False) -> None:
+    def submit(self, scene: Scene, revision: int, afresh: bool = False, wanted: Collection[str] = ()) -> None:
         """Start on a snapshot. Revisions must rise. `afresh` abandons all earlier ones, however far they are."""
         self._newest = revision
-        ticket = _Ticket(self._newest)
+        ticket = _Ticket(self._newest, frozenset(wanted))
         job = _Job(ticket, self._experiment(scene, partial(self._checkpoint, ticket)))
         if afresh:
             self._oldest_wanted = ticket.revision
@@ -134,7 +141,9 @@ class Worker:
     def _take_step(self, job: _Job) -> bool:
         """Publish the job's next parts, and say whether it may have more."""
         ticket, step = job.ticket, job.ticket.taken
-        ticket.protected = step < len(PATIENCE) and time.monotonic() - self._last_finished[step] >= PATIENCE[step]
+        ticket.protected = step < len(PATIENCE) and (
+            not ticket.wanted <= ticket.so_far.keys() or time.monotonic() - self._last_finished[step] >= PATIENCE[step]
+        )
         try:
             self._checkpoint(ticket)
             parts = next(job.steps, None)
@@ -143,11 +152,9 @@ class Worker:
         except Exception as fault:
             self._publish(News(ticket.revision, fault=fault, finished=True))
             return False
-        if parts is UNHURRIED:
-            ticket.taken = len(PATIENCE)
-            return True
-        if step < len(PATIENCE):
+        if step < len(PATIENCE) and parts is not UNHURRIED:
             self._last_finished[step] = time.monotonic()
-        ticket.taken += 1
-        self._publish(News(ticket.revision, parts or {}, finished=parts is None))
+        ticket.taken = len(PATIENCE) if parts is UNHURRIED or parts is None else step + 1
+        ticket.so_far, hurried = {**ticket.so_far, **(parts or {})}, ticket.taken < len(PATIENCE)
+        self._publish(News(ticket.revision, parts or {}, finished=parts is None, so_far=ticket.so_far, hurried=hurried))
         return parts is not None

@@ -13,6 +13,8 @@ Real = Any
 """A float of either precision, inside a kernel."""
 Index = Any
 """An unsigned integer, which indexes with no test for a negative."""
+Setting = Any
+"""A whole number or a truth value. A constant is passed as NumPy's type, or Numba would compile a copy for each."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 

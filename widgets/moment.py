@@ -1,6 +1,6 @@
 """All that a picture depends on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lab.diffusion.problem import Problem
@@ -14,7 +14,7 @@ from widgets.theme import Theme
 
 @dataclass(frozen=True)
 class Moment:
-    """`time` is a share of the horizon. `problem` is the scene's own, which the result may not have caught up with.
+    """`time` is a share of the horizon. `scene`, `problem` and `result` all belong to one revision.
 
     `result` is of the kind that the scene's experiment gives, and `brush` is the stroke that a tour is drawing.
     """
@@ -28,6 +28,24 @@ class Moment:
     caption: str = ""
     brush: Stroke | None = None
     pane: int = 0
+    newest: "Moment | None" = None
+    newer_scene: tuple[Scene, Problem] | None = None
+    """These two are set in the window, while the crowds have yet to catch up with an edit."""
+    horizon: float | None = None
+    """Stands in until the result has its own."""
+
+    @property
+    def as_answered(self) -> "Moment":
+        """The newest revision with an answer, for the field behind the crowds."""
+        return replace(self.newest, theme=self.theme) if self.newest else self
+
+    @property
+    def as_edited(self) -> "Moment":
+        """The scene as the user has it now, for what they paint and drag. Its result may be an earlier scene's."""
+        if not self.newer_scene:
+            return self
+        scene, problem = self.newer_scene
+        return replace(self, scene=scene, problem=problem, newer_scene=None)
 
     @property
     def clock(self) -> str:
@@ -41,5 +59,5 @@ class Moment:
     @property
     def frame(self) -> Frame:
         """With no horizon, the time on show is as long as the crowd takes."""
-        frame, horizon = self.problem.frame, self.result.horizon
+        frame, horizon = self.problem.frame, self.result.horizon or self.horizon
         return frame.lasting(horizon) if horizon and self.scene.world.horizon is None else frame

@@ -2,26 +2,33 @@
 
 import functools
 import math
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from lab.caching import cached
+from lab.diffusion.doorways import narrowest_slit
 from lab.diffusion.problem import Motion, Origin, Problem
 from lab.diffusion.solution import Solution
 from lab.diffusion.starts import draw_starts
-from lab.estimate import Estimate
-from lab.scene.fields import Field
-from lab.scene.tables import wall_faces
+from lab.diffusion.steering import significant, steer, twins_of
+from lab.estimate import UNKNOWN, UNSURE, Estimate
+from lab.weighing import effective_size
+from solvers.elementary import log_mean_exp, normalised_weights
 from solvers.jit import Array, Checkpoint
-from solvers.paths.arrival import Arrivals, room_around, stop_at
-from solvers.paths.clock import TICKS
-from solvers.paths.crowd import SteeredCrowd, run_passive, run_steered
-from solvers.paths.guide import Guide
-from solvers.paths.pricing import Prices, price, terminal_costs
+from solvers.paths.clock import LONGEST_TICK, TICKS
+from solvers.paths.crowd import FINEST, Crowd, free_ground, run_passive
+from solvers.paths.pricing import terminal_costs
+from solvers.paths.world import Ground
+from solvers.walls import no_walls
 
-HOPELESS = 30.0
-"""A path that has paid this many λ weighs nothing, so its cost need not be refined."""
+FEWEST_THAT_COUNT = 100
+"""With a smaller effective size than this, an exponential mean rests on a few paths and cannot be trusted."""
+LONGEST_STRIDE = 0.01
+"""Of a passive step beside a wall, as a share of the world, since walls have corners."""
+ROUNDING = 1e-5
+"""Of what a particle pays, which is summed in single precision."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,7 @@ class Crowds:
     """Paths (time, 2, particle) in reduced coordinates. A passive path goes on past its `last_tick`, unseen.
 
     horizon: the user's time at their end. paid: what each steered one paid. arrivals: when each met a goal.
+    risk_cost: (1/θ)·log of the mean of exp(θ·paid).
     """
 
     steered: Array | None
@@ -57,6 +65,7 @@ class Crowds:
     horizon: float
     paid: Array | None = None
     arrivals: Array | None = None
+    risk_cost: Estimate | None = None
 
     @classmethod
     def drifting(
@@ -67,124 +76,132 @@ class Crowds:
         return cls(steered, Bill(None, 0.0), paths, last_tick, horizon)
 
 
+@dataclass(frozen=True)
+class Priced:
+    """Passive paths. costs: (particle,) the state cost above its least value, in units of λ; ∞ for one that met a
+    wall, or with no horizon, that has not arrived by the end of the clock."""
+
+    crowd: Crowd
+    costs: Array
+
+
 class Passive:
-    """The passive crowd of a scene. It is priced only when that is needed, which without walls is not to draw it."""
+    """The passive crowd of a scene. It is priced only when that is needed, which in the open is not to draw it."""
 
     def __init__(self, problem: Problem, lam: float, seed: int, count: int, checkpoint: Checkpoint) -> None:
-        self.problem, self.lam, self.seed, self.count = problem, lam, seed, count
-        walls = None if problem.origin.is_point else problem.wall_field
-        unstopped = _passive_paths(_Drifting(problem.motion, problem.origin, walls, seed, count, checkpoint))
-        self._arrivals = stopped(problem, problem.goal_field, seed, np.arange(count), unstopped)
-        self.paths = self._arrivals.paths
+        self.problem, self.lam, self.seed, self.count, self._checkpoint = problem.on(None), lam, seed, count, checkpoint
+        self._stops = self.problem.walls.present or problem.goal.present
 
     @cached
-    def prices(self) -> Prices:
-        return priced(self.problem, self.lam, self.seed, np.arange(self.count), self._arrivals)
+    def starts(self) -> Array:
+        return draw_starts(self.problem.origin, self.problem.walls, self.seed, np.arange(self.count))
+
+    @cached
+    def paths(self) -> Array:
+        return (self.priced.crowd if self._stops else self._drifting).paths
+
+    @property
+    def _drifting(self) -> Crowd:
+        return _drifting(_Drifting(self.problem.motion, self.problem.origin, self.seed, self.count, self._checkpoint))
+
+    @cached
+    def priced(self) -> Priced:
+        if self.problem.running.is_zero and not self._stops:
+            return _closed(self.problem, self.lam, self._drifting)
+        return priced(self.problem, self.lam, self.seed, np.arange(self.count), self.starts, self._checkpoint)
 
     @cached
     def last_tick(self) -> Array:
-        return self.prices.last_tick if self.problem.walls.present else np.full(self.count, TICKS)
+        return self.priced.crowd.last_tick if self._stops else np.full(self.count, TICKS)
 
     @property
     def paid(self) -> Array:
-        return self.prices.costs * self.lam + self.problem.least_cost
+        return self.priced.costs * self.lam + self.problem.least_cost
 
     @property
     def bill(self) -> Bill:
         return Bill.of(self.paid, np.zeros(self.count))
 
 
-def stopped(problem: Problem, region: Field, seed: int, particles: Array, paths: Array) -> Arrivals:
-    """Paths that end at the goal, or at walls that stand still."""
-    room = _room_around(region) if wall_faces(region).present else np.empty(0)
-    return stop_at(
-        problem.motion.dynamics(seed), wall_faces(region), room, particles, paths, region.name == "cost.walls"
+def priced(
+    problem: Problem, lam: float, seed: int, particles: Array, starts: Array, checkpoint: Checkpoint, halvings: int = 0
+) -> Priced:
+    world, ground = problem.motion.dynamics(seed), problem.ground(lam)
+    crowd = run_passive(world, ground, particles, starts, checkpoint, halvings, _finest_for(problem, ground))
+    return _closed(problem, lam, crowd)
+
+
+def _finest_for(problem: Problem, ground: Ground) -> float:
+    """Between its ends a step is a Brownian bridge, which is exact beside a straight wall. So it need only be short
+    beside the narrowest gap or the smallest goal, and where the drift or the cost jumps."""
+    if problem.motion.is_sharp:
+        return FINEST
+    usual = math.sqrt(2 * problem.motion.noise * LONGEST_TICK) / (3 if ground.clearance.hard_edges else 1.2)
+    chords = np.diff(problem.goal.faces)[::2]
+    return max(
+        min(usual, LONGEST_STRIDE, narrowest_slit(problem.wall_field) / 3, chords.max(initial=0) / 8 or 1), FINEST
     )
 
 
-def priced(problem: Problem, lam: float, seed: int, particles: Array, arrivals: Arrivals) -> Prices:
-    """With no horizon, a path that has not arrived by the end of the clock counts as one that never does."""
-    prices = price(
-        problem.motion.dynamics(seed), problem.ground(lam), particles, arrivals.paths, HOPELESS, arrivals.ticks
-    )
-    if problem.endless:
-        prices.costs[arrivals.ticks == TICKS] = np.inf
-    return prices
+def _closed(problem: Problem, lam: float, crowd: Crowd) -> Priced:
+    world, ground = problem.motion.dynamics(0), problem.ground(lam)
+    costs = crowd.running + terminal_costs(world, ground, crowd.paths[-1])
+    costs[(crowd.lost < np.inf) | (problem.endless & np.isinf(crowd.arrived))] = np.inf
+    return Priced(crowd, costs)
+
+
+def mean_over_paths(passive: Passive, measure: Callable[[Priced], Array], checkpoint: Checkpoint) -> Estimate:
+    """Its error holds the bias of the steps, as a few of the paths show it when they are run with shorter ones."""
+    values, few = measure(passive.priced), np.arange(twins_of(passive.count))
+    finer = measure(priced(passive.problem, passive.lam, passive.seed, few, passive.starts[:, few], checkpoint, 1))
+    return (Estimate.of(values) or UNKNOWN).widened(2 * significant(Estimate.of(values[few] - finer) or Estimate(0.0)))
 
 
 def run_crowds(solution: Solution, passive: Passive, checkpoint: Checkpoint, most: int | None = None) -> Crowds:
     """Steer a crowd from the passive one's starts, through the passive one's noise. It may be cut to the `most`."""
-    problem, lam = solution.problem, solution.lam
+    problem, shown = solution.problem, (passive.paths, passive.last_tick, solution.problem.frame.horizon)
     if solution.value == math.inf:
-        return Crowds(None, Bill(None, 1.0), passive.paths, passive.last_tick, problem.frame.horizon)
-    steered, times = _steer(solution, passive.seed, passive.paths[0, :, :most], checkpoint), None
-    if problem.goal.present:
-        arrivals = stopped(problem, problem.goal_field, passive.seed, np.arange(passive.count)[:most], steered.paths)
-        steered, times = _until(arrivals, steered, solution, passive.seed), arrivals.times
-    state_costs, efforts = steered.state_cost * lam + problem.least_cost, steered.effort * lam
-    bill, horizon = Bill.of(state_costs, efforts), problem.frame.horizon
-    return Crowds(steered.paths, bill, passive.paths, passive.last_tick, horizon, state_costs + efforts, times)
+        return Crowds(None, Bill(None, 1.0), *shown)
+    crowd, biases = steer(solution, passive.seed, passive.starts[:, :most], checkpoint)
+    bill, at_theta = Bill.of(crowd.state_costs, crowd.efforts), risk_adjusted(crowd.paid, problem.theta)
+    slack = ROUNDING * problem.error_scale(solution.value)
+    if bill.paid:
+        paid = bill.paid.widened(biases and math.hypot(biases.mean, slack))
+        bill = replace(bill, paid=paid if problem.theta or bill.lost else paid.held_against(solution.estimate))
+    if at_theta and not at_theta.is_unsure:
+        at_theta = at_theta.widened(biases and math.hypot(biases.at_theta, slack)).held_against(solution.estimate)
+    return Crowds(crowd.paths, bill, *shown, crowd.paid, crowd.arrived if problem.goal.present else None, at_theta)
 
 
-def _until(arrivals: Arrivals, steered: SteeredCrowd, solution: Solution, seed: int) -> SteeredCrowd:
-    """The crowd with its bills closed on arrival. With no horizon, the few that are still on the way owe V."""
-    problem, tally, ticks = solution.problem, steered.tally, arrivals.ticks
-    assert tally is not None
-    particles, going = np.arange(len(ticks)), ticks == TICKS
-    # The last tick's bill holds Φ at the horizon, so the one before stands for it.
-    before, after = (tally[np.clip(tick, 0, TICKS - 1), :, particles] for tick in (ticks, ticks + 1))
-    state_cost, effort = ((before + after) / 2).T.astype(np.float64)
-    ends = terminal_costs(problem.motion.dynamics(seed), problem.ground(solution.lam), arrivals.paths[-1])
-    if problem.endless:
-        places = np.ascontiguousarray(np.nan_to_num(arrivals.paths[-2][:, going]), np.float64)
-        ends[going] = -solution.log_psi_at(0.0, places) - problem.least_cost / solution.lam
-    else:
-        ends[going], state_cost[going], effort[going] = 0, steered.state_cost[going], steered.effort[going]
-    return SteeredCrowd(arrivals.paths, state_cost + ends, effort, None)
+def risk_adjusted(paid: Array, theta: float) -> Estimate | None:
+    """(1/θ)·log of the mean of exp(θ·paid)."""
+    if not theta or (theta > 0 and not np.isfinite(paid).all()) or not np.isfinite(paid).any():
+        return Estimate.of(paid) if np.isfinite(paid).all() else None
+    size = effective_size(normalised_weights(theta * paid))
+    mean = log_mean_exp(theta * paid, np.full(len(paid), 1 / len(paid))) / theta
+    return Estimate(
+        mean, math.sqrt(max(1 / size - 1 / len(paid), 0)) / abs(theta) if size >= FEWEST_THAT_COUNT else UNSURE
+    )
 
 
-def guide_of(solution: Solution) -> Guide:
-    slices = solution.slices
-    tops = slices.tops + solution.problem.least_to_go(slices.times) / solution.lam
-    # A crowd that will soon be replaced takes longer steps past obstacles.
-    resolution = solution.mesh.spacings[0] * (0.5 if solution.final else 1.0)
-    return Guide(solution.mesh, slices.times, slices.logs, tops, resolution)
-
-
-def _steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint) -> SteeredCrowd:
-    problem, guide = solution.problem, guide_of(solution)
-    world, ground = problem.motion.dynamics(seed), problem.ground(solution.lam)
-    if not (solution.final or ground.hard_edges) and ground.running.shape[1] > 200:
-        # And it reads its cost from a table small enough to stay in cache.
-        ground = ground._replace(running=ground.running[:, 1::4, 1::4].copy())
-    particles = np.arange(starts.shape[1])
-    return run_steered(world, ground, guide, particles, starts, checkpoint, solution.final, problem.goal.present)
-
-
-@functools.lru_cache(maxsize=4)
-def _room_around(region: Field) -> Array:
-    return room_around(wall_faces(region))
-
-
-def ended(paths: Array, last_tick: Array) -> Array:
-    """The paths, with NaN from where each met a wall."""
-    return np.where(np.arange(TICKS + 1)[:, None, None] <= last_tick, paths, np.float32(np.nan))
+def drifting(motion: Motion, seed: int, particles: Array, starts: Array, checkpoint: Checkpoint) -> Crowd:
+    """Paths that meet no cost, wall or goal."""
+    world = motion.dynamics(seed)
+    return run_passive(world, free_ground(world, motion.clearance), particles, starts, checkpoint)
 
 
 @dataclass(frozen=True)
 class _Drifting:
     motion: Motion
     origin: Origin
-    walls: Field | None
     seed: int
     count: int
     checkpoint: Checkpoint = field(compare=False)
 
 
 @functools.lru_cache(maxsize=2)
-def _passive_paths(crowd: _Drifting) -> Array:
+def _drifting(crowd: _Drifting) -> Crowd:
     """Painting a cost does not change these, so they are kept."""
-    particles = np.arange(crowd.count)
-    faces = wall_faces(crowd.walls or Field("cost.walls", crowd.motion.potential.frame, None, ()))
-    starts = draw_starts(crowd.origin, faces, crowd.seed, particles)
-    return run_passive(crowd.motion.dynamics(crowd.seed), particles, starts, crowd.checkpoint)
+    particles, frame = np.arange(crowd.count), crowd.motion.potential.frame
+    starts = draw_starts(crowd.origin, no_walls(frame.width, frame.height), crowd.seed, particles)
+    return drifting(crowd.motion, crowd.seed, particles, starts, crowd.checkpoint)

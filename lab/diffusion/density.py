@@ -45,7 +45,7 @@ def steered_density(solution: Solution, checkpoint: Checkpoint) -> Density:
     start = deposit(mesh, solution.problem.walls, psi[0], level.points, level.weights)
     log_start = np.full(mesh.shape, -np.inf)
     log_start[start > 0] = np.log(start[start > 0]) - psi[0][start > 0]
-    forward = level.stepper.extrapolating(level.stepper.forward, log_start, schedule)
+    forward = level.forward(log_start, schedule)
     mass = forward.logs
     mass += psi[:1] if solution.problem.endless else psi
     mass -= np.maximum(mass.max(axis=(1, 2), keepdims=True), np.float32(-1e38))

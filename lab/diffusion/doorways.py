@@ -4,16 +4,18 @@ import functools
 
 import numpy as np
 
-from lab.diffusion.problem import Problem, Terminal
+from lab.diffusion.problem import Problem
 from lab.diffusion.starts import anchor
+from lab.diffusion.terminal import Terminal
 from lab.scene.fields import Field
-from lab.scene.tables import wall_faces
+from lab.scene.tracing import wall_faces
 from solvers.grid.routes import Losses, distances_from, losses_on
 from solvers.jit import Array
 from solvers.mesh import Mesh
+from solvers.walls import Walls
 
 FINEST = {1: 8192, 2: 512}
-"""A doorway narrower than a cell of this grid counts as shut."""
+"""Each grid is compared with this one. Only the last is checked for a doorway that is narrower still."""
 BRIEF = 0.002
 STRAY_CELLS = 3
 DETOURED = 0.01
@@ -35,11 +37,47 @@ def keeps_doorways_open(problem: Problem, mesh: Mesh, ceiling: float = -np.inf) 
         return True
     if not mesh.planar:
         return _keeps_gaps_open(field, mesh)
-    epochs = len(problem.walls.times) - 1
-    for lost, detoured in (_losses(field, anchor(problem), mesh, each) for each in {0, epochs // 2, epochs - 1}):
+    return not _loses_ways(problem, mesh, _finest(field), ceiling)
+
+
+def misses_a_slit(problem: Problem, mesh: Mesh, ceiling: float) -> bool:
+    """Whether a doorway that matters is too narrow for a grid, though the walls themselves are traced finely enough."""
+    walls = wall_faces(problem.wall_field)
+    if not (walls.present and narrowest_slit(problem.wall_field) < 2 * max(mesh.spacings)):
+        return False
+    return not mesh.planar or (mesh.size < walls.raster.size and _loses_ways(problem, mesh, walls.raster, ceiling))
+
+
+def _loses_ways(problem: Problem, mesh: Mesh, finer: Mesh, ceiling: float) -> bool:
+    field = problem.wall_field
+    for epoch in _epochs_watched(wall_faces(field)):
+        lost, detoured = _losses(field, anchor(problem), mesh, finer, epoch)
         if lost.sum() > STRAY_CELLS and (detoured > DETOURED or _matters(problem, mesh, lost, ceiling)):
-            return False
-    return True
+            return True
+    return False
+
+
+def _epochs_watched(walls: Walls) -> list[int]:
+    """All that last, if they are few."""
+    lasting = np.flatnonzero(np.diff(walls.times) > 1e-7)
+    return (lasting if len(lasting) <= 8 else lasting[[0, len(lasting) // 2, -1]]).tolist()
+
+
+@functools.lru_cache(maxsize=4)
+def narrowest_slit(field: Field) -> float:
+    """Of the gaps that stand still and, in the plane, keep their width from one line to the next."""
+    walls = wall_faces(field)
+    starts, faces = walls.first.ravel(), walls.faces
+    run = starts.searchsorted(np.arange(len(faces)), "right") - 1
+    lasting = np.diff(walls.times)[run // walls.first[0].size] > 1e-7
+    still = (walls.speeds[1:] == 0) & (walls.speeds[:-1] == 0) & lasting[1:]
+    gaps = np.flatnonzero((np.arange(len(faces) - 1) % 2 == 1) & (run[1:] == run[:-1]) & still)
+    widths = faces[gaps + 1] - faces[gaps]
+    if walls.raster.planar:
+        order = np.lexsort((run[gaps], (faces[gaps] * 64).round(), widths.round(7)))
+        widths, lines = widths[order], run[gaps][order]
+        widths = widths[1:][(np.diff(lines) == 1) & (np.diff(widths) < 1e-6)]
+    return float(widths.min(initial=np.inf))
 
 
 def _matters(problem: Problem, mesh: Mesh, lost: Array, ceiling: float) -> bool:
@@ -67,14 +105,14 @@ def _finest(field: Field) -> Mesh:
     return grid_of(field, FINEST[field.frame.dimensions])
 
 
-@functools.lru_cache(maxsize=4)
-def _fine_distances(field: Field, start: tuple[float, float], epoch: int) -> Array:
-    return distances_from(_finest(field), wall_faces(field), epoch, np.array(start))
+@functools.lru_cache(maxsize=8)
+def _fine_distances(field: Field, start: tuple[float, float], finer: Mesh, epoch: int) -> Array:
+    return distances_from(finer, wall_faces(field), epoch, np.array(start))
 
 
 @functools.lru_cache(maxsize=32)
-def _losses(field: Field, start: tuple[float, float], mesh: Mesh, epoch: int) -> Losses:
-    return losses_on(mesh, wall_faces(field), epoch, np.array(start), _fine_distances(field, start, epoch))
+def _losses(field: Field, start: tuple[float, float], mesh: Mesh, finer: Mesh, epoch: int) -> Losses:
+    return losses_on(mesh, wall_faces(field), epoch, np.array(start), _fine_distances(field, start, finer, epoch))
 
 
 @functools.lru_cache(maxsize=32)
@@ -88,5 +126,5 @@ def _keeps_gaps_open(field: Field, mesh: Mesh) -> bool:
 @functools.lru_cache(maxsize=4)
 def _cut_off(field: Field, start: tuple[float, float], terminal: Terminal) -> bool:
     mesh = _finest(field)
-    costs, reached = terminal.sample(mesh.xs, mesh.ys), np.isfinite(_fine_distances(field, start, 0))
+    costs, reached = terminal.sample(mesh.xs, mesh.ys), np.isfinite(_fine_distances(field, start, mesh, 0))
     return bool(reached.any() and costs.min(where=reached, initial=np.inf) - costs.min() > 1e-4 * np.ptp(costs))

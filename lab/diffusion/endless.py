@@ -27,12 +27,14 @@ DREADS = "V is infinite: at this θ the rare long waits outweigh all else."
 def settled(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Solution]:
     def attempt(mesh: Mesh) -> Attempt[Solution]:
         solution = settle_on(Level(problem, lam, mesh, checkpoint), checkpoint)
-        stake = max(abs(solution.value - problem.least_cost), 1e-7 * lam)
+        stake = max(problem.error_scale(solution.value), 1e-7 * lam)
         return Attempt(solution, [solution.value], [stake], mesh.size / MOST_CELLS)
 
+    earlier: list[Solution] = []
     for solution, (error,), final in climb(problem, attempt, first_order=problem.frame.planar or problem.running.jumps):
         if final or solution.value < math.inf:
-            yield replace(solution, error=error, final=final)
+            yield replace(solution, error=error, final=final, coarser=earlier[0] if final and earlier else None)
+            earlier = [*earlier[-1:], solution]
 
 
 def settle_on(level: Level, checkpoint: Checkpoint) -> Solution:

@@ -4,16 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.problem import Origin, Problem, Terminal
+from lab.diffusion.problem import Origin, Problem
 from lab.diffusion.starts import quadrature
+from lab.diffusion.terminal import Terminal, TerminalTable
 from lab.scene.fields import Field
+from lab.scene.footprints import POINT, Footprint
 from lab.scene.model import Scene
+from lab.scene.tables import cost_table
 from solvers.grid.interpolate import deposit
 from solvers.jit import Array
 from solvers.mesh import Mesh
 from solvers.walls import Walls
 
-FORBIDDEN = 600.0
+FORBIDDEN = 1e7
 """The cost, in units of λ, of ending where no path may."""
 
 
@@ -26,14 +29,39 @@ class Tabled(Terminal):
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
-    def sample(self, xs: Array, ys: Array) -> Array:
+    def sample(self, xs: Array, ys: Array, over: Footprint = POINT) -> Array:
         mesh = self.mesh
         columns = np.clip((xs * mesh.nx / mesh.width).astype(int), 0, mesh.nx - 1)
         rows = np.clip((ys * mesh.ny / (mesh.height or 1)).astype(int), 0, mesh.ny - 1)
         return self.costs[rows][:, columns].astype(np.float64)
 
-    def for_particles(self) -> tuple[Array, float]:
-        return self.costs, 0.0
+    def for_particles(self, lam: float) -> TerminalTable:
+        return TerminalTable(self.costs, 0.0, False)
+
+
+@dataclass(frozen=True)
+class Within(Terminal):
+    """The Φ for which exp(−Φ/λ) is 1 in the region that is its field, and 0 elsewhere."""
+
+    lam: float
+
+    def _of(self, shares: Array) -> Array:
+        return -self.lam * np.maximum(log_of(np.minimum(shares, 1)), -FORBIDDEN)
+
+    def sample(self, xs: Array, ys: Array, over: Footprint = POINT) -> Array:
+        return self._of(
+            self.field.sample(xs, ys, over=over._replace(coldness=0.0))[0] if over.has_extent else self._at(xs, ys)
+        )
+
+    def _at(self, xs: Array, ys: Array) -> Array:
+        return self.field.sample(xs, ys, dtype=np.bool_)[0].astype(float)
+
+    def for_particles(self, lam: float) -> TerminalTable:
+        return TerminalTable(self._of(cost_table(self.field).values[0]).astype(np.float32), 0.0, True)
+
+    @property
+    def least(self) -> float:
+        return 0.0
 
 
 def end_of(scene: Scene, problem: Problem) -> Origin | None:
@@ -46,7 +74,7 @@ def end_of(scene: Scene, problem: Problem) -> Origin | None:
 def mass_on(mesh: Mesh, law: Origin, walls: Walls, at_the_end: bool) -> Array:
     """(ny, nx) the chance of each cell, under a law that the first or the last of the walls cut away."""
     epoch = len(walls.times) - 2 if at_the_end else 0
-    standing = Walls(walls.raster, np.array([0.0, 1.0]), walls.first[epoch : epoch + 1], walls.faces)
+    standing = walls.held(epoch)
     mass = deposit(mesh, standing, np.zeros(mesh.shape, np.float32), *quadrature(law, standing, min(mesh.spacings)))
     return mass / (mass.sum() or 1)
 

@@ -4,16 +4,23 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from lab.diffusion.doorways import grid_of, keeps_doorways_open
+import numpy as np
+
+from lab.diffusion.doorways import grid_of, keeps_doorways_open, misses_a_slit
 from lab.diffusion.problem import Problem
 from lab.errors import InputError
+from lab.estimate import UNCONVERGED, Estimate
+from solvers.jit import Array
 from solvers.mesh import Mesh
 
 LADDER = {1: [int(256 * 2 ** (rung / 2)) for rung in range(15)], 2: [64, 96, 128, 192, 256, 384, 512, 768, 1024]}
 TOLERANCE = {1: 5e-4, 2: 2e-3}
 """The error at which refinement stops, as a share of what is at stake."""
 EDGE_TOLERANCE = {1: 1e-3, 2: 7.5e-3}
+CONVERGED = 0.03
+"""Where the work limit ends refinement, an error beyond this share is no longer believed."""
 LOST = 0.2
+ORDERS = np.linspace(0.35, 2, 166)
 
 Found = TypeVar("Found")
 
@@ -43,26 +50,40 @@ def climb(
 ) -> Iterator[Rung[Found]]:
     """Ever better answers, from grids that close no doorway, until they agree or the next would take too long."""
     meshes, tolerance = meshes_for(problem), tolerance or tolerance_for(problem, first_order)
-    tried: list[Sequence[float]] = []
+    tried: list[list[float]] = []
     for mesh in meshes:
         if closes_a_doorway(problem, mesh, math.inf):
             continue
         found, figures, stakes, effort = attempt(mesh)
-        tried.append(figures)
+        tried.append([mesh.spacings[0], *figures])
+        spacings, *histories = np.array(tried).T
         errors = [
-            0.0
-            if math.isinf(history[-1])
-            else error_of(list(filter(math.isfinite, history)), first_order, history[-1] - stake)
-            for history, stake in zip(zip(*tried, strict=True), stakes, strict=True)
+            error_of(values[np.isfinite(values)], spacings[np.isfinite(values)], first_order, stake)
+            if np.isfinite(values[-1])
+            else 0.0
+            for values, stake in zip(histories, stakes, strict=True)
         ]
         close = all(
             error is not None and error <= tolerance * stake for error, stake in zip(errors, stakes, strict=True)
         )
-        settled = (close and len(tried) > 2) or (len(tried) > 1 and effort > 0.25)
-        final = mesh == meshes[-1] or (settled and problem.cells is None)
+        costly, settled = (
+            (len(tried) > 2 and effort > 0.25) or (len(tried) > 1 and effort > 1),
+            close and len(tried) > 2,
+        )
+        last = mesh == meshes[-1] or (costly and problem.cells is None)
+        blind = (last or settled) and misses_a_slit(problem, mesh, math.inf)
+        final = last or (settled and not blind and problem.cells is None)
+        if final:
+            errors = [judged(problem, error, stake, blind) for error, stake in zip(errors, stakes, strict=True)]
         yield Rung(found, errors, final)
         if final:
             return
+
+
+def judged(problem: Problem, error: float | None, stake: float, blind: bool) -> float:
+    """The error of the last grid, which may be `blind` to a doorway. On a grid that the user chose, any size stands."""
+    believed = error is not None and not blind and (error <= CONVERGED * stake or problem.cells is not None)
+    return error if believed and error is not None else UNCONVERGED
 
 
 def tolerance_for(problem: Problem, first_order: bool) -> float:
@@ -85,17 +106,49 @@ def closes_a_doorway(problem: Problem, mesh: Mesh, ceiling: float = -math.inf) -
     return closes
 
 
-def error_of(values: list[float], first_order: bool, least: float) -> float | None:
+def error_of(
+    values: Sequence[float] | Array, spacings: Sequence[float] | Array, first_order: bool, stake: float
+) -> float | None:
     """From the last three grids, which span a factor of two, so that one chance agreement does not end refinement.
 
     At second order the error is a third of their difference, and at first order all of it; both get a margin of a half.
+    Where the values creep one way more slowly than that, the order that they show is used.
     """
     if len(values) < 2:
         return None
-    last_step = abs(values[-1] - values[-2])
+    steps = np.diff(values[-4:])
+    last_step = abs(float(steps[-1]))
     if len(values) == 2:
-        return last_step * (3 if first_order else 1)
-    whole_span = abs(values[-1] - values[-3])
-    # A coarsest grid that was simply lost says nothing of the finest.
-    lost = whole_span > LOST * abs(values[-1] - least) and 4 * last_step < whole_span
-    return 2 * last_step if lost else max(last_step, whole_span * (1.5 if first_order else 0.5))
+        return 3 * last_step
+    whole_span = abs(float(values[-1] - values[-3]))
+    # A coarsest grid that was simply lost says nothing of the finest, nor do those before a feature was resolved.
+    sizes = np.abs(steps)
+    plunging = len(steps) == 3 and 16 * sizes[2] < 2 * sizes[1] < sizes[0] > LOST * stake
+    if plunging or (whole_span > LOST * stake and 4 * last_step < whole_span):
+        return 2 * last_step
+    error = max(last_step, whole_span * (1.5 if first_order else 0.5), first_order * float(np.ptp(values[-4:])) / 3)
+    if (steps > 0).all() or (steps < 0).all():
+        strides = (1, 2) if len(values) > 4 else (1,)
+        error = max(error, 1.25 * min(_remainder(values[::-k][:3], spacings[::-k][:3]) for k in strides))
+    return error
+
+
+def extrapolated(values: Sequence[float], spacings: Sequence[float]) -> Estimate | None:
+    """The limit by Richardson's rule, if the last five grids close in on it at one steady order."""
+    steps = np.diff(values[-5:])
+    if len(steps) < 4 or not ((steps > 0).all() or (steps < 0).all()):
+        return None
+    ends = range(len(values) - 2, len(values) + 1)
+    remainders = np.array([_remainder(values[end - 3 : end][::-1], spacings[end - 3 : end][::-1]) for end in ends])
+    limits = np.array(values[-3:]) + np.sign(steps[-1]) * remainders
+    if np.ptp(limits) > remainders[-1] / 3:
+        return None
+    return Estimate(float(limits[-1]), float(1.5 * np.ptp(limits) + remainders[-1] / 4))
+
+
+def _remainder(values: Sequence[float] | Array, spacings: Sequence[float] | Array) -> float:
+    """By Richardson's rule, from three grids, the finest first."""
+    fine, middle, coarse = np.power.outer(spacings, ORDERS)
+    last, before = abs(values[0] - values[1]), abs(values[1] - values[2])
+    order = np.abs((middle - fine) / (coarse - middle) - last / (before or math.inf)).argmin()
+    return float(last * fine[order] / (middle[order] - fine[order]))

@@ -6,33 +6,35 @@ from collections.abc import Callable
 import numpy as np
 
 from lab.caching import cached
-from lab.diffusion.problem import Problem, Terminal
+from lab.diffusion.chains import Chains
+from lab.diffusion.goals import goal_on
+from lab.diffusion.problem import CELLS_PER_FINENESS, Problem
 from lab.diffusion.starts import quadrature
-from lab.scene.fields import Field
-from lab.scene.tables import flow_along
-from lab.scene.timeline import breaks, middles
-from solvers.grid.chain import Chain, Killing, build_chain
-from solvers.grid.goals import Goal
+from lab.scene.tables import cost_table
+from lab.scene.timeline import INSTANT, middles, timeline_of
 from solvers.grid.interpolate import log_at
-from solvers.grid.march import Leg, Schedule, Slices, Stepper
+from solvers.grid.low_noise import LogStepper
+from solvers.grid.march import Leg, Method, Schedule, Slices, Stepper
 from solvers.grid.reach import Reach, reach_on
 from solvers.grid.steps import longest_explicit_step
-from solvers.grid.terminal import project
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
-from solvers.paths.clock import TICKS, TIMES
+from solvers.paths.clock import APPROACH, TICKS, TIMES
 
 SLICE_BYTES = 24 * 2**20
 FEWEST_SLICES = 24
 FEWEST_EXPLICIT_STEPS = 100
 FEWEST_IMPLICIT_STEPS = 12
-GRADING = {1 - 1 / 8: 2, 1 - 1 / 32: 8, 1 - 1 / 128: 32}
-"""From each of these times on, implicit steps are shorter by this factor, as far as a steep Φ calls for it."""
 STEEP = 5
-ZOOM = 48
+"""Implicit steps shorten toward a time at which the control changes faster than this."""
+SHRINKING = 0.7
+"""Toward such a time, each slice is this share as far from it as the last."""
+MOST_APPROACHED = 32
 EXPLICIT_WORK, MANY_STEPS = 3e9, 1000
-MOST_REBUILT = 2.5e7
+MOST_REBUILT = 4e7
 """In cells times epochs, which is a few seconds: where a scene changes with time, each epoch has a chain to build."""
+EPOCH_OVERHEAD = 3000
+"""The fixed cost of an epoch, in cells."""
 
 
 class Level:
@@ -44,20 +46,22 @@ class Level:
     def __init__(
         self, problem: Problem, lam: float, mesh: Mesh, checkpoint: Checkpoint, log_terminal: Array | None = None
     ) -> None:
-        self.problem, self.lam, self.heat, self.mesh = problem, lam, problem.heat(lam), mesh
+        self.problem = problem = problem.on(mesh)
+        self.lam, self.heat, self.mesh, self.epochs = lam, problem.heat(lam), mesh, problem.epochs_on(mesh)
         self.points, self.weights = quadrature(problem.origin, problem.walls, min(mesh.spacings))
-        most = min(max(mesh.shape) // (1 if mesh.planar else 4), 512)
-        fields = (problem.running, problem.motion.potential, *problem.motion.drifts)
-        self.epochs = np.unique(np.concatenate([problem.walls.times, *(breaks(field, most) for field in fields)]))
-        self.goal = Goal.on(reach_on(mesh, problem.goal, 0), self.last_reach) if problem.goal.present else None
-        self.chain_of = _chains(problem, self.heat, mesh, middles(self.epochs), self.goal)
+        self.goal = goal_on(mesh, problem.goal_field, self.last_reach) if problem.goal.present else None
+        self._chains = Chains(problem, self.heat, mesh, self.epochs, self.goal)
+        self.chain_of = self._chains.chain
         """The chain of an epoch, with any added killing rate."""
         self.stepper = Stepper(self.chain_of, checkpoint)
+        self._log_stepper = LogStepper(self._chains.terms, mesh, problem.motion.noise, checkpoint)
         self._given_terminal = log_terminal
 
     @cached
     def last_reach(self) -> Reach:
-        return reach_on(self.mesh, self.problem.walls, len(self.problem.walls.times) - 2)
+        """Of the walls that last until the horizon."""
+        walls = self.problem.walls
+        return reach_on(self.mesh, walls, int(walls.times.searchsorted(1 - 3 * INSTANT)) - 1)
 
     @cached
     def log_on_goal(self) -> Array:
@@ -70,13 +74,15 @@ class Level:
     def _log_terminal(self) -> Array:
         if self._given_terminal is not None:
             return self._given_terminal
-        logs = _log_terminal(self.problem.terminal, self.heat, self.mesh, self.last_reach)
+        return self._with_goal(self.problem.terminal.log_psi_on(self.mesh, self.heat, self.last_reach))
+
+    def _with_goal(self, logs: Array) -> Array:
         return np.where(self.goal.cells, self.log_on_goal, logs) if self.goal else logs
 
     @property
     def rebuilding(self) -> float:
         """What one march spends on its chains, as a share of the most that a grid may."""
-        return self.mesh.size * (len(self.epochs) - 2) / MOST_REBUILT
+        return (self.mesh.size + EPOCH_OVERHEAD) * (len(self.epochs) - 2) / MOST_REBUILT
 
     def effort(self, schedule: Schedule, marches: int = 1) -> float:
         """The share that so many marches take of the most that a grid may, in steps or in building chains."""
@@ -89,112 +95,120 @@ class Level:
 
     def explicit(self) -> Schedule:
         motion, mesh = self.problem.motion, self.mesh
-        fastest = [float(np.abs(motion.table[:, axis]).max(initial=0)) for axis in range(2)]
-        dt = min(longest_explicit_step(h, motion.noise, b) for h, b in zip(mesh.spacings, fastest, strict=False))
-        return self._schedule(self.epochs, lambda _: max(1 / dt, FEWEST_EXPLICIT_STEPS, *mesh.shape), implicit=False)
-
-    def implicit(self, steps: int, halvings: int = 0) -> Schedule:
-        """Steps of 1/`steps` of the horizon, and shorter ones toward its end."""
-
-        grading, factor, pace = {0.0: 1}, 1, self._terminal_pace()
-        for begin, finer in GRADING.items():
-            if pace > STEEP * factor:
-                grading[begin] = factor = finer
+        if any(field.varies for field in (motion.potential, *motion.drifts)):
+            epochs, table = motion.table
+            fastest = np.abs(table).max(axis=(2, 3))
+        else:
+            epochs, fastest = np.array([0.0, 1.0]), np.array([[np.abs(flow).max() for flow in self._chains.flows(0)]])
 
         def per_unit(time: float) -> float:
-            return steps * max(factor for begin, factor in grading.items() if begin <= time)
+            speeds = fastest[epochs.searchsorted(time) - 1]
+            dt = min(longest_explicit_step(h, motion.noise, b) for h, b in zip(mesh.spacings, speeds, strict=False))
+            return max(1 / dt, FEWEST_EXPLICIT_STEPS, *mesh.shape)
 
-        return self._schedule(np.union1d(self.epochs, list(grading)), per_unit, True, 2**halvings)
+        return self._schedule(self.epochs, per_unit, Method.EXPLICIT)
 
-    def _terminal_pace(self) -> float:
-        """The rate, 2T·|∇² log ψ|, at which the control changes at the horizon."""
-        inner = np.maximum(self._log_terminal, -1e30)[slice(1, -1) if self.mesh.planar else slice(None), 1:-1]
-        bends = (np.abs(np.diff(inner, 2, axis=1 - axis)).max() / h**2 for axis, h in enumerate(self.mesh.spacings))
-        return 2 * self.problem.motion.noise * float(max(bends))
+    def implicit(self, steps: int, halvings: int = 0, like: Slices | None = None) -> Schedule:
+        """Steps of 1/`steps` of the horizon, and shorter ones toward each sudden change. If an answer `like` this one
+        is at hand, they are also shorter in each epoch in which ψ falls faster than on the whole."""
+        falls = np.abs(np.diff(np.interp(self.epochs, like.times, like.tops))) if like else np.diff(self.epochs)
+        haste = np.maximum(falls / max(falls.sum(), 1.0) / np.diff(self.epochs), 1)
+        approaches = [
+            (time, 1 / 8 / 4 ** np.arange(math.ceil(math.log(pace / STEEP, 4))))
+            for time, pace in self._paces.items()
+            if pace > STEEP
+        ]
+
+        def per_unit(at: float) -> float:
+            within = (np.sum((time - leads < at) & (at < time)) for time, leads in approaches)
+            return steps * max(4.0 ** max(within, default=0) / 2, haste[self.epochs.searchsorted(at) - 1])
+
+        ends = np.unique(np.concatenate([self.epochs, *(np.maximum(time - leads, 0) for time, leads in approaches)]))
+        return self._schedule(ends, per_unit, Method.IMPLICIT, 2**halvings)
+
+    def logarithmic(self) -> Schedule:
+        """Steps for low noise. They are as short as diffusion needs, and shorten with the cells."""
+        problem, mesh = self.problem, self.mesh
+        fineness = max(mesh.shape) / CELLS_PER_FINENESS[problem.frame.dimensions]
+        per_unit = max(6 * problem.motion.noise / min(mesh.spacings) ** 2, fineness * max(64, 4 * self._stiffness()))
+        ends = np.union1d(self.epochs, self._approaches(1 / 8))
+        return self._schedule(ends, lambda _: per_unit / 2, Method.LOGARITHMIC, cuts=2)
+
+    def _stiffness(self) -> float:
+        """The rate at which the drift, or the cost's own curvature, turns a path, over most of the world."""
+        problem, rates = self.problem, []
+        costs = cost_table(problem.running, problem.motion.resolution).values * (problem.frame.horizon / abs(self.heat))
+        for table, order in ((problem.motion.table.values, 1), (costs * (2 * problem.motion.noise), 2)):
+            stride = max(table.shape[-1] // 64, 1)
+            table = table[:: len(table) // 8 + 1, ..., ::stride, ::stride]
+            for axis, side in enumerate(problem.frame.sides):
+                if (count := table.shape[-1 - axis]) > order:
+                    steepness = (
+                        np.quantile(np.abs(np.diff(table, order, axis=-1 - axis)), 0.9) * (count / side) ** order
+                    )
+                    rates.append(float(steepness) ** (1 / order))
+        return max(rates, default=0.0)
+
+    @cached
+    def _paces(self) -> dict[float, float]:
+        """The times at which ψ may be steep, each with the rate, 2T·|∇² log ψ|, at which the control then changes."""
+        problem, mesh = self.problem, self.mesh
+        inner = np.maximum(self._log_terminal, -1e30)[slice(1, -1) if mesh.planar else slice(None), 1:-1]
+        bends = (np.abs(np.diff(inner, 2, axis=1 - axis)).max() / h**2 for axis, h in enumerate(mesh.spacings))
+        fastest = 2 * problem.motion.noise / min(mesh.spacings) ** 2 / 4
+        pace = 2 * problem.motion.noise * float(max(bends))
+        paces = {1.0: pace if pace < fastest or not problem.terminal.field.is_sharp else fastest}
+        sudden = problem.walls.times[:-1][problem.walls.sudden]
+        if problem.running.jumps_in_space:
+            sudden = np.union1d(sudden, timeline_of(problem.running).events)
+        if len(sudden) <= MOST_APPROACHED:
+            paces |= dict.fromkeys(sudden[np.diff(sudden, prepend=0) > 3 * INSTANT].tolist(), fastest)
+        return {time: min(pace, 1e6) for time, pace in paces.items()}
+
+    def _approaches(self, first: float) -> Array:
+        """Times that crowd toward each of those, from a `first` distance."""
+        leads = first * SHRINKING ** np.arange(48)
+        times = np.concatenate([time - leads[leads * pace > 0.25] for time, pace in self._paces.items()])
+        return times[times > 0]
 
     def _schedule(
-        self, ends: Array, steps_per_unit: Callable[[float], float], implicit: bool, cuts: int = 1
+        self, ends: Array, steps_per_unit: Callable[[float], float], method: Method, cuts: int = 1
     ) -> Schedule:
         epochs = np.searchsorted(self.epochs, middles(ends)) - 1
-        legs = [
-            Leg(epoch, begin, end, cuts * max(1, math.ceil(min((end - begin) * steps_per_unit(begin), 1e15) - 1e-6)))
-            for epoch, begin, end in zip(epochs.tolist(), ends[:-1].tolist(), ends[1:].tolist(), strict=True)
-        ]
-        room = max(SLICE_BYTES // (4 * self.mesh.size), FEWEST_SLICES)
+        legs = []
+        for epoch, begin, end in zip(epochs.tolist(), ends[:-1].tolist(), ends[1:].tolist(), strict=True):
+            steps = max(1, math.ceil(min((end - begin) * steps_per_unit((begin + end) / 2), 1e15) - 1e-6))
+            legs.append(Leg(epoch, begin, end, cuts * steps))
+        # A field that changes with time is worth more room.
+        room = max(SLICE_BYTES * (3 if len(self.epochs) > 2 else 1) // (4 * self.mesh.size), FEWEST_SLICES)
         # With too little room for every tick, the slices still crowd toward the horizon.
-        wanted = TIMES if room > TICKS else 1 - (1 - np.linspace(0, 1, room)) ** 1.5
-        leaps = self.problem.walls.times
-        return Schedule.keeping(legs, implicit, np.union1d(wanted, leaps) if len(leaps) < room / 4 else wanted)
+        wanted = TIMES if room > TICKS else 1 - (1 - np.linspace(0, 1, room)) ** (1.5 if len(self.epochs) == 2 else 1)
+        if len(self.epochs) < room:
+            wanted = np.union1d(wanted, self.epochs)
+        near = self._approaches(APPROACH * (1 if room > TICKS else 4))
+        sudden = self.problem.walls.times[:-1][self.problem.walls.sudden]
+        return Schedule.keeping(legs, method, np.concatenate([wanted, *(each[: 2 * room] for each in (near, sudden))]))
 
     def backward(self, schedule: Schedule) -> Slices:
-        return self.stepper.backward(self._log_terminal, schedule)
+        if schedule.method is not Method.LOGARITHMIC:
+            return self.stepper.backward(self._log_terminal, schedule)
+        last = self._given_terminal
+        if last is None:
+            last = self._with_goal(self.problem.terminal.log_psi_at_centres(self.mesh, self.heat))
+        return self._log_stepper.backward(last, schedule, self.goal.cells if self.goal else None)
 
     def solve(self, schedule: Schedule) -> Slices:
         """As `backward`, but extrapolated if the steps are implicit."""
+        if not schedule.implicit:
+            return self.backward(schedule)
         return self.stepper.extrapolating(self.stepper.backward, self._log_terminal, schedule)
+
+    def forward(self, log_mass: Array, schedule: Schedule) -> Slices:
+        if schedule.method is Method.LOGARITHMIC:
+            return self._log_stepper.forward(log_mass, schedule)
+        return self.stepper.extrapolating(self.stepper.forward, log_mass, schedule)
 
     def log_psi_at_start(self, slices: Slices) -> Array:
         """−V/λ at each of the start's points."""
         logs = slices.tops[0] + log_at(self.mesh, self.problem.walls, 0.0, slices.logs[0], self.points)
         return logs * (self.heat / self.lam)
-
-
-def pieces_for(mesh: Mesh, jumps: bool) -> int:
-    """How many samples of Φ a cell needs along each side."""
-    per_side = (512 if jumps else 192) if mesh.planar else 65_536 if jumps else 4096
-    return max(math.ceil(per_side / max(mesh.shape)), 3 if jumps else 1)
-
-
-def _log_terminal(terminal: Terminal, lam: float, mesh: Mesh, reach: Reach) -> Array:
-    pieces = pieces_for(mesh, terminal.field.jumps)
-    fine = mesh.divided(pieces, pieces)
-    logs = project(terminal.sample(fine.xs, fine.ys) * (-1 / lam), reach)
-
-    # A cold ψ can be a spike between the samples, so the cells around the best are sampled again, far closer.
-    best = divmod(int(logs.argmax()), mesh.nx)
-    inner, outer = (
-        tuple(slice(max(k - r, 0), min(k + r + 1, n)) for k, n in zip(best, mesh.shape, strict=True)) for r in (1, 2)
-    )
-    if logs[best] > logs[outer].min() + 2 and pieces < ZOOM:
-        rows, columns = outer
-        fine = mesh.divided(ZOOM, ZOOM)
-        xs, ys = fine.xs[columns.start * ZOOM : columns.stop * ZOOM], fine.ys[rows.start * ZOOM : rows.stop * ZOOM]
-        nearby = Reach(reach.distance[..., rows, columns].copy(), reach.dead[outer])
-        closer = np.empty_like(logs)
-        closer[outer] = project(terminal.sample(xs, ys) * (-1 / lam), nearby)
-        logs[inner] = closer[inner]
-    return logs
-
-
-def _chains(problem: Problem, lam: float, mesh: Mesh, times: Array, goal: Goal | None) -> Callable[..., Chain]:
-    motion, running, walls = problem.motion, problem.running, problem.walls
-    per_side = (256 if max(mesh.shape) < 64 else 512) if mesh.planar else 2048 if running.varies else 32_768
-    pieces = 2 * max(1, round(per_side / max(mesh.shape))) if running.jumps else 2
-    grids = [mesh, mesh.divided(pieces, 1), mesh.divided(1, pieces)][: 1 + len(mesh.spacings)]
-    centres = (mesh.xs, mesh.ys)
-
-    def rates(grid: Mesh) -> Callable[[Array], Array]:
-        return lambda at: running.sample(grid.xs, grid.ys, at) * (problem.frame.horizon / lam)
-
-    def flows(axis: int, drift: Field) -> Callable[[Array], Array]:
-        return lambda at: flow_along(axis, motion.potential, drift, centres[axis], centres[1 - axis], at)
-
-    killing = [_by_epoch(rates(grid), times, mesh) for grid in grids]
-    drifts = [_by_epoch(flows(axis, drift), times, mesh) for axis, drift in enumerate(motion.drifts)]
-
-    def chain_of(epoch: int, added: float = 0.0) -> Chain:
-        at_centres, *lines = (samples(epoch) + added if added else samples(epoch) for samples in killing)
-        reach = reach_on(mesh, walls, int(walls.times.searchsorted(times[epoch])) - 1)
-        flows, most_shared = [flow(epoch) for flow in drifts], 0.0 if goal or problem.endless else np.inf
-        chain = build_chain(mesh, motion.noise, flows, Killing(at_centres, lines), reach, most_shared)
-        return goal.absorbing(chain._replace(dead=chain.dead & ~goal.cells)) if goal else chain
-
-    return chain_of
-
-
-def _by_epoch(sample: Callable[[Array], Array], times: Array, mesh: Mesh) -> Callable[[int], Array]:
-    """A line is sampled for all epochs at once, and a plane for one at a time."""
-    if mesh.planar:
-        return lambda epoch: sample(times[epoch : epoch + 1])[0]
-    samples = sample(times)
-    return lambda epoch: samples[min(epoch, len(samples) - 1)]

@@ -1,21 +1,30 @@
 """The backward equation with no logarithm: the expectation of a payoff of either sign."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from lab.diffusion.level import Level, pieces_for
+from lab.diffusion.level import Level
+from lab.diffusion.terminal import Terminal, TerminalTable
+from lab.scene.footprints import Footprint
 from solvers.grid.terminal import project
 from solvers.jit import Array
 
 FLOOR = 1e-200
 
 
-def payoff_on(level: Level, sample: Callable[[Array, Array], Array], jumps: bool) -> Array:
+class Payoff(Terminal):
+    """A Φ whose own mean is wanted, and not that of exp(−Φ/λ)."""
+
+    def for_particles(self, lam: float) -> TerminalTable:
+        return super().for_particles(math.inf)
+
+
+def payoff_on(level: Level, sample: Callable[[Array, Array, Footprint], Array], pieces: int) -> Array:
     """(ny, nx) of a payoff's mean around each centre, so that a kink or a step counts where it stands."""
-    pieces = pieces_for(level.mesh, jumps)
     fine = level.mesh.divided(pieces, pieces)
-    samples = sample(fine.xs, fine.ys)
+    samples = sample(fine.xs, fine.ys, Footprint.of(fine))
     least = samples.min()
     lifted = np.exp(project(np.log(samples - least + FLOOR), level.last_reach))
     means = np.maximum(lifted - 2 * FLOOR, 0) + least

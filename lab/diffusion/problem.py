@@ -5,18 +5,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lab.caching import cached
+from lab.diffusion.terminal import Terminal, least_on
 from lab.scene.fields import Field
 from lab.scene.frame import Frame
+from lab.scene.minima import least_running
 from lab.scene.model import Scene
-from lab.scene.tables import cost_table, drift_table, region_cells, wall_faces
+from lab.scene.regions import region_of
+from lab.scene.tables import Layers, Resolution, cost_table, drift_table, moves
+from lab.scene.timeline import timeline_of
+from lab.scene.tracing import wall_faces
+from solvers.grid.steps import longest_explicit_step
 from solvers.jit import Array
 from solvers.mesh import Mesh
-from solvers.paths.clearance import find_clearance
-from solvers.paths.world import Dynamics, Ground
-from solvers.walls import Walls
+from solvers.paths.clearance import find_clearance, may_be_hard
+from solvers.paths.world import Clearance, Dynamics, Ground
+from solvers.walls import Walls, no_walls
 
-ZOOMS = 3
 FAINTEST_TILT = 1e-5
+CELLS_PER_FINENESS = {1: 256, 2: 64}
 
 
 @dataclass(frozen=True)
@@ -26,31 +33,30 @@ class Motion:
     noise: float
     potential: Field
     drifts: tuple[Field, ...]
+    resolution: Resolution | None = None
 
     @property
-    def table(self) -> Array:
-        return drift_table(self.potential, self.drifts)
+    def temperature(self) -> float:
+        """The noise in the user's units, which are the potential's."""
+        frame = self.potential.frame
+        return self.noise * frame.length**2 / frame.horizon
+
+    @property
+    def table(self) -> Layers:
+        return drift_table(self.potential, self.drifts, self.temperature, self.resolution)
+
+    @property
+    def is_sharp(self) -> bool:
+        return any(field.is_sharp for field in (self.potential, *self.drifts))
+
+    @property
+    def clearance(self) -> Clearance:
+        """With nothing else in the way."""
+        return _clearance(self, None, None, None, 0.0)
 
     def dynamics(self, seed: int) -> Dynamics:
-        frame = self.potential.frame
-        return Dynamics(frame.width, frame.height, self.noise, self.table, seed, float(frame.planar))
-
-
-@dataclass(frozen=True)
-class Terminal:
-    """Φ: a field, plus weight·|x − target|² in reduced coordinates."""
-
-    field: Field
-    target: tuple[float, float]
-    weight: float
-
-    def sample(self, xs: Array, ys: Array) -> Array:
-        across, up = self.weight * (xs - self.target[0]) ** 2, self.weight * (ys[:, None] - self.target[1]) ** 2
-        return across + up if self.field.is_zero else self.field.sample(xs, ys)[0] + across + up
-
-    def for_particles(self) -> tuple[Array, float]:
-        """A table of Φ, and the weight of the pull toward the target that comes on top."""
-        return cost_table(self.field)[0], self.weight
+        frame, (epochs, table) = self.potential.frame, self.table
+        return Dynamics(frame.width, frame.height, self.noise, table, epochs, seed, float(frame.planar))
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class Origin:
 
     @property
     def is_region(self) -> bool:
-        return region_cells(self.region)[1].size > 0
+        return not region_of(self.region).is_empty
 
     @property
     def is_point(self) -> bool:
@@ -83,6 +89,8 @@ class Problem:
     theta: float
     endless: bool
     """With no horizon, a path goes on until it meets the goal, and the frame's horizon is only a unit of time."""
+    fineness: float = 1.0
+    """The epochs on each grid, as a share of the usual number."""
 
     @classmethod
     def of(cls, scene: Scene) -> "Problem":
@@ -97,6 +105,28 @@ class Problem:
         running, walls = Field.of(scene, "cost.running"), Field.of(scene, "cost.walls")
         goal, theta = Field.of(scene, "cost.goal"), scene.risk.theta if scene.risk else 0.0
         return cls(frame, motion, running, terminal, walls, origin, world.cells, goal, theta, world.horizon is None)
+
+    @property
+    def _changing(self) -> tuple[Field, ...]:
+        return self.running, self.wall_field, self.motion.potential, *self.motion.drifts
+
+    @property
+    def moves(self) -> bool:
+        return moves(*self._changing)
+
+    def epochs_on(self, mesh: Mesh) -> Array:
+        """Their ends. A finer grid has shorter ones, so that refinement sees the error in time as well."""
+        fineness = self.fineness * max(mesh.shape) / CELLS_PER_FINENESS[self.frame.dimensions]
+        return timeline_of(*self._changing).epochs(
+            fineness, longest_explicit_step(min(mesh.spacings), self.motion.noise, 0.0)
+        )
+
+    def on(self, mesh: Mesh | None) -> "Problem":
+        """The same problem, with what moves in it followed as finely as a grid follows it, or else as is usual."""
+        if not self.moves:
+            return self
+        resolution = mesh and Resolution(mesh, tuple(self.epochs_on(mesh).tolist()))
+        return replace(self, motion=replace(self.motion, resolution=resolution))
 
     def lasting(self, horizon: float) -> "Problem":
         """The same problem, in which nothing may change with time, over another span of it."""
@@ -115,21 +145,21 @@ class Problem:
         """
         if not self.theta:
             return lam
-        coldness, least = 1 / lam - self.theta, FAINTEST_TILT / (_range_of_costs(self) or lam)
+        coldness, least = 1 / lam - self.theta, FAINTEST_TILT / (_range_of_costs(self.terminal, self.running) or lam)
         return 1 / (coldness if abs(coldness) > least else least if coldness > 0 else -least)
 
     @property
     def goal(self) -> Walls:
         return wall_faces(self.goal_field)
 
+    @cached
+    def walls(self) -> Walls:
+        return wall_faces(self.wall_field, self.motion.resolution)
+
     @property
     def can_reject(self) -> bool:
         """Paths that end at different times have no least cost if there is a reward for lingering."""
-        return not (self.goal.present and _least_running(self.running) < 0)
-
-    @property
-    def walls(self) -> Walls:
-        return wall_faces(self.wall_field)
+        return not (self.goal.present and least_running(self.running).values.min() < 0)
 
     @property
     def missing_region(self) -> str:
@@ -142,12 +172,18 @@ class Problem:
     @property
     def has_edges(self) -> bool:
         """Whether ψ has kinks all the way, which slow convergence and spoil long implicit steps."""
-        return self.running.jumps or self.walls.present or self.goal.present
+        return self.running.jumps_in_space or self.walls.present or self.goal.present
 
     @property
     def least_cost(self) -> float:
         """S₀ = min Φ + ∫ min q dt."""
         return self._least_end + self._least_rent * self.frame.horizon
+
+    def error_scale(self, value: float) -> float:
+        """What an error in V is measured against: V − S₀, with the part of S₀ that had to be integrated over time."""
+        epochs, lowest = least_running(self.running)
+        swing = float(np.abs(lowest - np.median(lowest)) @ np.diff(epochs)) * self.frame.horizon
+        return abs(value - self.least_cost) + swing
 
     def least_to_go(self, times: Array) -> Array:
         """What remains of S₀ at each time."""
@@ -155,75 +191,62 @@ class Problem:
 
     @property
     def _least_rent(self) -> float:
-        """A path that may end early need not pay any."""
-        return 0.0 if self.goal.present else _least_running(self.running)
+        """Its mean over time. A path that may end early need not pay any."""
+        epochs, lowest = least_running(self.running)
+        return 0.0 if self.goal.present else float(lowest @ np.diff(epochs))
 
     @property
     def _least_end(self) -> float:
-        return _least_on(self.terminal, self.goal_field) if self.endless else _least_terminal(self.terminal)
+        return least_on(self.terminal, self.goal_field) if self.endless else self.terminal.least
 
     def mesh(self, cells: int) -> Mesh:
         return Mesh.covering(self.frame.width, self.frame.height, cells)
 
     def ground(self, lam: float) -> Ground:
         """The costs as particles read them, in units of λ and measured from their least values."""
-        scale, terminal = self.frame.horizon / lam, self.terminal
-        clearance, hard_edges = _clearance(self.wall_field, self.running, scale)
-        table, weight = terminal.for_particles()
+        scale, (epochs, running) = self.frame.horizon / lam, cost_table(self.running, self.motion.resolution)
+        hard = self.running.is_sharp and may_be_hard(_range_of(self.running) * scale)
+        table = self.terminal.for_particles(self.heat(lam))
         return Ground(
             walls=self.walls,
-            running=cost_table(self.running),
+            goal=self.goal,
+            running=running,
+            epochs=epochs,
             least_running=self._least_rent,
             running_scale=scale,
-            terminal=table,
-            target=terminal.target,
-            weight=weight,
+            terminal=table.costs,
+            stepwise=table.stepwise,
+            target=self.terminal.target,
+            weight=table.weight,
             least_terminal=self._least_end,
             terminal_scale=1 / lam,
-            clearance=clearance,
-            hard_edges=hard_edges,
+            clearance=_clearance(
+                self.motion,
+                self.wall_field if self.walls.present else None,
+                self.goal_field if self.goal.present else None,
+                *((self.running, scale) if hard else (None, 0.0)),
+            ),
         )
 
 
 @functools.lru_cache(maxsize=4)
-def _clearance(walls: Field, running: Field, scale: float) -> tuple[Array, bool]:
-    return find_clearance(wall_faces(walls), cost_table(running), scale)
-
-
-@functools.lru_cache(maxsize=4)
-def _least_running(running: Field) -> float:
-    return float(cost_table(running).min(axis=(1, 2)).mean(dtype=np.float64))
-
-
-@functools.lru_cache(maxsize=4)
-def _range_of_costs(problem: Problem) -> float:
-    mesh = problem.mesh(64)
-    return float(
-        np.ptp(problem.terminal.sample(mesh.xs, mesh.ys))
-        + np.abs(cost_table(problem.running)).max() * problem.frame.horizon
+def _clearance(
+    motion: Motion, walls: Field | None, goal: Field | None, running: Field | None, scale: float
+) -> Clearance:
+    world, resolution = motion.dynamics(0), motion.resolution
+    regions = (wall_faces(each, resolution) if each else no_walls(world.width, world.height) for each in (walls, goal))
+    return find_clearance(
+        world, motion.is_sharp, [*regions], cost_table(running, resolution) if running else None, scale
     )
 
 
 @functools.lru_cache(maxsize=4)
-def _least_on(terminal: Terminal, region: Field) -> float:
-    if terminal.field.is_zero and not terminal.weight:
-        return 0.0
-    mesh = Mesh.covering(region.frame.width, region.frame.height, 512 if region.frame.planar else 16_384)
-    within = terminal.sample(mesh.xs, mesh.ys)[region.sample(mesh.xs, mesh.ys, dtype=np.bool_)[0]]
-    return float(within.min()) if len(within) else _least_terminal(terminal)
+def _range_of(running: Field) -> float:
+    return float(cost_table(running).values.max() - least_running(running).values.min())
 
 
 @functools.lru_cache(maxsize=4)
-def _least_terminal(terminal: Terminal) -> float:
-    """min Φ, by a look at the whole world and then closer and closer ones around the best point."""
-    frame = terminal.field.frame
-    mesh = Mesh.covering(frame.width, frame.height, (384 if terminal.field.jumps else 128) if frame.planar else 8192)
-    axes, least = [mesh.xs, mesh.ys], np.inf
-    for _ in range(ZOOMS + 1):
-        values = terminal.sample(*axes)
-        best = np.unravel_index(values.argmin(), values.shape)[::-1]
-        least = min(least, float(values.min()))
-        for axis, side in enumerate(frame.sides):
-            at, step = axes[axis][best[axis]], axes[axis][1] - axes[axis][0]
-            axes[axis] = np.linspace(max(at - step, 1e-9), min(at + step, side - 1e-9), 33)
-    return least
+def _range_of_costs(terminal: Terminal, running: Field) -> float:
+    mesh = Mesh.covering(running.frame.width, running.frame.height, 64)
+    along_the_way = np.abs(cost_table(running).values).max() * running.frame.horizon
+    return float(np.ptp(terminal.sample(mesh.xs, mesh.ys)) + along_the_way)

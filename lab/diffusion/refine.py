@@ -10,25 +10,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lab.diffusion.doorways import grid_of
+from lab.diffusion.doorways import grid_of, misses_a_slit
 from lab.diffusion.endless import settle_on, settled
-from lab.diffusion.ladder import closes_a_doorway, error_of, meshes_for, tolerance_for
+from lab.diffusion.ladder import closes_a_doorway, error_of, extrapolated, judged, meshes_for, tolerance_for
 from lab.diffusion.level import FEWEST_IMPLICIT_STEPS, Level
 from lab.diffusion.problem import Problem
 from lab.diffusion.solution import Solution, value_of
 from lab.diffusion.starts import quadrature
+from lab.estimate import UNCONVERGED
 from lab.scene.tables import cost_table
-from solvers.grid.march import Schedule, Slices
+from solvers.grid.march import Method, Schedule, Slices
 from solvers.jit import Array, Checkpoint, keep_going
 from solvers.mesh import Mesh
 
 SKETCH_CELLS = 48
 """With no walls to resolve, a plane is first solved on this grid, which takes a few milliseconds."""
 GRIDS_BEFORE_GIVING_UP = 3
-FINEST_FOR_PAINT = 2048
+FINEST_FOR_PAINT = {1: 8192, 2: 256}
 DREAD = "V is infinite: from θ = 1/λ on, no effort makes the chance of meeting a wall small enough."
+TOO_NARROW = "No way was found, but a gap in the walls is narrower than the finest grid. Widen it, or narrow the world."
+CHAIN_CELLS = {1: (2048, 16_384), 2: (256, 1024)}
+"""For smooth costs, and among edges: the chain is used if log ψ changes by less than 1 across a cell of this grid."""
+MOST_LOW_NOISE = 0.015
 NEGLIGIBLE = 10
 """Paths that cost this many λ more than V add nothing to ψ."""
+SINGLE = 2e-6
+"""The share of V − S₀ that is lost by keeping log ψ in single precision, and in placing the times of jumps."""
 ROUNDING = 1e-11
 """log ψ is known no better than this, which shows in V when λ dwarfs every cost."""
 
@@ -36,6 +43,7 @@ ROUNDING = 1e-11
 FIRST_WORK = 3e7
 QUICK_WORK = 1.2e8
 MOST_WORK = 7e9
+LOGARITHMIC_COST = 60
 IMPLICIT_COST = 30
 """The work of one base step of the three implicit marches that give an answer and its error."""
 
@@ -75,46 +83,117 @@ def _solutions(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator
 
 
 def _climb(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Solution]:
-    first_order = problem.has_edges or problem.terminal.field.jumps
+    """By the chain, or at low noise by steps in log ψ. If the one falls short, the other is tried too."""
+    cells = CHAIN_CELLS[problem.frame.dimensions][_is_first_order(problem)]
+    ladders = {each: _rungs(problem, lam, checkpoint, logarithmic=each) for each in (False, True)}
+    solution = next(ladders[_steepness(problem, lam) > cells])
+    if not solution.final:
+        yield solution
+        steepness = _steepness(problem, lam, solution.value)
+        for solution in ladders[steepness > cells]:
+            if not solution.final:
+                yield solution
+        allowed = 3 * tolerance_for(problem, _is_first_order(problem)) * _stake(problem, lam, solution.value)
+        if _error(solution) > allowed and cells / 4 < steepness < 16 * cells and problem.cells is None:
+            solution = min(solution, finest(ladders[steepness <= cells], solution), key=_error)
+    # A cost that is far below λ changes nothing that the crowd does.
+    stake = max(_stake(problem, lam, solution.value), 1e-3 * lam)
+    yield replace(solution, error=judged(problem, solution.error, stake, solution.error == UNCONVERGED))
+
+
+def _error(solution: Solution) -> float:
+    return math.inf if solution.error is None else solution.error
+
+
+def _is_first_order(problem: Problem) -> bool:
+    return problem.has_edges or problem.terminal.field.jumps
+
+
+def _steepness(problem: Problem, lam: float, value: float = math.inf) -> float:
+    """About how fast log ψ changes along the crowd's way, per unit length; or 0 if steps in it would be too many."""
+    noise = problem.motion.noise
+    if noise > MOST_LOW_NOISE:
+        return 0.0
+    depth = abs((value - problem.least_cost) / problem.heat(lam)) if value < math.inf else 0.0
+    speed = float(np.median(np.abs(problem.motion.table.values[..., ::8, ::8]).max(axis=(0, 1))))
+    return max(math.sqrt(max(depth, 1) / noise), speed / noise)
+
+
+def _rungs(problem: Problem, lam: float, checkpoint: Checkpoint, logarithmic: bool) -> Iterator[Solution]:
+    first_order = _is_first_order(problem)
     tolerance, meshes = tolerance_for(problem, first_order), meshes_for(problem)
-    sketched = problem.frame.planar and not problem.walls.present
-    if sketched:
+    sketched = logarithmic or (problem.frame.planar and not problem.walls.present)
+    if sketched and not logarithmic:
         yield _sketch(Level(problem, lam, grid_of(problem.wall_field, SKETCH_CELLS), checkpoint))
 
     values: list[float] = []
+    spacings: list[float] = []
+    earlier: list[Solution] = []
     base_steps, shut = FEWEST_IMPLICIT_STEPS, 0
     for mesh, finer in zip(meshes, [*meshes[1:], None], strict=True):
         if closes_a_doorway(problem, mesh):
             continue
         level = Level(problem, lam, mesh, checkpoint)
-        explicit = level.explicit()
-        if not (values or sketched) and mesh.size * explicit.steps > FIRST_WORK:
+        schedule = level.logarithmic() if logarithmic else level.explicit()
+        if not (values or sketched) and mesh.size * schedule.steps > FIRST_WORK:
             sketch = _sketch(level)
-            if sketched := sketch.value < math.inf and not closes_a_doorway(
-                problem, mesh, sketch.value + NEGLIGIBLE * level.heat
-            ):
+            if sketched := sketch.value < math.inf and not closes_a_doorway(problem, mesh, _ceiling(sketch)):
                 yield sketch
-        attempt = _solve(level, explicit, base_steps, tolerance)
+        if not logarithmic:
+            attempt = _solve(level, schedule, base_steps, tolerance, earlier[-1].slices if earlier else None)
+        elif values or mesh.size * schedule.steps * LOGARITHMIC_COST < 2 * MOST_WORK:
+            attempt = _Attempt(schedule, level.backward(schedule), 0.0)
+        else:
+            attempt = _Attempt(level.implicit(base_steps), level.solve(level.implicit(base_steps)), UNCONVERGED)
         solution = Solution.of(level, attempt.schedule, attempt.slices)
-        if closes_a_doorway(problem, mesh, solution.value + NEGLIGIBLE * level.heat):
+        if closes_a_doorway(problem, mesh, _ceiling(solution)):
             continue
+        costly = finer is None or (problem.cells is None and _is_too_costly(level, attempt.schedule, finer))
         if solution.value == math.inf:
             # A gap that stands only briefly may need a finer grid, so a few are tried before giving up.
-            shut += 1
-            if shut < GRIDS_BEFORE_GIVING_UP and finer:
+            shut, blind = shut + 1, misses_a_slit(problem, mesh, math.inf)
+            if finer and (shut < GRIDS_BEFORE_GIVING_UP or (blind and not costly)):
                 continue
-            yield replace(solution, error=0.0, final=True)
+            yield replace(solution, error=0.0, final=True, fault=TOO_NARROW * blind)
             return
         values.append(solution.value)
-        error, stake = error_of(values, first_order, problem.least_cost), _stake(level, solution.value)
-        error = None if error is None else error + attempt.time_error
-        close = len(values) > 2 and error is not None and error <= tolerance * stake and _resolves_paint(level)
-        costly = finer is not None and len(values) > 1 and _is_too_costly(level, attempt.schedule, finer)
-        final = finer is None or (problem.cells is None and (close or costly))
-        yield replace(solution, error=None if error is None else max(error, ROUNDING * abs(level.heat)), final=final)
-        if final:
+        spacings.append(mesh.spacings[0])
+        stake = _stake(problem, lam, solution.value)
+        if (error := error_of(values, spacings, first_order, stake)) is not None:
+            error = max(error + attempt.time_error, ROUNDING * abs(level.heat), SINGLE * stake)
+        close = len(values) > 2 and error is not None and error <= tolerance * stake
+        close = close and problem.cells is None and (logarithmic or _resolves_paint(level))
+        last = finer is None or attempt.time_error == UNCONVERGED or (costly and len(values) > 1)
+        limit = extrapolated(values, spacings) if last and not close else None
+        if limit and limit.error and error is not None and limit.error + attempt.time_error < error:
+            solution, error = replace(solution, value=limit.value), limit.error + attempt.time_error
+        elif (close or last) and problem.moves and error is not None:
+            error += _error_of_epochs(solution, checkpoint)
+            close = close and error <= tolerance * stake
+        blind = (close or last) and misses_a_slit(problem, mesh, _ceiling(solution))
+        if last or (close and not blind):
+            yield replace(
+                solution, error=UNCONVERGED if blind else error, final=True, coarser=next(iter(earlier), None)
+            )
             return
-        base_steps = _steps_for_depth(stake / abs(level.heat))
+        yield replace(solution, error=error)
+        earlier, base_steps = [*earlier[-1:], solution], _steps_for_depth(stake / abs(level.heat))
+
+
+def _error_of_epochs(solution: Solution, checkpoint: Checkpoint) -> float:
+    """From half as many on the same grid. Grids alone could miss it, where the errors in space and time cancel."""
+    level = Level(replace(solution.problem, fineness=0.5), solution.lam, solution.mesh, checkpoint)
+    like = solution.schedule
+    if like.implicit:
+        halvings = math.log2(like.steps / level.implicit(FEWEST_IMPLICIT_STEPS, 0, solution.slices).steps)
+        schedule = level.implicit(FEWEST_IMPLICIT_STEPS, max(round(halvings), 0), solution.slices)
+    else:
+        schedule = level.explicit() if like.method is Method.EXPLICIT else level.logarithmic()
+    return abs(value_of(level, level.log_psi_at_start(level.solve(schedule.ends_only()))) - solution.value)
+
+
+def _ceiling(solution: Solution) -> float:
+    return solution.value + NEGLIGIBLE * solution.problem.heat(solution.lam)
 
 
 def _sketch(level: Level) -> Solution:
@@ -145,17 +224,17 @@ def _log_psi_on(level: Level, like: Solution, checkpoint: Checkpoint) -> Array:
 
 def _resolves_paint(level: Level) -> bool:
     """V needs no more than it has, but to steer through dear paint the cells should be as fine as the depth to which ψ
-    enters it. On a line that is cheap."""
+    enters it."""
     problem, mesh = level.problem, level.mesh
-    if mesh.planar or mesh.nx >= FINEST_FOR_PAINT:
+    if max(mesh.shape) >= FINEST_FOR_PAINT[problem.frame.dimensions] or not problem.running.jumps_in_space:
         return True
-    rate = float(np.ptp(cost_table(problem.running))) * problem.frame.horizon / abs(level.heat)
-    return not problem.running.jumps or rate * mesh.spacings[0] ** 2 < problem.motion.noise
+    rate = float(np.ptp(cost_table(problem.running).values)) * problem.frame.horizon / abs(level.heat)
+    return rate * mesh.spacings[0] ** 2 < problem.motion.noise
 
 
-def _stake(level: Level, value: float) -> float:
+def _stake(problem: Problem, lam: float, value: float) -> float:
     """V − S₀, or the rounding in V if that is larger."""
-    return max(value - level.problem.least_cost, 1e-7 * level.lam, 1e-9 * abs(value))
+    return max(problem.error_scale(value), 1e-7 * lam, 1e-7 * abs(value))
 
 
 def _steps_for_depth(depth: float) -> int:
@@ -167,25 +246,37 @@ def _is_too_costly(level: Level, schedule: Schedule, finer: Mesh) -> bool:
     growth = finer.size / level.mesh.size
     if level.rebuilding * growth * (3 if schedule.implicit else 1) > 1:
         return True
+    if schedule.method is Method.LOGARITHMIC:
+        return (
+            finer.size * schedule.steps * math.sqrt(growth if finer.planar else growth**2) * LOGARITHMIC_COST
+            > MOST_WORK
+        )
     if schedule.implicit:
         return finer.size * schedule.steps * IMPLICIT_COST / 3 > MOST_WORK
     return finer.size * schedule.steps * (growth if finer.planar else growth**2) > MOST_WORK
 
 
-def _solve(level: Level, explicit: Schedule, base_steps: int, tolerance: float) -> _Attempt:
+def _solve(level: Level, explicit: Schedule, base_steps: int, tolerance: float, like: Slices | None) -> _Attempt:
     """By implicit steps where they are enough and cheaper, and otherwise by explicit ones."""
     work = level.mesh.size * explicit.steps
     affordable = max(int(min(work, MOST_WORK) / level.mesh.size / IMPLICIT_COST), FEWEST_IMPLICIT_STEPS)
     if work > MOST_WORK:
-        return _implicit(level, min(base_steps, affordable), tolerance, affordable)
-    if work > QUICK_WORK and not (level.problem.has_edges and level.mesh.planar) and 2 * base_steps <= affordable:
-        attempt = _implicit(level, base_steps, tolerance, affordable // 2)
-        if attempt.time_error <= tolerance * _stake(level, value_of(level, level.log_psi_at_start(attempt.slices))) / 3:
+        return _implicit(level, min(base_steps, affordable), tolerance, affordable, like)
+    if (
+        work > QUICK_WORK + 2 * level.rebuilding * MOST_WORK
+        and not (level.problem.has_edges and level.mesh.planar)
+        and 2 * base_steps <= affordable
+    ):
+        attempt = _implicit(level, base_steps, tolerance, affordable // 2, like)
+        if (
+            attempt.time_error
+            <= tolerance * _stake(level.problem, level.lam, value_of(level, level.log_psi_at_start(attempt.slices))) / 3
+        ):
             return attempt
     return _Attempt(explicit, level.backward(explicit), 0.0)
 
 
-def _implicit(level: Level, steps: int, tolerance: float, most_steps: int) -> _Attempt:
+def _implicit(level: Level, steps: int, tolerance: float, most_steps: int, like: Slices | None) -> _Attempt:
     """Extrapolated implicit steps, halved until two extrapolations agree."""
 
     def march(schedule: Schedule) -> Slices:
@@ -194,14 +285,14 @@ def _implicit(level: Level, steps: int, tolerance: float, most_steps: int) -> _A
         return slices
 
     values: list[float] = []
-    march(level.implicit(steps).ends_only())
-    schedule = level.implicit(steps, halvings=1)
+    march(level.implicit(steps, 0, like).ends_only())
+    schedule = level.implicit(steps, 1, like)
     coarse = march(schedule)
     while True:
         fine = march(schedule.halved())
         earlier, later = 2 * values[-2] - values[-3], 2 * values[-1] - values[-2]
         error = abs(later - earlier) / (1 if level.problem.has_edges else 2)
         steps *= 2
-        if not error > tolerance * _stake(level, later) / 3 or steps > most_steps:
+        if not error > tolerance * _stake(level.problem, level.lam, later) / 3 or steps > most_steps:
             return _Attempt(schedule, coarse.extrapolated(fine), error)
         schedule, coarse = schedule.halved(), fine

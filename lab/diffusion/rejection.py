@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.crowds import Passive, priced, stopped
+from lab.diffusion.crowds import Passive, drifting, priced
 from lab.diffusion.solution import Solution
 from lab.diffusion.starts import draw_starts
 from solvers.elementary import normalised_weights
 from solvers.grid.interpolate import log_at
 from solvers.jit import Array, Checkpoint
 from solvers.paths import noise
-from solvers.paths.arrival import Arrivals
-from solvers.paths.crowd import run_passive
 from solvers.paths.pricing import terminal_costs
 
 BATCH = 4096
+SLACK = 0.5
+"""In λ. A path that is priced takes shorter steps, and may end a little elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class Rejection:
         self._survivors: list[Array] = []
         self.kept = self.tried = 0
         particles = np.arange(min(passive.count, self._most))
-        passed = passive.prices.costs[particles] < self._allowances(particles)
-        self._admit(particles[passed], passive.paths.take(particles[passed], axis=2), len(particles))
+        passed = passive.priced.costs[particles] < self._allowances(particles)
+        self._admit(particles[passed], passive.priced.crowd.paths.take(particles[passed], axis=2), len(particles))
 
     @property
     def finished(self) -> bool:
@@ -51,19 +51,18 @@ class Rejection:
     def try_more(self, trials: int, checkpoint: Checkpoint) -> None:
         problem, until = self._problem, self.tried + trials
         world, ground = problem.motion.dynamics(self._seed), problem.ground(self._lam)
+        # Most paths fail on Φ alone, and need no more pricing.
+        screened = not ground.goal.present and (ground.weight > 0 or ground.terminal.size > 1)
         while not self.finished and self.tried < until:
             particles = np.arange(self.tried, min(self.tried + BATCH, self._most))
             starts = draw_starts(problem.origin, ground.walls, self._seed, particles)
-            paths, allowed = run_passive(world, particles, starts, checkpoint), self._allowances(particles)
-            ticks, paths = stopped(problem, problem.goal_field, self._seed, particles, paths)
-            # Most paths fail on Φ alone, and need no more pricing.
-            hopeful = np.flatnonzero(terminal_costs(world, ground, paths[-1]) < allowed)
-            paths = paths.take(hopeful, axis=2)
-            passed = (
-                priced(problem, self._lam, self._seed, particles[hopeful], Arrivals(ticks[hopeful], paths)).costs
-                < allowed[hopeful]
-            )
-            self._admit(particles[hopeful[passed]], paths[:, :, passed], int(particles[-1]) + 1)
+            allowed, hopeful = self._allowances(particles), np.arange(len(particles))
+            if screened:
+                ends = drifting(problem.motion, self._seed, particles, starts, checkpoint).paths[-1]
+                hopeful = np.flatnonzero(terminal_costs(world, ground, ends) < allowed + SLACK)
+            run = priced(problem, self._lam, self._seed, particles[hopeful], starts[:, hopeful], checkpoint)
+            passed = run.costs < allowed[hopeful]
+            self._admit(particles[hopeful[passed]], run.crowd.paths[:, :, passed], int(particles[-1]) + 1)
 
     def survivors(self, solution: Solution) -> Kept:
         self._survivors = [np.ascontiguousarray(np.concatenate(self._survivors, axis=2))]

@@ -9,11 +9,11 @@ from lab.diffusion.level import Level
 from lab.diffusion.problem import Problem
 from lab.estimate import Estimate
 from solvers.grid.interpolate import log_at
-from solvers.grid.march import Leg, Schedule, Slices, slice_at
+from solvers.grid.march import Leg, Method, Schedule, Slices, slice_at
 from solvers.jit import Array
 from solvers.mesh import Mesh
 
-STEADY = Schedule([Leg(0, 0.0, 1.0, 1)], True, np.arange(2))
+STEADY = Schedule([Leg(0, 0.0, 1.0, 1)], Method.IMPLICIT, np.arange(2))
 """Stands for the steps of an answer that took none."""
 
 
@@ -25,6 +25,7 @@ class Solution:
     log_psi, weights: at each point of the start's quadrature. seconds: spent on this grid and all before it.
     schedule: the steps taken; for implicit ones, the longer of the two that were extrapolated.
     fault: why V is infinite, where it is not simply that walls are in the way.
+    coarser: beside a final solution, one from a grid about half as fine.
     """
 
     problem: Problem
@@ -39,6 +40,7 @@ class Solution:
     final: bool = False
     seconds: float = 0.0
     fault: str = ""
+    coarser: "Solution | None" = None
 
     @classmethod
     def of(cls, level: Level, schedule: Schedule, slices: Slices) -> "Solution":

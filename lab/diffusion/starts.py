@@ -6,10 +6,9 @@ import numpy as np
 
 from lab.diffusion.problem import Origin, Problem
 from lab.scene.fields import Field
-from lab.scene.tables import region_cells
+from lab.scene.regions import region_of
 from solvers.grid.interpolate import free_points
 from solvers.jit import Array
-from solvers.mesh import Mesh
 from solvers.paths import noise
 from solvers.walls import Walls
 
@@ -66,30 +65,28 @@ def _draw_normally(origin: Origin, seed: int, particles: Array, stream: int) -> 
 
 
 def _draw_evenly(origin: Origin, seed: int, particles: Array, stream: int) -> Array:
-    return draw_within(*region_cells(origin.region), seed, particles, stream)
+    centres, sides, areas = region_of(origin.region)
+    return draw_within(centres, sides, np.cumsum(areas) / areas.sum(), seed, particles, stream)
 
 
-def draw_within(
-    mesh: Mesh, centres: Array, seed: int, particles: Array, stream: int, shares: Array | None = None
-) -> Array:
-    """(2, particle), each anywhere in one of some cells. `shares` are the cells' chances, summed, if they differ."""
+def draw_within(centres: Array, sides: Array, shares: Array, seed: int, particles: Array, stream: int) -> Array:
+    """(2, particle), each anywhere in one of some boxes (2, box). `shares` are the boxes' chances, summed."""
     draws = np.empty((3, len(particles)))
     for part, row in enumerate(draws):
         noise.fill_uniform(seed, particles, stream + part, row)
-    chosen = (draws[0] * centres.shape[1]).astype(np.intp) if shares is None else shares.searchsorted(draws[0])
-    cell = np.array([[mesh.width / mesh.nx], [mesh.height / mesh.ny]])
-    return centres.take(chosen, axis=1, mode="clip") + (draws[1:] - 0.5) * cell
+    chosen = shares.searchsorted(draws[0])
+    return centres.take(chosen, axis=1, mode="clip") + (draws[1:] - 0.5) * sides.take(chosen, axis=1, mode="clip")
 
 
 @functools.lru_cache(maxsize=8)
 def _patches(region: Field, spacing: float) -> tuple[Array, Array]:
-    """The centroid and the area of the region's part in each square of half this spacing."""
-    centres = region_cells(region)[1]
-    column, row = (centres * (2 / spacing)).astype(np.intp)
-    patch = (row - row.min()) * (column.max() + 1) + column
-    counts = np.bincount(patch)
-    held = counts > 0
-    return np.array([np.bincount(patch, along)[held] / counts[held] for along in centres]), counts[held] / len(patch)
+    """The centroid and the area of the region's part in each square of half this spacing, or less if it is small."""
+    centres, _, areas = region_of(region)
+    side = min(spacing / 2, float(areas.sum()) ** (1 / region.frame.dimensions) / 16)
+    column, row = (centres / max(side, 1e-9)).astype(np.int64)
+    patch = np.unique(row * (column.max() + 1) + column, return_inverse=True)[1]
+    weights = np.bincount(patch, areas)
+    return np.array([np.bincount(patch, along * areas) / weights for along in centres]), weights / weights.sum()
 
 
 def _sides(walls: Walls) -> tuple[float, float]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from lab.readouts import with_doubts
 from lab.scene.model import Scene
+from lab.scene.soundness import check_fields
 from solvers.jit import Checkpoint, keep_going
 
 if TYPE_CHECKING:
@@ -37,20 +39,26 @@ def experiment_of(scene: Scene) -> Experiment:
     return import_module(f"lab.experiments.{scene.kind.module}").EXPERIMENT
 
 
+def _checked(scene: Scene) -> Experiment:
+    check_fields(scene)
+    return experiment_of(scene)
+
+
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     """`checkpoint` cancels by raising."""
-    yield from experiment_of(scene).run(scene, checkpoint)
+    yield from _checked(scene).run(scene, checkpoint)
 
 
 def report(scene: Scene, crowd: int | None = None, checkpoint: Checkpoint = keep_going) -> "Report":
     """The converged readouts and arrays, with those of a `crowd` of that many particles."""
-    return experiment_of(scene).report(scene, crowd, checkpoint)
+    found = _checked(scene).report(scene, crowd, checkpoint)
+    return found._replace(readouts=with_doubts(found.readouts))
 
 
 def resume(scene: Scene, former: Any, time: float, checkpoint: Checkpoint) -> Iterator[Parts]:
     """As `run`, after the `live` part if there is one to be had."""
     experiment, resumed = experiment_of(scene), False
-    if (carry_on := experiment.resume) and 0 < time < 1 and type(former) is experiment.result:
+    if (carry_on := _checked(scene).resume) and 0 < time < 1 and type(former) is experiment.result:
         for parts in carry_on(scene, former, time, checkpoint):
             resumed = True
             yield parts
@@ -61,7 +69,7 @@ def resume(scene: Scene, former: Any, time: float, checkpoint: Checkpoint) -> It
 
 def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Any:
     """The converged result, with at least the `wanted` parts."""
-    experiment = experiment_of(scene)
+    experiment = _checked(scene)
     if experiment.finish:
         return experiment.finish(scene, wanted, checkpoint)
     return gathered(experiment.result(), experiment.run(scene, checkpoint))

@@ -13,7 +13,7 @@ import numpy as np
 from lab.diffusion.answer import Answer
 from lab.diffusion.crowds import Passive, run_crowds
 from lab.diffusion.density import Density, steered_density
-from lab.diffusion.ends import FORBIDDEN, Tabled, end_of, log_of, mass_on
+from lab.diffusion.ends import FORBIDDEN, Within, end_of, log_of, mass_on
 from lab.diffusion.ladder import Attempt, climb
 from lab.diffusion.level import Level
 from lab.diffusion.problem import Origin, Problem
@@ -26,7 +26,6 @@ from lab.experiments.steer import run as steer
 from lab.movie import Movie
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
-from lab.scene.tables import region_cells
 from solvers.jit import Checkpoint
 from solvers.mesh import Mesh
 
@@ -58,10 +57,12 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         return float(np.interp(0.5, density.times, density.variance(0))) * problem.frame.length**2
 
     def attempt(mesh: Mesh) -> Attempt[tuple[Solution, Density | None]]:
-        level = Level(problem, lam, mesh, checkpoint, log_of(mass_on(mesh, pin, problem.walls, True)) if pin else None)
+        level = Level(
+            problem, lam, mesh, checkpoint, log_of(mass_on(mesh, pin, problem.on(mesh).walls, True)) if pin else None
+        )
         schedule = level.affordable()
         solution = Solution.of(level, schedule, level.solve(schedule))
-        if solution.value > (math.inf if pin else FORBIDDEN * lam + problem.least_cost) - lam:
+        if solution.value > (math.inf if pin else FORBIDDEN * lam / 2 + problem.least_cost):
             solution = Solution.infinite(level, "No path can end there, so there is nothing to condition on.")
         density = steered_density(solution, checkpoint) if solution.value < math.inf else None
         variance = midway(density) if density else math.inf
@@ -95,18 +96,17 @@ def _ending(problem: Problem, end: Origin | None, lam: float, least_spread: floa
     if end is None:
         return problem
     if end.is_region:
-        mesh = region_cells(end.region)[0]
-        costs = np.where(end.region.sample(mesh.xs, mesh.ys, dtype=np.bool_)[0], 0, np.float32(FORBIDDEN * lam))
-        return replace(problem, terminal=Tabled(end.region, end.at, 0.0, mesh, costs.astype(np.float32)))
+        return replace(problem, terminal=Within(end.region, end.at, 0.0, lam))
     weight = lam / (2 * (end.spread or least_spread) ** 2)
     return replace(problem, terminal=replace(problem.terminal, target=end.at, weight=weight))
 
 
 def readouts(result: Result) -> dict[str, Any]:
     assert result.midway and result.kept
-    chance = None if result.log_acceptance is None else math.exp(result.log_acceptance)
+    logged = result.log_acceptance
     return result.midway.readouts("midway_variance") | {
-        "chance": chance,
+        "chance": None if logged is None else math.exp(logged),
+        "log_chance": logged if logged is not None and logged > -math.inf else None,
         "kept": result.kept.count,
         "tried": result.kept.tried,
     }

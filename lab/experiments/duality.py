@@ -5,14 +5,15 @@ One solver is the other's transpose, so their overlap ∫ρu does not change. Wa
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lab.diffusion.crowds import Crowds, Passive
+from lab.diffusion.crowds import ROUNDING, Crowds, Passive, Priced, mean_over_paths
 from lab.diffusion.ladder import Attempt, climb
 from lab.diffusion.level import Level
-from lab.diffusion.payoffs import payoff_on
+from lab.diffusion.payoffs import Payoff, payoff_on
 from lab.diffusion.problem import Problem
 from lab.errors import InputError
 from lab.estimate import Estimate
@@ -25,9 +26,6 @@ from solvers.grid.interpolate import deposit
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 from solvers.paths.pricing import terminal_costs
-
-STEP_BIAS = 0.02
-"""The share of the payoff by which a crowd's time step may move its mean, which its standard error leaves out."""
 
 
 @dataclass(frozen=True)
@@ -56,21 +54,16 @@ class Result(results.Result):
     def headline(self) -> tuple[str, Estimate] | None:
         return ("∫ρu", Estimate(float(self.answer.overlaps[0]), self.answer.error)) if self.answer else None
 
-    @property
-    def astray(self) -> bool:
-        if not (self.answer and self.sampled):
-            return False
-        slack = STEP_BIAS * self.answer.size + (self.answer.error or 0)
-        return self.sampled.misses(float(self.answer.overlaps[0]), slack)
-
 
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     problem, lam = Problem.of(scene), scene.cost.lambda_
+    problem = replace(problem, terminal=Payoff(**vars(problem.terminal)))
 
     def attempt(mesh: Mesh) -> Attempt[Pairing]:
         level = Level(problem, lam, mesh, checkpoint)
-        schedule, payoff = level.affordable(), payoff_on(level, problem.terminal.sample, problem.terminal.field.jumps)
-        start = deposit(mesh, problem.walls, np.zeros(mesh.shape, np.float32), level.points, level.weights)
+        schedule, terminal = level.affordable(), problem.terminal
+        payoff = payoff_on(level, terminal.sample, terminal.pieces_for(mesh))
+        start = deposit(mesh, level.problem.walls, np.zeros(mesh.shape, np.float32), level.points, level.weights)
         with np.errstate(over="ignore", invalid="ignore"):
             expectation = level.stepper.plainly(payoff, schedule)
             mass = level.stepper.plainly(start, schedule, forward=True)
@@ -91,25 +84,23 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         if number == 0:
             passive = Passive(problem, lam, scene.seed, scene.sampling.crowd, checkpoint)
             yield {"crowds": Crowds.drifting(passive.paths, problem.frame.horizon, passive.last_tick)}
-            yield {"sampled": _mean_payoff(passive)}
+            sampled = mean_over_paths(passive, partial(_payoffs, passive), checkpoint)
+        if number == 0 or final:
+            exact = Estimate(float(pairing.overlaps[0]), error if final else None)
+            yield {"sampled": sampled.held_against(exact, ROUNDING * pairing.size)}
 
 
-def _mean_payoff(passive: Passive) -> Estimate | None:
-    problem, lam = passive.problem, passive.lam
-    ground = problem.ground(lam)
-    ends = terminal_costs(problem.motion.dynamics(passive.seed), ground, passive.paths[-1])
-    rent = passive.prices.costs - ends + ground.least_running * ground.running_scale
-    return Estimate.of((ends * lam + ground.least_terminal) * np.exp(-np.maximum(rent, -600)))
+def _payoffs(passive: Passive, run: Priced) -> Array:
+    ground, crowd = passive.problem.ground(passive.lam), run.crowd
+    ends = terminal_costs(passive.problem.motion.dynamics(passive.seed), ground, crowd.paths[-1])
+    killing = crowd.running + ground.least_running * ground.running_scale
+    return (ends * passive.lam + ground.least_terminal) * np.exp(-np.maximum(killing, -600)) * np.isinf(crowd.lost)
 
 
 def readouts(result: Result) -> dict[str, Any]:
     assert result.answer and result.headline and result.sampled
-    return (
-        result.headline[1].readouts("overlap")
-        | {"overlap_drift": result.answer.drift}
-        | result.sampled.readouts("crowd_payoff")
-        | ({"notice": "crowd_payoff has missed the rare paths that pay most."} if result.astray else {})
-    )
+    said = result.headline[1].readouts("overlap") | {"overlap_drift": result.answer.drift}
+    return said | result.sampled.readouts("crowd_payoff")
 
 
 def movies(result: Result, _: Frame) -> dict[str, Movie]:

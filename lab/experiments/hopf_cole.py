@@ -25,16 +25,18 @@ from lab.experiments import Experiment, Parts
 from lab.experiments.results import reporting
 from lab.experiments.steer import run as steer
 from lab.movie import Movie, resampled
+from lab.scene.footprints import Footprint
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from lab.scene.tables import flow_along
+from lab.scene.timeline import middles
 from solvers.grid.hjb import Channel, step_back
 from solvers.grid.interpolate import log_at
 from solvers.grid.march import slice_at
 from solvers.grid.reach import reach_on
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
-from solvers.paths.crowd import run_passive
+from solvers.paths.crowd import drifting_paths
 
 LAYERS, SKETCH_LAYERS = 100, 20
 SKETCH_CELLS = {1: 160, 2: 48}
@@ -84,7 +86,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     def attempt(mesh: Mesh, layers: int = LAYERS) -> Attempt[Direct]:
         level = Level(problem, lam, mesh, checkpoint)
         direct, steps = _solve(level, _channel(scene), linear if broken else None, layers, checkpoint)
-        stake = max(direct.value.value - problem.least_cost, 1e-7 * lam)
+        stake = max(problem.error_scale(direct.value.value), 1e-7 * lam)
         figures = [direct.value.value, *([direct.loss.value] if direct.loss else [])]
         return Attempt(direct, figures, [stake] * len(figures), max(mesh.size * steps / MOST_WORK, level.rebuilding))
 
@@ -93,10 +95,10 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         if not broken:
             return {"crowds": run_crowds(linear, passive, checkpoint), "linear": None}
         world = problem.motion.dynamics(scene.seed)
-        world, starts = world._replace(sideways=world.sideways * math.sqrt(scene.channel.noise_y)), passive.paths[0]
+        world, starts = world._replace(sideways=world.sideways * math.sqrt(scene.channel.noise_y)), passive.starts
         drifting, best, other = (
-            run_passive(world._replace(drift=flow), np.arange(passive.count), starts, checkpoint)
-            for flow in (world.drift, *direct.flows)
+            drifting_paths(each, np.arange(passive.count), starts, checkpoint)
+            for each in (world, *map(world.drifting, direct.flows))
         )
         return {"crowds": Crowds.drifting(drifting, problem.frame.horizon, steered=best), "linear": other}
 
@@ -145,8 +147,7 @@ def _solve(
 ) -> tuple[Direct, int]:
     """In `count` layers of time, with the steps taken. What a `linear` answer's controller pays is found too."""
     problem, mesh, layers = level.problem, level.mesh, np.linspace(0, 1, count + 1)
-    pieces = 8 if problem.terminal.field.jumps else 1
-    costs = [_cell_means(problem.terminal.sample, mesh, pieces) for _ in range(2 if linear else 1)]
+    costs = [problem.terminal.sample(mesh.xs, mesh.ys, Footprint.of(mesh)).copy() for _ in range(2 if linear else 1)]
     values, flows = (
         np.empty((count + 1, *mesh.shape), np.float32),
         [np.empty((count, 2, *mesh.shape), np.float32) for _ in costs],
@@ -157,7 +158,7 @@ def _solve(
     for begin, end in zip(ends[-2::-1].tolist(), ends[:0:-1].tolist(), strict=True):
         middle = (begin + end) / 2
         epoch, layer = int(level.epochs.searchsorted(middle)), int(middle * count)
-        fields = {epoch: fields.get(epoch) or _fields(problem, mesh, float(level.epochs[epoch - 1 : epoch + 1].mean()))}
+        fields = {epoch: fields.get(epoch) or _fields(problem, mesh, level.epochs[epoch - 1 : epoch + 1])}
         drift, running, shut, dead = fields[epoch]
         for cost, flow in zip(costs, flows, strict=True):
             optimal = cost is costs[0]
@@ -175,19 +176,14 @@ def _solve(
     ), steps
 
 
-def _cell_means(sample: Any, mesh: Mesh, pieces: int) -> Array:
-    fine = mesh.divided(pieces, pieces)
-    return sample(fine.xs, fine.ys).reshape(mesh.ny, -1, mesh.nx, pieces).mean(axis=(1, 3))
-
-
-def _fields(problem: Problem, mesh: Mesh, time: float) -> tuple[Array, Array, Array, Array]:
+def _fields(problem: Problem, mesh: Mesh, epoch: Array) -> tuple[Array, Array, Array, Array]:
     """The drift, the running cost, the links that walls cut, and the cells in walls."""
-    motion, at, drift = problem.motion, np.array([time]), np.zeros((2, *mesh.shape))
+    motion, at, drift = problem.motion, middles(epoch), np.zeros((2, *mesh.shape))
     for axis, side in enumerate(problem.frame.sides):
         edges = np.linspace(1e-9, side - 1e-9, mesh.shape[1 - axis] + 1)
         drift[axis] = flow_along(axis, motion.potential, motion.drifts[axis], edges, (mesh.ys, mesh.xs)[axis], at)[0]
-    running = _cell_means(lambda xs, ys: problem.running.sample(xs, ys, at), mesh, 4 if problem.running.jumps else 1)
-    reach = reach_on(mesh, problem.walls, int(problem.walls.times.searchsorted(time)) - 1)
+    running = problem.running.sample(mesh.xs, mesh.ys, at, over=Footprint.of(mesh).during(epoch))[0]
+    reach = reach_on(mesh, problem.walls, int(problem.walls.times.searchsorted(at[0])) - 1)
     return drift, running * problem.frame.horizon, (reach.distance <= 1) & ~reach.dead, reach.dead
 
 

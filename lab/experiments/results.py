@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lab.diffusion.crowds import Crowds, ended
+from lab.diffusion.crowds import Crowds
 from lab.diffusion.density import Density
 from lab.diffusion.rejection import Kept
+from lab.diffusion.steering import ended
 from lab.estimate import Estimate
 from lab.experiments import finish
 from lab.movie import Movie, resampled
@@ -22,7 +23,7 @@ from solvers.paths.clock import TIMES
 
 @dataclass(frozen=True)
 class Result:
-    """All that is known so far. While the user edits, the later parts may belong to a slightly older scene.
+    """All that is known so far of one scene.
 
     An `answer` says whether it is `final`, and has a `notice` of what stands in its way. `density` is the exact law of
     the `kept` paths, and `log_acceptance` their exact share.

@@ -15,13 +15,15 @@ from lab.diffusion.answer import Answer
 from lab.diffusion.crowds import Passive, run_crowds
 from lab.diffusion.ladder import error_of
 from lab.diffusion.level import Level
-from lab.diffusion.problem import Problem, Terminal
+from lab.diffusion.problem import Problem
 from lab.diffusion.refine import refine
 from lab.diffusion.solution import Solution
+from lab.diffusion.terminal import Terminal, TerminalTable
 from lab.experiments import Experiment, Parts
 from lab.experiments.results import reporting
 from lab.experiments.steer import run as steer
 from lab.movie import Movie
+from lab.scene.footprints import POINT, Footprint
 from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from solvers.grid.march import Schedule, Slices
@@ -44,12 +46,12 @@ class Either(Terminal):
     def parts(self) -> tuple[Terminal, Terminal]:
         return Terminal(self.field, self.target, self.weight), Terminal(self.field, self.other, self.weight)
 
-    def sample(self, xs: Array, ys: Array) -> Array:
-        first, second = (part.sample(xs, ys) / -self.lam for part in self.parts)
+    def sample(self, xs: Array, ys: Array, over: Footprint = POINT) -> Array:
+        first, second = (part.sample(xs, ys, over) / -self.lam for part in self.parts)
         return -self.lam * mixed_logs(first, second, self.share)
 
-    def for_particles(self) -> tuple[Array, float]:
-        return _table(self), 0.0
+    def for_particles(self, lam: float) -> TerminalTable:
+        return TerminalTable(_table(self), 0.0, self.field.is_sharp)
 
 
 @dataclass(frozen=True)
@@ -66,11 +68,12 @@ class Result(steer.Result):
 
 @dataclass(frozen=True)
 class _Pair:
-    """The two answers on one grid. `starts` holds their log ψ at the start on each grid so far, with its weights."""
+    """The two answers on one grid. `starts` holds their log ψ at the start on each grid so far, with its weights
+    and its spacing."""
 
     first: Solution
     second: Solution
-    starts: list[tuple[Array, Array, Array]]
+    starts: list[tuple[Array, Array, Array, float]]
 
 
 _solved: dict[tuple[Problem, float], _Pair] = {}
@@ -118,10 +121,10 @@ def _pairs(even: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[_Pair]
         yield known
         return
     assert isinstance(even.terminal, Either)
-    starts: list[tuple[Array, Array, Array]] = []
+    starts: list[tuple[Array, Array, Array, float]] = []
     for guide in refine(even, lam, checkpoint):
         first, second = (_like(guide, replace(even, terminal=part), checkpoint) for part in even.terminal.parts)
-        starts = [*starts, (first.log_psi, second.log_psi, first.weights)]
+        starts = [*starts, (first.log_psi, second.log_psi, first.weights, first.mesh.spacings[0])]
         yield (pair := _Pair(first, second, starts))
     _solved.clear()
     _solved[even, lam] = pair
@@ -132,7 +135,7 @@ def _like(guide: Solution, problem: Problem, checkpoint: Checkpoint) -> Solution
         return replace(guide, problem=problem)
     level = Level(problem, guide.lam, guide.mesh, checkpoint)
     schedule = Schedule.keeping(
-        guide.schedule.legs, guide.schedule.implicit, np.union1d(KEPT_TIMES, problem.walls.times)
+        guide.schedule.legs, guide.schedule.method, np.union1d(KEPT_TIMES, guide.problem.walls.times)
     )
     solution = Solution.of(level, schedule, level.solve(schedule))
     return replace(solution, error=guide.error, final=guide.final)
@@ -146,12 +149,15 @@ def _mixture(pair: _Pair, problem: Problem, share: float) -> Solution:
     logs = [each.slices.logs + (each.slices.tops - tops).astype(np.float32)[:, None, None] for each in (first, second)]
     mixed = Slices.of(first.slices.times, mixed_logs(logs[0], logs[1], share))
     values = [
-        -first.lam * float(weights @ np.nan_to_num(mixed_logs(a, b, share), neginf=0)) for a, b, weights in pair.starts
+        -first.lam * float(weights @ np.nan_to_num(mixed_logs(a, b, share), neginf=0))
+        for a, b, weights, _ in pair.starts
     ]
-    own_error = error_of(values[-3:], problem.has_edges, problem.least_cost)
+    spacings = [spacing for *_, spacing in pair.starts]
+    falling = np.append(np.diff(spacings) < 0, True)[::-1].cumprod().sum()  # refinement may have begun afresh
+    own_error = error_of(values[-falling:], spacings[-falling:], problem.has_edges, problem.error_scale(values[-1]))
     error = None if first.error is None or own_error is None else max(first.error, own_error)
     slices, log_psi = replace(mixed, tops=mixed.tops + tops), mixed_logs(first.log_psi, second.log_psi, share)
-    return replace(first, problem=problem, slices=slices, log_psi=log_psi, value=values[-1], error=error)
+    return replace(first, problem=problem.on(first.mesh), slices=slices, log_psi=log_psi, value=values[-1], error=error)
 
 
 def _averaged(pair: _Pair, share: float) -> Solution:
@@ -176,7 +182,7 @@ def _averaged(pair: _Pair, share: float) -> Solution:
 def _table(terminal: Either) -> Array:
     frame = terminal.field.frame
     mesh = Mesh.covering(frame.width, frame.height, 384 if frame.planar else 8192)
-    return terminal.sample(mesh.xs, mesh.ys).astype(np.float32)
+    return terminal.sample(mesh.xs, mesh.ys, Footprint.of(mesh)._replace(coldness=1 / terminal.lam)).astype(np.float32)
 
 
 def readouts(result: Result) -> dict[str, Any]:

@@ -10,10 +10,10 @@ from pydantic import BaseModel, TypeAdapter
 from lab.document import Document
 from lab.errors import InputError
 from lab.files.atomic import replacing
+from lab.files.spelling import tables_of
 from lab.scene.difference import difference
 from lab.scene.edits import build
-from lab.scene.model import FORMAT, Scene
-from lab.scene.text import plain
+from lab.scene.model import Scene
 
 MOST_EDITS = 200
 """After this many the file is begun again, so that recovering it stays quick."""
@@ -23,7 +23,7 @@ _CHANGES = TypeAdapter(dict[str, Any])
 class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._written: tuple[Scene, Path | None] | None = None
+        self._written: tuple[Scene, Path | None, str | None] | None = None
         self._edits = 0
 
     def follow(self, document: Document, instead: Scene | None = None) -> None:
@@ -36,10 +36,10 @@ class Journal:
             self.remove()
             return
         written, self._written = self._written, None
-        if written is None or written[1] != document.source or self._edits >= MOST_EDITS:
+        if written is None or written[1:] != (document.source, document.base) or self._edits >= MOST_EDITS:
             source = document.source and str(document.source)
             with replacing(self.path) as draft:
-                draft.write_text(_line({"source": source, "scene": {"format": FORMAT} | plain(scene)}))
+                draft.write_text(_line({"source": source, "base": document.base, "scene": tables_of(scene)}))
             self._edits = 0
         elif changes := difference(written[0], scene):
             try:
@@ -48,7 +48,7 @@ class Journal:
             except OSError as error:
                 raise InputError(f"{self.path}: cannot write it: {error.strerror}") from None
             self._edits += 1
-        self._written = scene, document.source
+        self._written = scene, document.source, document.base
 
     def remove(self) -> None:
         self._written = None
@@ -65,11 +65,15 @@ class Recovery(NamedTuple):
 
 class _Opening(BaseModel):
     source: Any
+    base: str | None = None
     scene: dict[str, Any]
 
 
 def recover(path: Path) -> Recovery:
-    """The work in a journal, as an unsaved edit of the file that it came from."""
+    """The work in a journal, as an unsaved edit of the file that it came from.
+
+    Unless the journal shows that the file is still the one that was edited, saving over it will ask first.
+    """
     scene, whole = None, False
     with suppress(OSError, ValueError, RecursionError, InputError):
         first, *edits, _ = path.read_bytes().split(b"\n")
@@ -84,6 +88,7 @@ def recover(path: Path) -> Recovery:
         if opening.source:
             document = Document.open(Path(opening.source))
             document.become(scene)
+            document.base = opening.base
             return Recovery(document, whole)
     return Recovery(Document.unsaved(scene), whole)
 

@@ -4,19 +4,21 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Any
 
 import numpy as np
 
 from lab.caching import cached
 from lab.scene import underlay
+from lab.scene.footprints import POINT, Footprint, cells_around, is_rough, read_cells, widened
 from lab.scene.formula import Formula
 from lab.scene.frame import PAINT_ASPECT, Frame
-from lab.scene.marks import TIMELESS, Stroke, Underlay
+from lab.scene.marks import REGIONS, TIMELESS, Stroke, Underlay
 from lab.scene.model import Scene
 from lab.scene.paintwork import strokes_on
 from lab.scene.probe import evaluate
+from solvers.intervals.cells import Cells
 from solvers.jit import Array
 from solvers.raster.strokes import ADD, ELLIPSE, ERASE, MOUND, RECTANGLE, STROKE, Mark, lay
 
@@ -67,6 +69,18 @@ class Field:
     def jumps(self) -> bool:
         return bool(self.formula and self.formula.jumps) or (bool(self.strokes or self.picture) and not self.is_zero)
 
+    @property
+    def jumps_in_space(self) -> bool:
+        return self.jumps and bool(self.strokes or self.picture or (self.formula and self.formula.jumps_in_space))
+
+    @cached
+    def is_sharp(self) -> bool:
+        """Whether it has jumps, kinks or features so narrow that samples at the centres of a grid may miss them."""
+        if self.name == "world.potential" and not self.is_zero:  # paint on it is smooth
+            narrow = any(each.erase or 0 < (each.radius or 0) < self.frame.length / 50 for each in self.strokes)
+            return narrow or bool(self.formula and is_rough(self.name, self.formula, self.frame))
+        return self.jumps_in_space or bool(self.formula and is_rough(self.name, self.formula, self.frame))
+
     @cached
     def varies(self) -> bool:
         """Whether it changes with time."""
@@ -109,28 +123,41 @@ class Field:
         t = frame.horizon * TIMELESS.get(self.name, time)
         return evaluate(self.name, self.formula, {"x": frame.restore(0, x), "y": frame.restore(1, y), "t": t})
 
-    def sample(self, xs: Array, ys: Array, times: Array = MIDWAY, dtype: type = np.float64) -> Array:
+    def cells(self, xs: Array, ys: Array, times: Array, over: Footprint) -> Cells:
+        """The cells that samples stand for, in the user's units."""
+        if self.name in TIMELESS:
+            times, over = np.full(len(times), TIMELESS[self.name]), over._replace(durations=())
+        return cells_around(self.frame, xs, ys, times, over)
+
+    def sample(
+        self, xs: Array, ys: Array, times: Array = MIDWAY, dtype: type = np.float64, over: Footprint = POINT
+    ) -> Array:
         """Values (time, y, x) at reduced coordinates: even `xs`, rising `ys` and `times`. Do not write to them.
 
-        A field that does not vary gives one time only.
+        Each stands for a cell of the size that it is taken `over`. A field that does not vary gives one time only.
         """
         if not self.varies:
-            return _painted(self, xs, ys, MIDWAY, dtype)
+            return _painted(self, xs, ys, MIDWAY, dtype, over._replace(durations=()))
         if not self.frame.planar:
-            return _painted(self, xs, ys, times, dtype)
+            return _painted(self, xs, ys, times, dtype, over)
         if self.switches is not None:
             values: Array = np.empty((len(times), len(ys), len(xs)), dtype)
             spans = self.switches.searchsorted(times, "right")
             for within in (spans == span for span in np.unique(spans)):
-                values[within] = self.at(times[within][0]).sample(xs, ys, times[within], dtype)
+                some = over._replace(durations=tuple(compress(over.durations, within)))
+                values[within] = self.at(times[within][0]).sample(xs, ys, times[within], dtype, some)
             return values
-        values = _unpainted(replace(self, picture=None), xs, ys, times, dtype)
+        values = _unpainted(replace(self, picture=None), xs, ys, times, dtype, over)
         if self.strokes or self.picture:
             # Paint stands still over a formula that moves, so it is laid once and used at every time.
-            erasers = tuple(stroke for stroke in self.strokes if stroke.erase)
-            values *= _painted(replace(self, formula=_ONE, picture=None, strokes=erasers), xs, ys, MIDWAY, dtype)
-            values += _painted(replace(self, formula=None), xs, ys, MIDWAY, dtype)
+            values *= self.unerased.sample(xs, ys, dtype=dtype)
+            values += replace(self, formula=None).sample(xs, ys, dtype=dtype, over=over)
         return values
+
+    @property
+    def unerased(self) -> "Field":
+        """1 wherever no stroke has cleared the formula, and otherwise 0."""
+        return replace(self, formula=_ONE, picture=None, strokes=tuple(each for each in self.strokes if each.erase))
 
 
 class _Underpaintings:
@@ -164,39 +191,52 @@ _underpaintings = _Underpaintings()
 forget_samples = _underpaintings.clear
 
 
-def _unpainted(field: Field, xs: Array, ys: Array, times: Array, dtype: type) -> Array:
+def _unpainted(field: Field, xs: Array, ys: Array, times: Array, dtype: type, over: Footprint) -> Array:
     values: Array = np.empty((len(times), len(ys), len(xs)), dtype)
-    rows = max(1, CHUNK_SAMPLES // len(xs))
-    layers = max(1, rows // len(ys))
-    for k in range(0, len(times), layers):
-        for j in range(0, len(ys), rows):
-            part = field.formula_at(xs, ys[j : j + rows, None], times[k : k + layers, None, None])
-            values[k : k + layers, j : j + rows] = part
+    if field.formula and over.has_extent:
+        if field.name not in REGIONS:
+            _sample_formula(field, xs, ys, times, values)
+        read_cells(field.name, field.formula, field.cells(xs, ys, times, over), over, values)
+    else:
+        _sample_formula(field, xs, ys, times, values)
     if field.picture:
         values += _PICTURED[field.name][1](field.picture, field.frame.restore(0, xs), field.frame.restore(1, ys))
     return values
 
 
-def _painted(field: Field, xs: Array, ys: Array, times: Array, dtype: type) -> Array:
-    grid = (len(xs), xs[0], xs[-1], ys.tobytes(), times.tobytes())
+def _sample_formula(field: Field, xs: Array, ys: Array, times: Array, out: Array) -> None:
+    rows = max(1, CHUNK_SAMPLES // len(xs))
+    layers = max(1, rows // len(ys))
+    for k in range(0, len(times), layers):
+        for j in range(0, len(ys), rows):
+            part = field.formula_at(xs, ys[j : j + rows, None], times[k : k + layers, None, None])
+            out[k : k + layers, j : j + rows] = part
+
+
+def _painted(field: Field, xs: Array, ys: Array, times: Array, dtype: type, over: Footprint) -> Array:
+    over = over if field.formula else over._replace(coldness=0.0)
+    grid = (len(xs), xs[0], xs[-1], ys.tobytes(), times.tobytes(), over)
     key = (field.name, field.axis, field.frame, field.formula, field.picture, field.span, dtype, grid)
     settled = field.strokes[:-1]
     found = _underpaintings.find(key, settled)
-    laid, samples = found or (0, _unpainted(field, xs, ys, times, dtype))
+    laid, samples = found or (0, _unpainted(field, xs, ys, times, dtype, over))
     if not found or laid < len(settled):
-        samples = _with_strokes(field, settled[laid:], samples, xs, ys, times)
+        samples = _with_strokes(field, settled[laid:], samples, (xs, ys, times), over)
         _underpaintings.keep(key, settled, samples)
-    return _with_strokes(field, field.strokes[-1:], samples, xs, ys, times)
+    return _with_strokes(field, field.strokes[-1:], samples, (xs, ys, times), over)
 
 
-def _with_strokes(field: Field, strokes: tuple[Stroke, ...], under: Array, xs: Array, ys: Array, times: Array) -> Array:
+def _with_strokes(
+    field: Field, strokes: tuple[Stroke, ...], under: Array, axes: tuple[Array, Array, Array], over: Footprint
+) -> Array:
     if not strokes:
         return under
-    samples = under.copy()
+    samples, (xs, ys, times) = under.copy(), axes
     rows = ys if field.frame.planar else times * PAINT_ASPECT
     for curves, some in groupby(strokes, lambda stroke: stroke.shape == "curve"):
         if not curves:
-            lay([mark_of(field, stroke) for stroke in some], xs, rows, samples.reshape(-1, len(xs)))
+            marks = [widened(mark_of(field, stroke), over, field.name in REGIONS) for stroke in some]
+            lay(marks, xs, rows, samples.reshape(-1, len(xs)))
         for curve in some if curves else ():
             places, (along, heights) = (
                 field.frame.restore(0, xs),

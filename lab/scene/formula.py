@@ -3,9 +3,10 @@
 import ast
 import functools
 import keyword
+import operator
 import unicodedata
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,6 @@ LONGEST = 4000
 DEEPEST = 200
 
 Values = Mapping[str, Any]
-Evaluator = Callable[[Values], Any]
 
 _AS_TYPED = str.maketrans(
     {"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "π": "pi", "²": "**2", "³": "**3"}
@@ -37,30 +37,56 @@ _JUMPY: dict[str, Callable[..., Any]] = {
     "round": np.rint,
 }
 FUNCTIONS = _SMOOTH | _JUMPY
-_ARITHMETIC: dict[type, Callable[..., Any]] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.Pow: lambda base, power: base**power,
-    ast.Mod: np.mod,
-    ast.USub: np.negative,
-    ast.UAdd: np.positive,
+_OPERATORS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "pow",
+    ast.Mod: "mod",
+    ast.USub: "negate",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.And: "and",
+    ast.Or: "or",
+    ast.Not: "not",
 }
-_COMPARISONS: dict[type, Callable[..., Any]] = {
-    ast.Lt: np.less,
-    ast.LtE: np.less_equal,
-    ast.Gt: np.greater,
-    ast.GtE: np.greater_equal,
-    ast.Eq: np.equal,
-    ast.NotEq: np.not_equal,
+_LOGIC: dict[str, Callable[..., Any]] = {"and": np.logical_and, "or": np.logical_or, "not": np.logical_not}
+_COMPARISONS: dict[str, Callable[..., Any]] = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
 }
+_ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "negate": np.negative}
+_OPERATIONS = FUNCTIONS | _LOGIC | _COMPARISONS | _ARITHMETIC | {"pow": operator.pow}
+CONDITIONS = frozenset(_LOGIC | _COMPARISONS)
+"""The operations that give only 0 or 1."""
+
+
+class Node(NamedTuple):
+    """An operation on earlier nodes, by their places; or else a `leaf`, which is a number or a name."""
+
+    operation: str
+    operands: tuple[int, ...] = ()
+    leaf: float | str = 0.0
 
 
 class Formula(str):
     """The text of a formula, parsed. Raises ValueError, in words for the user, if it is not one."""
 
+    nodes: tuple[Node, ...]
+    """Its syntax tree, with operands first, the result last, and nothing twice."""
+    uses: tuple[frozenset[str], ...]
+    """The variables that each node depends on."""
     variables: frozenset[str]
+    jumps_in_space: bool
     jumps: bool
     """Whether its value can leap between two nearby points."""
 
@@ -72,29 +98,56 @@ class Formula(str):
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             cause = str(getattr(error, "msg", error)).split(". ")[0]
             raise ValueError(f"cannot read the formula ({cause}); write it like 2*(x - 1)^2") from None
-        self._evaluate = _compile(tree, DEEPEST)
-        nodes = list(ast.walk(tree))
-        called = {node.func for node in nodes if isinstance(node, ast.Call)}
-        names = {node.id for node in nodes if isinstance(node, ast.Name) and node not in called}
-        self.variables = frozenset(names - CONSTANTS.keys())
-        self.jumps = any(isinstance(node, ast.Compare | ast.BoolOp | ast.Not | ast.Mod) for node in nodes) or any(
-            getattr(function, "id", "") in _JUMPY for function in called
-        )
+        places: dict[Node, int] = {}
+        _flatten(tree, DEEPEST, places)
+        self._hold(tuple(places))
+
+    def _hold(self, nodes: tuple[Node, ...]) -> None:
+        self.nodes = nodes
+        self.variables = frozenset(node.leaf for node in nodes if isinstance(node.leaf, str))
+        uses: list[frozenset[str]] = []
+        for _, operands, leaf in nodes:
+            uses.append(frozenset([leaf] if isinstance(leaf, str) else ()).union(*(uses[each] for each in operands)))
+        self.uses = tuple(uses)
+        jumping = [used for node, used in zip(nodes, uses, strict=True) if node.operation in CONDITIONS | _JUMPY.keys()]
+        self.jumps, self.jumps_in_space = any(jumping), any(used - {"t"} for used in jumping)
+        self._last_uses = {operand: place for place, node in enumerate(nodes) for operand in node.operands}
 
     def __call__(self, values: Values) -> Any:
         """Its value, which broadcasts against the variables that it uses. Comparisons stay boolean."""
-        with np.errstate(all="ignore"):
-            return self._evaluate(values)
+        known: dict[int, Any] = {}
+        for place, (operation, operands, leaf) in enumerate(self.nodes):
+            if operation:
+                known[place] = apply(operation, *(known[operand] for operand in operands))
+            else:
+                known[place] = values[leaf] if isinstance(leaf, str) else np.float64(leaf)
+            for operand in operands:
+                if self._last_uses[operand] == place:
+                    known.pop(operand, None)
+        return known[place]
 
     def given(self, constants: Mapping[str, float]) -> "Formula":
-        """With those of its variables fixed. The text then says so, since caches tell formulas apart by their text."""
-        used = {name: np.float64(constants[name]) for name in sorted(self.variables & constants.keys())}
-        if not used:
-            return self
-        fixed = str.__new__(Formula, f"{self} given {used}")
-        fixed.variables, fixed.jumps = self.variables.difference(used), self.jumps
-        fixed._evaluate = lambda values: self._evaluate({**values, **used})
+        """With those of its variables fixed."""
+        used = {place: constants[str(node.leaf)] for place, node in enumerate(self.nodes) if node.leaf in constants}
+        return self.with_numbers(used) if used else self
+
+    def with_numbers(self, numbers: Mapping[int, float]) -> "Formula":
+        """With the nodes at some places fixed. The text then says so, since caches tell formulas apart by it."""
+        fixed = str.__new__(Formula, f"{self} given {numbers}")
+        fixed._hold(tuple(Node("", leaf=numbers[k]) if k in numbers else node for k, node in enumerate(self.nodes)))
         return fixed
+
+    def plus(self, text: str) -> "Formula":
+        other, both, offset = Formula(text), str.__new__(Formula, f"({self}) + {text}"), len(self.nodes)
+        moved = [node._replace(operands=tuple(offset + each for each in node.operands)) for node in other.nodes]
+        both._hold((*self.nodes, *moved, Node("+", (offset - 1, offset + len(moved) - 1))))
+        return both
+
+
+def apply(operation: str, *operands: Any) -> Any:
+    with np.errstate(all="ignore"):
+        numbers = operands if operation in _LOGIC else (np.asarray(each, np.float64) for each in operands)
+        return _OPERATIONS[operation](*numbers)
 
 
 def naming_fault(name: str) -> str | None:
@@ -106,63 +159,54 @@ def naming_fault(name: str) -> str | None:
     return None
 
 
-def _number(value: Any) -> Any:
-    return np.asarray(value, np.float64)
-
-
-def _apply(function: Callable[..., Any], parts: list[Evaluator]) -> Evaluator:
-    return lambda values: function(*(_number(part(values)) for part in parts))
-
-
-def _fold(function: Callable[..., Any], parts: list[Evaluator]) -> Evaluator:
-    return lambda values: functools.reduce(function, (part(values) for part in parts))
-
-
-def _compile(node: ast.expr, depth: int) -> Evaluator:
+def _flatten(node: ast.expr, depth: int, places: dict[Node, int]) -> int:
+    """Add a syntax tree's nodes to `places`, and give the place of its root."""
     if depth == 0:
         raise ValueError(f"the formula nests more than {DEEPEST} deep; group its terms in brackets")
 
-    def each(*children: ast.expr) -> list[Evaluator]:
-        return [_compile(child, depth - 1) for child in children]
+    def each(*children: ast.expr) -> list[int]:
+        return [_flatten(child, depth - 1, places) for child in children]
+
+    def add(operation: str, *operands: int, leaf: float | str = 0.0) -> int:
+        return places.setdefault(Node(operation, operands, leaf), len(places))
+
+    def fold(operation: str, operands: list[int]) -> int:
+        return functools.reduce(functools.partial(add, operation), operands)
 
     match node:
         case ast.Constant(value=int() | float() as value):
-            number = np.float64(value if abs(value) < 1e308 else np.inf)
-            return lambda _: number
+            return add("", leaf=float(value) if abs(value) < 1e308 else np.inf)
         case ast.Name(id=name) if name in FUNCTIONS:
             raise ValueError(f"{name} is a function; write {name}(…)")
         case ast.Name(id=name):
-            return (lambda _: CONSTANTS[name]) if name in CONSTANTS else (lambda values: values[name])
-        case ast.UnaryOp(op=ast.Not(), operand=operand):
-            (inner,) = each(operand)
-            return lambda values: np.logical_not(inner(values))
-        case ast.UnaryOp(op=op, operand=operand) if type(op) in _ARITHMETIC:
-            return _apply(_ARITHMETIC[type(op)], each(operand))
-        case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
-            return _apply(_ARITHMETIC[type(op)], each(left, right))
+            return add("", leaf=CONSTANTS.get(name, name))
+        case ast.UnaryOp(op=ast.UAdd(), operand=operand):
+            return each(operand)[0]
+        case ast.UnaryOp(op=op, operand=operand) if type(op) in _OPERATORS:
+            return add(_OPERATORS[type(op)], *each(operand))
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+            return add(_OPERATORS[type(op)], *each(left, right))
         case ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
             raise ValueError("write and for &, and or for |")
         case ast.BoolOp(op=op, values=parts):
-            return _fold(np.logical_and if isinstance(op, ast.And) else np.logical_or, each(*parts))
-        case ast.Compare(left=left, ops=ops, comparators=rest) if all(type(op) in _COMPARISONS for op in ops):
+            return fold(_OPERATORS[type(op)], each(*parts))
+        case ast.Compare(left=left, ops=ops, comparators=rest) if all(type(op) in _OPERATORS for op in ops):
             sides = each(left, *rest)
-            return _fold(np.logical_and, [_apply(_COMPARISONS[type(op)], sides[k : k + 2]) for k, op in enumerate(ops)])
+            return fold("and", [add(_OPERATORS[type(op)], *sides[k : k + 2]) for k, op in enumerate(ops)])
         case ast.IfExp(test=test, body=body, orelse=otherwise):
-            return _apply(np.where, each(test, body, otherwise))
+            return add("where", *each(test, body, otherwise))
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
-            return _call(name, each(*arguments))
+            operands = each(*arguments)
+            _check_call(name, len(operands))
+            return fold(name, operands) if name in ("min", "max") else add(name, *operands)
     raise ValueError(
         f"a formula cannot hold {ast.unparse(node)[:40]}; use numbers, variables, arithmetic and functions"
     )
 
 
-def _call(name: str, arguments: list[Evaluator]) -> Evaluator:
+def _check_call(name: str, given: int) -> None:
     if name not in FUNCTIONS:
         raise ValueError(f"there is no function {name}; {suggestion(name, FUNCTIONS)}")
-    function = FUNCTIONS[name]
-    wanted = getattr(function, "nin", 3)
-    if name in ("min", "max") and len(arguments) > wanted:
-        return _fold(function, arguments)
-    if len(arguments) != wanted:
-        raise ValueError(f"{name} takes {wanted} argument{'s' * (wanted > 1)}, not {len(arguments)}")
-    return _apply(function, arguments)
+    wanted = getattr(FUNCTIONS[name], "nin", 3)
+    if given != wanted and not (name in ("min", "max") and given > wanted):
+        raise ValueError(f"{name} takes {wanted} argument{'s' * (wanted > 1)}, not {given}")

@@ -40,6 +40,10 @@ class Kind:
     """Whether it counts time in steps, and places in cells."""
     timed: bool = True
 
+    @property
+    def view(self) -> Tables:
+        return {"layers": self.layers, "panels": (*self.panels, "about")}
+
     def reads(self, key: str) -> bool:
         """Whether it reads a key, or any within it."""
         return _among(key, self.keys)

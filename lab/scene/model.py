@@ -219,8 +219,8 @@ class Scene(Table):
             raise ValueError(
                 f"{set_anyway[0]}: the {given['experiment']} experiment works this out itself; leave it out"
             )
-        defaults = {"view": {"layers": kind.layers, "panels": (*kind.panels, "about")}}
-        defaults |= {} if kind.priced else {"cost": {"lambda": 1}}  # type: ignore[dict-item]
+        defaults = {"view": kind.view}
+        defaults |= {} if kind.priced else {"cost": {"lambda": 1}}
         defaults |= kind.defaults
         completed = {
             name: table | given.get(name, {})

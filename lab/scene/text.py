@@ -1,10 +1,10 @@
 """Values and scenes as TOML that a person would write, and settings as KEY=VALUE."""
 
+import json
 import re
 import tomllib
 from typing import Any
 
-import tomli_w
 from pydantic import BaseModel
 
 from lab.errors import InputError
@@ -42,13 +42,16 @@ def plain(value: Any) -> Any:
 
 def value_text(value: Any) -> str:
     """A plain value on one line."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"[{', '.join(map(value_text, value))}]"
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{_key(key)} = {value_text(item)}' for key, item in value.items())} }}"
+        return f"{{ {', '.join(f'{key_text(key)} = {value_text(item)}' for key, item in value.items())} }}"
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e9:
         return str(int(value))
-    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
+    if isinstance(value, str | bool):
+        # TOML spells these as JSON does, but for one control character. tomlkit is too slow for thousands of strokes.
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return str(value)
 
 
 def tables_text(data: dict[str, Any]) -> str:
@@ -62,15 +65,15 @@ def tables_text(data: dict[str, Any]) -> str:
     return "\n".join(blocks)
 
 
-def _keys(table: dict[str, Any]) -> str:
-    return "".join(f"{_key(key)} = {_block(value) or value_text(value)}\n" for key, value in table.items())
+def key_text(*parts: str) -> str:
+    return ".".join(part if re.fullmatch(r"[A-Za-z0-9_-]+", part) else value_text(part) for part in parts)
 
 
-def _key(key: str) -> str:
-    return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
-
-
-def _block(value: Any) -> str | None:
-    """Base 64 keeps its lines, and needs no escapes."""
+def block_text(value: Any) -> str:
+    """As `value_text`, but base 64 keeps its lines, and needs no escapes."""
     is_block = isinstance(value, str) and value.endswith("\n") and re.fullmatch(r"[A-Za-z0-9+/=\n]+", value)
-    return f"'''\n{value}'''" if is_block else None
+    return f"'''\n{value}'''" if is_block else value_text(value)
+
+
+def _keys(table: dict[str, Any]) -> str:
+    return "".join(f"{key_text(key)} = {block_text(value)}\n" for key, value in table.items())

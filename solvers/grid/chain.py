@@ -62,6 +62,25 @@ def build_chain(
     return Chain(rates, reach.dead, shared)
 
 
+def culling_chain(mesh: Mesh, shares: Array, dt: float) -> Chain:
+    """For an instant, in which nothing moves, and one step of `dt` leaves each cell its share."""
+    rates = np.zeros((len(mesh.spacings), 4, *mesh.shape))
+    rates[0, 2] = (1 / np.maximum(shares, 1e-12) - 1) / dt
+    return Chain(rates, shares == 0, 0.0)
+
+
+def resisted(chain: Chain, logs: Sequence[Array], depths: Array) -> Chain:
+    """With both hops along each link slowed by exp of its entry in `logs`, which are shaped as the flows are;
+    and every hop out of a cell by exp of its entry in `depths`."""
+    chain.rates[:, :2] *= np.exp(-np.minimum(depths, STEEPEST_DECAY))
+    for axis, (rates, each) in enumerate(zip(chain.rates, logs, strict=True)):
+        down, up = (rates[0, 1:], rates[1, :-1]) if axis else (rates[0, :, 1:], rates[1, :, :-1])
+        factor = np.exp(-np.clip(each, -STEEPEST_DECAY, STEEPEST_DECAY))
+        down *= factor
+        up *= factor
+    return chain
+
+
 @inline
 def _bernoulli(z: float) -> float:
     if abs(z) < 0.5:

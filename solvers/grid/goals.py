@@ -8,6 +8,8 @@ from solvers.grid.chain import Chain
 from solvers.grid.reach import Reach
 from solvers.jit import Array
 
+CELL_RADIUS = 0.1985
+"""One cell of a square lattice absorbs as a disc of this many cells does (Peaceman)."""
 _WAYS = [(axis, way) for axis in range(2) for way in range(2)]
 
 
@@ -29,6 +31,23 @@ class Goal(NamedTuple):
         for axis, way in _WAYS:
             distance[axis, way] = np.minimum(region.distance[axis, way], 1) * (_next(cells, axis, way) & ~cells)
         return cls(cells, distance)
+
+    def isolated(self) -> Array:
+        """(cell, 2) the row and column of each of its cells that has none of the others two cells away."""
+        padded, (ny, nx) = np.pad(self.cells, 2), self.cells.shape
+        ring = [padded[j : j + ny, i : i + nx] for j in range(5) for i in range(5) if {j, i} & {0, 4}]
+        return np.argwhere(self.cells & ~np.any(ring, axis=0))
+
+    def with_point(self, row: int, column: int, radius: float) -> "Goal":
+        """With one cell in place of those around it, linked so as to absorb as a disc of this `radius`, in cells."""
+        cells, distance = self.cells.copy(), self.distance.copy()
+        cells[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2] = False
+        distance[..., max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3] = 0
+        point = np.zeros_like(cells)
+        cells[row, column] = point[row, column] = True
+        for axis, way in _WAYS:
+            distance[axis, way][_next(point, axis, way)] = 1 + 2 / np.pi * np.log(CELL_RADIUS / radius)
+        return Goal(cells, distance)
 
     def absorbing(self, chain: Chain) -> Chain:
         """The chain in which nothing leaves the goal, or dies there. Its `shared_rate` must not be positive."""

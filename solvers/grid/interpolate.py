@@ -6,6 +6,9 @@ from solvers.jit import Array, inline, kernel
 from solvers.mesh import Mesh, between_centres, per_unit
 from solvers.walls import Walls, epoch_at, gap, is_free
 
+NEAR_WALL = 4.0
+"""Within this many cells of a wall, it is log ψ less the log of the distance that is taken as straight."""
+
 
 def log_at(mesh: Mesh, walls: Walls, time: float, logs: Array, points: Array) -> Array:
     """A slice of logs (ny, nx) at `points` (2, n). It is −∞ at a point that sees no centre."""
@@ -35,6 +38,11 @@ def slope_at(mesh: Mesh, walls: Walls, time: float, logs: Array, point: Array) -
     return np.array(slopes)
 
 
+def room_at(walls: Walls, x: float, y: float) -> float:
+    """How far a point is from the walls at time 0, along either axis."""
+    return min(_room_along(walls, 0.0, axis, x, y) for axis in range(2))
+
+
 def free_points(walls: Walls, time: float, points: Array) -> Array:
     out = np.empty(points.shape[1], np.bool_)
     _mark_free(walls, time, points, out)
@@ -52,7 +60,7 @@ def _room_along(walls: Walls, time: float, axis: int, x: float, y: float) -> flo
 def _mark_free(walls: Walls, time: float, points: Array, out: Array) -> None:
     epoch = epoch_at(walls, time)
     for k in range(len(out)):
-        out[k] = is_free(walls, epoch, points[0, k], points[1, k])
+        out[k] = is_free(walls, epoch, time, points[0, k], points[1, k])
 
 
 @inline
@@ -63,12 +71,26 @@ def _along(
     low, high = free
     sees_first, sees_second = low < ends[0] < high and first > -np.inf, low < ends[1] < high and second > -np.inf
     if sees_first and sees_second:
-        return first + share * (second - first)
+        value = first + share * (second - first)
+        for face in free:
+            if abs(at - face) < NEAR_WALL * (ends[1] - ends[0]):
+                value += np.log((at - face) / (ends[0] - face)) - share * np.log((ends[1] - face) / (ends[0] - face))
+        return value
     if sees_first:
         return float(first + (np.log((high - at) / (high - ends[0])) if high <= ends[1] else 0.0))
     if sees_second:
         return float(second + (np.log((at - low) / (ends[1] - low)) if low >= ends[0] else 0.0))
     return -np.inf
+
+
+@inline
+def _sag(line: Array, first: int, second: int, share: float) -> float:
+    """What a parabola adds to the straight line between two centres, if those on either side agree on its curvature."""
+    if first == 0 or second == len(line) - 1:
+        return 0.0
+    lower, upper = np.float64(line[first]), np.float64(line[second])
+    before, after = line[np.int64(first) - 1] - 2 * lower + upper, lower - 2 * upper + line[np.int64(second) + 1]
+    return share * (share - 1) * before * after / (before + after) if 0 < before * after < np.inf else 0.0
 
 
 @kernel
@@ -86,7 +108,12 @@ def _read(mesh: Mesh, walls: Walls, time: float, logs: Array, points: Array, out
         upper = _along(
             np.float64(logs[j1, i0]), np.float64(logs[j1, i1]), share_x, x, xs, gap(walls, epoch, 0, x, ys[1])
         )
-        out[k] = _along(lower, upper, share_y, y, ys, gap(walls, epoch, 1, y, x))
+        column, row = gap(walls, epoch, 1, y, x), gap(walls, epoch, 0, x, y)
+        out[k] = _along(lower, upper, share_y, y, ys, column)
+        if min(x - row[0], row[1] - x) > NEAR_WALL * dx and column[0] < ys[0] and ys[1] < column[1]:
+            out[k] += _sag(logs[j1 if share_y > 0.5 else j0], i0, i1, share_x)
+        if min(y - column[0], column[1] - y) > NEAR_WALL * dy and row[0] < xs[0] and xs[1] < row[1]:
+            out[k] += _sag(logs[:, i1 if share_x > 0.5 else i0], j0, j1, share_y)
 
 
 @kernel

@@ -4,6 +4,7 @@ import functools
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -30,20 +31,31 @@ class Leg(NamedTuple):
     steps: int
 
 
+class Method(Enum):
+    EXPLICIT = auto()
+    IMPLICIT = auto()
+    LOGARITHMIC = auto()
+    """Steps in log ψ, which take the place of the chain at low noise."""
+
+
 @dataclass(frozen=True)
 class Schedule:
     """The legs from time 0 to the horizon, and after which of all their steps (0 and the last too) a slice is kept."""
 
     legs: Sequence[Leg]
-    implicit: bool
+    method: Method
     kept: Array
 
     @classmethod
-    def keeping(cls, legs: Sequence[Leg], implicit: bool, wanted: Array) -> "Schedule":
+    def keeping(cls, legs: Sequence[Leg], method: Method, wanted: Array) -> "Schedule":
         """Keep the slices nearest to the wanted times."""
         ends = np.cumsum([0, *(leg.steps for leg in legs)])
         nearest = np.rint(np.interp(wanted, [0, *(leg.end for leg in legs)], ends)).astype(np.int64)
-        return cls(legs, implicit, np.union1d(nearest, ends[[0, -1]]))
+        return cls(legs, method, np.union1d(nearest, ends[[0, -1]]))
+
+    @property
+    def implicit(self) -> bool:
+        return self.method is Method.IMPLICIT
 
     @property
     def times(self) -> Array:
@@ -55,11 +67,11 @@ class Schedule:
         return int(self.kept[-1])
 
     def ends_only(self) -> "Schedule":
-        return Schedule(self.legs, self.implicit, self.kept[[0, -1]])
+        return Schedule(self.legs, self.method, self.kept[[0, -1]])
 
     def halved(self) -> "Schedule":
         """The same slices, by steps half as long."""
-        return Schedule([leg._replace(steps=2 * leg.steps) for leg in self.legs], self.implicit, 2 * self.kept)
+        return Schedule([leg._replace(steps=2 * leg.steps) for leg in self.legs], self.method, 2 * self.kept)
 
 
 @dataclass(frozen=True)

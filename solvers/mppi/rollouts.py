@@ -11,6 +11,7 @@ from solvers.mppi.system import State, System, clip
 from solvers.paths import noise
 from solvers.paths.state import PITCH
 from solvers.paths.world import Dynamics, Ground, bilinear, gather_nearest, layer, nearest, terminal_at
+from solvers.walls import span_holding
 
 X, Y, COS, SIN, VX, VY, SPIN, U, V, NUDGE_U, NUDGE_V, FLOW_X, FLOW_Y, ICE = (row * PITCH for row in range(14))
 RATE, ROOM, FORMER_ROOM, AT_GOAL, STRIDE, GOING, LASTED, COST, EFFORT = (row * PITCH for row in range(14, 23))
@@ -124,12 +125,12 @@ def roll_out(
             break
         now, later = time + step * sampler.dt, time + (step + 1) * sampler.dt
         _draw_controls(sampler, world, plan, step, stream, count, nudges[step, 0], nudges[step, 1], block)
-        drift = world.drift[layer(world.drift, now)]
+        drift = world.drift[span_holding(world.epochs, now)]
         gather_nearest(drift[0], world, xs, ys, cells, block[FLOW_X:])
         gather_nearest(drift[1], world, xs, ys, cells, block[FLOW_Y:], True)
         gather_nearest(model.ice[0], world, xs, ys, cells, block[ICE:])
         _move(system, count, block)
-        gather_nearest(ground.running[layer(ground.running, later)], world, xs, ys, cells, block[RATE:])
+        gather_nearest(ground.running[span_holding(ground.epochs, later)], world, xs, ys, cells, block[RATE:])
         gather_nearest(model.room[layer(model.room, later)], world, xs, ys, cells, block[ROOM:])
         gather_nearest(model.goal[0], world, xs, ys, cells, block[AT_GOAL:])
         _pay(model, sampler.dt, closest, step, count, block)

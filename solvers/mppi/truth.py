@@ -9,10 +9,10 @@ from solvers.mppi.collision import NO_CELLS, Cells, collides
 from solvers.mppi.rollouts import Model
 from solvers.mppi.system import Felt, Pair, State, System, clip
 from solvers.paths import noise
-from solvers.paths.arrival import meeting_place
-from solvers.paths.world import Dynamics, drift_at, nearest, survival, terminal_at
+from solvers.paths.arrival import meeting_place, missing
+from solvers.paths.world import Dynamics, drift_in, nearest, terminal_at
 from solvers.sampling.stride import stride
-from solvers.walls import Walls
+from solvers.walls import span_holding
 
 UNDER_WAY, ARRIVED, COLLIDED = range(3)
 
@@ -23,7 +23,6 @@ class Truth(NamedTuple):
     vehicle can hit the `cells` of a map."""
 
     world: Dynamics
-    goal: Walls
     shoves: Array
     pieces: int = 0
     jitter: float = 0.0
@@ -34,7 +33,7 @@ class Truth(NamedTuple):
 
 @inline
 def felt_at(world: Dynamics, model: Model, time: float, x: float, y: float) -> Felt:
-    flow_x, flow_y = drift_at(world, time, x, y)
+    flow_x, flow_y = drift_in(world.drift[span_holding(world.epochs, time)], world, x, y)
     return flow_x, flow_y, 1.0 * nearest(model.ice[0], world, x, y)
 
 
@@ -64,11 +63,11 @@ def diffuse(
         push_y = control[1] * piece + kick_y + shove[1] / truth.pieces
         to_x, to_y, cost, chance = stride(world, ground, tick * dt + part * piece, piece, (x, y), (push_x, push_y))
         cost += (control[0] ** 2 + control[1] ** 2) * piece / (4 * world.noise)
-        missed = survival(truth.goal, 0, x, y, to_x, to_y, spread**2) if len(truth.goal.faces) else 1.0
+        missed = missing(ground, 0.0, piece, (x, y), (to_x, to_y), world.noise)
         if noise.uniform(world.seed, episode, tick, draw + 1) > chance:
             fate = COLLIDED
         elif noise.uniform(world.seed, episode, tick, draw + 2) > missed:
-            fate, (to_x, to_y) = ARRIVED, meeting_place(truth.goal, x, y, to_x, to_y, 1.0)
+            fate, (to_x, to_y) = ARRIVED, meeting_place(ground, x, y, to_x, to_y, 1.0)
             cost = cost / 2 + terminal_at(ground, world, to_x, to_y)
         x, y, paid = to_x, to_y, paid + cost
         if fate:
@@ -94,7 +93,7 @@ def drive(
     if collides(walls, truth.cells, time, model.radius, x, y, to_x, to_y):
         to_x, to_y = min(max(to_x, 0.0), world.width), min(max(to_y, 0.0), world.height)
         fate = COLLIDED
-    elif len(truth.goal.faces) and survival(truth.goal, 0, x, y, to_x, to_y, 0.0) == 0:
+    elif missing(model.ground, 0.0, dt, (x, y), (to_x, to_y), 0.0) == 0:
         fate = ARRIVED
     elif ending.lap:
         table = ending.table[0]

@@ -6,100 +6,129 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from solvers.grid.interpolate import free_points
 from solvers.jit import Array, Checkpoint, keep_going
-from solvers.mesh import Mesh
 from solvers.paths import state as at
 from solvers.paths import stepper
+from solvers.paths.brisk import Precision
 from solvers.paths.careful import DEEPEST
 from solvers.paths.clearance import OPEN
-from solvers.paths.clock import TICKS
+from solvers.paths.clock import TICKS, TIMES, Clock
 from solvers.paths.guide import Guide
 from solvers.paths.recycling import recycled
-from solvers.paths.world import Dynamics, Ground
+from solvers.paths.world import Clearance, Dynamics, Ground
 from solvers.threads import side_by_side
 from solvers.walls import no_walls
 
 BURST_STEPS = 520_000
 GROUP_BLOCKS = 20
+SHARED_FROM = 12_000
+"""Passive particles from which both cores are used. A window's usual crowd leaves one for drawing."""
 QUICK_SECONDS = 0.03
-"""A stiff drift can make a tick a thousand times as dear, so a burst grows only while it takes less than this."""
+"""A stiff drift can make a step a thousand times as dear, so a burst grows only while it takes less than this."""
+FINEST, HOPELESS = 1e-4, 20.0
+SUBSTEP_COST = 10
+"""A step that is taken with care costs about as much as this many others."""
 
 
 @dataclass(frozen=True)
-class SteeredCrowd:
-    """paths: (time, 2, particle). state_cost, above its least value, and effort: (particle,) in units of λ.
-    tally: (time, 2, particle) those two so far, if it was asked for.
+class Crowd:
+    """paths: (time, 2, particle), each standing still once it has ended. The rest are (particle,).
+
+    running, above its least value, and effort: in units of λ. luck: a part of their sum whose mean is zero.
+    arrived, lost: the time at which each met the goal, or a wall; ∞ if it never did. work: in plain steps, in all.
+    pieces: the short steps that nine in ten of the particles took at least, for each of the clock's.
     """
 
     paths: Array
-    state_cost: Array
+    running: Array
     effort: Array
-    tally: Array | None
+    luck: Array
+    arrived: Array
+    lost: Array
+    work: float
+    pieces: float
+
+    @property
+    def last_tick(self) -> Array:
+        """The last at which each is still clear of the walls."""
+        return np.minimum(TIMES.searchsorted(self.lost, "right") - 1, TICKS)
 
 
-def run_steered(
+def changes_in(world: Dynamics, ground: Ground) -> Array:
+    return np.concatenate([world.epochs, ground.epochs, ground.walls.times])
+
+
+def free_ground(world: Dynamics, clearance: Clearance = OPEN) -> Ground:
+    """With no costs, walls or goal."""
+    flat, none = np.zeros((1, 1, 1), np.float32), no_walls(world.width, world.height)
+    return Ground(none, none, flat, OPEN.epochs, 0.0, 0.0, flat[0], False, (0.0, 0.0), 0.0, 0.0, 0.0, clearance)
+
+
+def run_passive(
+    world: Dynamics,
+    ground: Ground,
+    particles: Array,
+    starts: Array,
+    checkpoint: Checkpoint = keep_going,
+    halvings: int = 0,
+    finest: float = FINEST,
+) -> Crowd:
+    """With no control, in steps no shorter than the length `finest`. They may all be halved some number of times."""
+    only_costs = finest > FINEST and not (ground.walls.present or ground.goal.present)
+    precision = Precision(0.4, 0.2, finest, 0, HOPELESS if only_costs else np.inf)
+    for _ in range(halvings):
+        precision = precision.doubled()
+    clock, shared = Clock.of(changes_in(world, ground), 2**halvings), len(particles) > SHARED_FROM
+    return run_crowd(world, ground, Guide.none(), clock, precision, particles, starts, checkpoint, shared)
+
+
+def drifting_paths(world: Dynamics, particles: Array, starts: Array, checkpoint: Checkpoint = keep_going) -> Array:
+    return run_passive(world, free_ground(world), particles, starts, checkpoint).paths
+
+
+def run_crowd(
     world: Dynamics,
     ground: Ground,
     guide: Guide,
+    clock: Clock,
+    precision: Precision,
     particles: Array,
     starts: Array,
     checkpoint: Checkpoint = keep_going,
     both_cores: bool = False,
-    tallied: bool = False,
-) -> SteeredCrowd:
+) -> Crowd:
     """`particles` are the numbers that select each one's noise, and `starts` (2, particle) where they begin."""
-    tally = np.zeros((TICKS + 1, 2, math.ceil(len(particles) / at.BLOCK), at.BLOCK), np.float32) if tallied else None
-    paths, blocks = _run(world, ground, guide, particles, starts, checkpoint, both_cores, tally)
-    paid = (blocks[:, row : row + at.BLOCK].ravel()[: len(particles)] for row in (at.STATE_COST, at.EFFORT))
-    state_cost, effort = (nats.astype(np.float64) for nats in paid)
-    tally = None if tally is None else tally.reshape(TICKS + 1, 2, -1)[:, :, : len(particles)]
-    return SteeredCrowd(paths, state_cost, effort, tally)
-
-
-def run_passive(world: Dynamics, particles: Array, starts: Array, checkpoint: Checkpoint = keep_going) -> Array:
-    """Paths (time, 2, particle) with no control. They ignore walls: pricing ends them."""
-    flat = np.zeros((1, 1, 1), np.float32)
-    free = Ground(no_walls(world.width, world.height), flat, 0.0, 0.0, flat[0], (0.0, 0.0), 0.0, 0.0, 0.0, OPEN, False)
-    ny, nx = world.drift.shape[2:]
-    unguided = Guide.none(Mesh(nx, ny, world.width, world.height), world.width / nx / 2)
-    return _run(world, free, unguided, particles, starts, checkpoint, False, None)[0]
-
-
-def _run(
-    world: Dynamics,
-    ground: Ground,
-    guide: Guide,
-    particles: Array,
-    starts: Array,
-    checkpoint: Checkpoint,
-    both_cores: bool,
-    tally: Array | None,
-) -> tuple[Array, Array]:
-    count = len(particles)
-    paths = recycled((TICKS + 1, 2, count))
-    paths[0] = starts
+    count, steps = len(particles), len(clock.ticks)
     blocks = np.zeros((math.ceil(count / at.BLOCK), at.ROWS * at.PITCH), np.float32)
-    for row, values in ((at.X, starts[0]), (at.Y, starts[1]), (at.CLEARANCE, np.full(count, -np.inf))):
+    run = stepper.Run(particles, blocks, recycled((TICKS + 1, 2, count)), np.zeros((at.TOTALS, count)))
+    run.paths[0] = starts
+    fates = np.full(blocks.shape[0] * at.BLOCK, at.LOST)
+    fates[:count] = at.GOING
+    for region, fate in ((ground.goal, at.ARRIVED), (ground.walls, at.LOST)):
+        if region.present:
+            fates[:count][~free_points(region, 0.0, np.ascontiguousarray(starts, np.float64))] = fate
+    for row, values in ((at.X, starts[0]), (at.Y, starts[1]), (at.FATE, fates)):
         blocks[:, row : row + at.BLOCK] = np.resize(values, (len(blocks), at.BLOCK))
-    # A group's state stays in cache from tick to tick, but each group blends the slices for itself.
-    size = max(GROUP_BLOCKS, guide.mesh.size // 2000 * bool(len(guide.times)))
-    groups = [(first, min(first + size, len(blocks))) for first in range(0, len(blocks), size)]
-    longest = max(1, BURST_STEPS // (size * at.BLOCK)) if tally is None else 1
+    # A group's state stays in cache from step to step, but each group blends the slices for itself.
+    size = max(GROUP_BLOCKS, guide.mesh.size // 2000)
+    size = min(size, math.ceil(len(blocks) / 2)) if both_cores else size
+    groups = [(first, min(first + size, len(blocks))) for first in range(0, len(blocks), max(size, 1))]
 
     def run_some(some: list[tuple[int, int]]) -> None:
-        slices, tops = np.empty((2, *guide.logs.shape[1:]), np.float32), np.empty(2)
-        room = slices, tops, np.empty(at.BLOCK + 1, np.uint32), np.empty((DEEPEST + 2, 3))
-        burst = 1
+        cells, pending = np.empty(at.BLOCK + 1, np.uint32), np.empty((DEEPEST + 2, 3))
+        scratch, burst = stepper.Scratch(guide.room_for_slices(), np.empty(2), cells, pending), 1
         for group in some:
-            done = 0
-            while done < TICKS:
+            done, longest = 0, max(1, BURST_STEPS // (size * at.BLOCK))
+            while done < steps:
                 checkpoint()
-                began, ticks = time.perf_counter(), (done, min(done + burst, TICKS))
-                stepper.advance(world, ground, guide, particles, ticks, group, paths, blocks, *room)
-                done, burst = ticks[1], min(10 * burst, longest) if time.perf_counter() - began < QUICK_SECONDS else 1
-                if tally is not None:
-                    for kind, row in enumerate((at.STATE_COST, at.EFFORT)):
-                        tally[done, kind, slice(*group)] = blocks[slice(*group), row : row + at.BLOCK]
+                began, span = time.perf_counter(), (done, min(done + burst, steps))
+                stepper.advance(world, ground, guide, clock, precision, run, span, group, scratch)
+                done, burst = span[1], min(3 * burst, longest) if time.perf_counter() - began < QUICK_SECONDS else 1
 
     side_by_side(run_some, [groups[1::2], groups[::2]], both_cores and len(groups) > 1)
-    return paths, blocks
+    fates, ended = (blocks[:, row : row + at.BLOCK].ravel()[:count].astype(np.float64) for row in (at.FATE, at.ENDED))
+    running, effort, luck, substeps = run.totals
+    arrived, lost = (np.where(fates == each, ended, np.inf) for each in (at.ARRIVED, at.LOST))
+    work, pieces = count * steps + SUBSTEP_COST * float(substeps.sum()), np.quantile(substeps, 0.1) if count else 0
+    return Crowd(run.paths, running, effort, luck, arrived, lost, work, float(pieces) / steps)

@@ -1,23 +1,23 @@
-"""One step drawn from its tilted law, for the ticks in which no control is quick enough: the last before the horizon,
-and those in which an obstacle comes or goes. Its effort is the divergence of that law from the passive one."""
+"""One step drawn from its tilted law, where no control is quick enough: the last before the horizon, or before a wall
+appears. Its effort is the divergence of that law from the passive one."""
 
 import numpy as np
 
 from solvers.jit import Array, helper, inline
+from solvers.mesh import per_unit
 from solvers.paths import noise
 from solvers.paths import state as at
-from solvers.paths.clock import TICKS, TIMES
-from solvers.paths.guide import opacity
-from solvers.paths.world import Dynamics, Ground, bilinear, fold, nearest, rate_at, survival, terminal_at
+from solvers.paths.guide import Guide, Pair, locate, spline_value
+from solvers.paths.world import Dynamics, Ground, Step, fold, rate_in, survival, terminal_at
 from solvers.walls import epoch_at, is_free
 
 BATCH = 8
-MOST_TRIES = 128
+MOST_BATCHES = 16
+"""Times the least number of tries."""
 DESPERATE_TRIES = 1000
 """While no step has been safe, tries go on at every scale."""
-QUADRATIC_WITHIN = 0.2
+QUADRATIC_WITHIN = 0.1
 OVERPAID = 15
-OPAQUE = 3
 
 
 @inline
@@ -39,8 +39,10 @@ def _land_on_quadratic(
     narrow_x, narrow_y = 1 / max(1 + bend_x * spread**2, 0.1), 1 / max(1 + bend_y * spread**2, 0.1)
     shift_x, shift_y = -slope_x * spread**2 * narrow_x, -slope_y * spread**2 * narrow_y
     step_x, step_y = shift_x + kick_x * np.sqrt(narrow_x), shift_y + kick_y * np.sqrt(narrow_y)
-    allowed = QUADRATIC_WITHIN + 0.01 * (abs(bend_x) + abs(bend_y)) * spread**2
-    for dx, dy in ((spread, spread), (-spread, -spread), (step_x, step_y)):
+    allowed = QUADRATIC_WITHIN + 0.05 * (abs(bend_x) + abs(bend_y)) * spread**2
+    # Where Φ may jump, the test must not depend on the kick, or it would favour the steps that miss a jump.
+    far = 3 * spread
+    for dx, dy in ((far, far), (-far, -far), (far, -far), (-far, far), (step_x, step_y)):
         model = centre + dx * (slope_x + bend_x * dx / 2) + dy * (slope_y + bend_y * dy / 2)
         if not abs(_terminal(ground, world, x + dx, y + dy) - model) < allowed:
             return x, y, np.nan
@@ -49,139 +51,126 @@ def _land_on_quadratic(
 
 
 @inline
-def _survival_through(
-    ground: Ground, tick: int, x: float, y: float, to_x: float, to_y: float, variance: float
-) -> float:
-    """The chance of touching no wall during a tick, and 0 if one would catch the end during the next."""
-    walls, begin, end = ground.walls, TIMES[tick], TIMES[tick + 1]
-    chance = 1.0
-    for epoch in range(epoch_at(walls, begin), epoch_at(walls, TIMES[min(tick + 2, TICKS)]) + 1):
-        overlap = min(end, walls.times[epoch + 1]) - max(begin, walls.times[epoch])
-        if overlap > 0:
-            # Shared out like this, a face that stands in several epochs counts just as if it stood in one.
-            chance *= survival(walls, epoch, x, y, to_x, to_y, variance) ** (overlap / (end - begin))
-        else:
-            chance *= is_free(walls, epoch, to_x, to_y)
-    return chance
+def _survival(world: Dynamics, ground: Ground, step: Step, start: Pair, end: Pair) -> float:
+    """The chance of touching no wall during a step, and 0 if one appears over its end."""
+    walls, finish = ground.walls, step.begin + step.length
+    if not len(walls.faces):
+        return 1.0
+    for epoch in range(step.wall_epoch + 1, epoch_at(walls, finish + 1e-12) + 1):
+        if not is_free(walls, epoch, walls.times[epoch], *end):
+            return 0.0
+    return survival(walls, step.wall_epoch, step.begin, step.length, start, end, world.noise)
 
 
 @inline
-def _clear_of_edges(
-    ground: Ground, world: Dynamics, tick: int, x: float, y: float, to_x: float, to_y: float, variance: float
-) -> float:
-    """The chance that the bridge between two points does not stray into an opaque edge of cost beside them."""
-    reach, chance = 2 * np.sqrt(variance), 1.0
-    for way in range(4 if world.height > 0 else 2):
-        span, odds = reach if way & 1 else -reach, 2 * reach**2 / variance
-        for time, at_x, at_y in ((TIMES[tick], x, y), (TIMES[tick + 1], to_x, to_y)):
-            depth, clear = opacity(ground, world, time, at_x, at_y, span * (way < 2), span * (way >= 2))
-            odds *= clear if depth > OPAQUE else 1.0
-        chance *= 1 - np.exp(-odds)
-    return chance
+def _log_psi(logs: Array, guide: Guide, x: float, y: float) -> float:
+    """A slice at a point; or beside a wall, the best centre nearby less one."""
+    mesh = guide.mesh
+    i, across = locate(x, per_unit(mesh.nx, mesh.width), mesh.nx)
+    j, up = locate(y, per_unit(mesh.ny, mesh.height), mesh.ny)
+    rise = 1 if mesh.height > 0 else 0
+    below, level, above = logs[j, i : i + 3], logs[j + rise, i : i + 3], logs[j + 2 * rise, i : i + 3]
+    lower, upper = (
+        spline_value(below[0], below[1], below[2], across),
+        spline_value(above[0], above[1], above[2], across),
+    )
+    smooth = spline_value(lower, spline_value(level[0], level[1], level[2], across), upper, up)
+    if np.isfinite(smooth):
+        return np.float64(smooth)
+    best = -np.inf
+    for k in range(3):
+        best = max(best, below[k], level[k], above[k])
+    return np.float64(level[1]) if level[1] > -np.inf else best - 1
 
 
 @inline
 def _land_by_choice(
-    ground: Ground,
     world: Dynamics,
-    slices: Array,
-    tops: Array,
+    ground: Ground,
+    guide: Guide,
+    step: Step,
+    logs: Array,
+    top: float,
     expected: float,
+    fewest: int,
     particle: int,
-    tick: int,
-    start: tuple[float, float],
-    drift: tuple[float, float],
-    control: tuple[float, float],
-    kick: tuple[float, float],
+    own: Array,
 ) -> tuple[float, float, float]:
     """Try steps around the steered one, and choose among them by weight. Gives the end, NaN if none is safe, and the
-    effort. `slices` and `tops` hold log ψ at both ends of the tick, and the tries go on
-    until their mean weight is near exp(`expected`)."""
-    (x, y), dt, end = start, TIMES[tick + 1] - TIMES[tick], TIMES[tick + 1]
-    variance, axes = 2 * world.noise * dt, 2 if world.height > 0 else 1
+    effort. log ψ at the step's end is `top` + `logs`, and the tries go on until their mean weight is near
+    exp(`expected`)."""
+    x, y, dt, last = 1.0 * own[at.X], 1.0 * own[at.Y], step.length, step.begin + step.length > 1 - 1e-12
+    variance, axes, most = 2 * world.noise * dt, 2 if world.height > 0 else 1, MOST_BATCHES * fewest
     total, chosen_x, chosen_y, chosen_worth, tries = -np.inf, np.nan, np.nan, 0.0, 0
-    while tries < (MOST_TRIES if total > -np.inf else DESPERATE_TRIES):
-        draw = noise.LANDING + tries * noise.ATTEMPT
-        widening = 1.0 if tries < 2 * BATCH else 2.0 if tries < 6 * BATCH else 4.0
-        if tries >= MOST_TRIES:
+    while tries < (most if total > -np.inf else most + DESPERATE_TRIES):
+        widening = 1.0 if tries < 2 * fewest else 2.0 if tries < 6 * fewest else 4.0
+        if tries >= most:
             widening = 2.0 ** (tries % 11 - 4)
-        kick_x, kick_y = noise.normals(world.seed, particle, tick, draw)
-        kick_x, kick_y = (kick_x * np.sqrt(variance), kick_y * np.sqrt(variance) * (axes - 1)) if tries else kick
+        kick_x, kick_y = noise.normals(world.seed, particle, step.key, noise.LANDING + tries)
+        kick_x, kick_y = kick_x * np.sqrt(variance), kick_y * np.sqrt(variance) * (axes - 1)
+        if not tries:
+            kick_x, kick_y = 1.0 * own[at.KICK_X], 1.0 * own[at.KICK_Y]
         # Every other wide try leaves the control out, in case it is the control that leads astray.
         trust = 0.0 if widening != 1 and tries & 1 else dt
-        step_x, step_y = control[0] * trust + kick_x * widening, control[1] * trust + kick_y * widening
-        to_x, to_y = fold(x + drift[0] * dt + step_x, world.width), fold(y + drift[1] * dt + step_y, world.height)
+        step_x, step_y = own[at.CONTROL_X] * trust + kick_x * widening, own[at.CONTROL_Y] * trust + kick_y * widening
+        to_x = fold(x + own[at.DRIFT_X] * dt + step_x, world.width)
+        to_y = fold(y + own[at.DRIFT_Y] * dt + step_y, world.height)
         tries += 1
-        chance = _survival_through(ground, tick, x, y, to_x, to_y, variance) if len(ground.walls.faces) else 1.0
-        if chance > 0 and ground.hard_edges and tick < TICKS - 1:
-            chance *= _clear_of_edges(ground, world, tick, x, y, to_x, to_y, variance)
+        chance = _survival(world, ground, step, (x, y), (to_x, to_y))
         if chance > 0:
-            if tick == TICKS - 1:
-                worth = -terminal_at(ground, world, to_x, to_y)
-            else:
-                worth = tops[1] + _read_or_best(slices[1], world, to_x, to_y)
-            worth -= rate_at(ground, world, end, to_x, to_y) * dt / 2
+            worth = -terminal_at(ground, world, to_x, to_y) if last else top + _log_psi(logs, guide, to_x, to_y)
+            worth -= rate_in(step.running, ground, world, to_x, to_y) * dt / 2
             odds = (kick_x**2 + kick_y**2 - step_x**2 - step_y**2) / (2 * variance)
             weight = worth + odds + np.log(chance * widening**axes)
             if weight > -np.inf:
                 total = np.logaddexp(total, weight)
-                if noise.uniform(world.seed, particle, tick, noise.CHOICE + tries) < np.exp(weight - total):
+                if noise.uniform(world.seed, particle, step.key, noise.CHOICE + tries) < np.exp(weight - total):
                     chosen_x, chosen_y, chosen_worth = to_x, to_y, worth
-        if tries % BATCH == 0 and total - np.log(tries) > max(expected - 2, -1e300):
+        if tries % BATCH == 0 and tries >= fewest and total - np.log(tries) > max(expected - 2, -1e300):
             # A grid is least sure of ψ just outside a sharp target, so a dear end is tried against wider steps.
-            settled = tick < TICKS - 1 or chosen_worth > -OVERPAID or tries >= MOST_TRIES // 2
+            settled = not last or chosen_worth > -OVERPAID or tries >= most // 2
             if settled:
                 break
     return chosen_x, chosen_y, chosen_worth - total + np.log(tries)
 
 
-@inline
-def _read_or_best(logs: Array, world: Dynamics, x: float, y: float) -> float:
-    """A slice at a point, or beside a wall, the best centre nearby less one."""
-    smooth = bilinear(logs, world, x, y)
-    if np.isfinite(smooth):
-        return smooth
-    dx, dy = world.width / logs.shape[1], world.height / logs.shape[0]
-    best = -np.inf
-    for shift_x, shift_y in ((-dx, -dy), (-dx, dy), (dx, -dy), (dx, dy)):
-        best = max(best, nearest(logs, world, x + shift_x / 2, y + shift_y / 2))
-    return best - 1
-
-
 @helper
 def land(
-    world: Dynamics, ground: Ground, slices: Array, tops: Array, particles: Array, tick: int, block: Array, which: Array
+    world: Dynamics,
+    ground: Ground,
+    guide: Guide,
+    step: Step,
+    slices: Array,
+    tops: Array,
+    tries: int,
+    particle: int,
+    own: Array,
 ) -> None:
-    """Take some of a block's particles through a tick. One that has no safe step ends."""
-    dt, end, last = TIMES[tick + 1] - TIMES[tick], TIMES[tick + 1], tick == TICKS - 1
-    spread = np.sqrt(2 * world.noise * dt)
-    for p in which:
-        own = block[p:]
-        x, y, kick = np.float64(own[at.X]), np.float64(own[at.Y]), (1.0 * own[at.KICK_X], 1.0 * own[at.KICK_Y])
-        if np.isnan(x):
-            continue
-        drift, control = (
-            (1.0 * own[at.DRIFT_X], 1.0 * own[at.DRIFT_Y]),
-            (1.0 * own[at.CONTROL_X], 1.0 * own[at.CONTROL_Y]),
+    """Take a particle through a step, with log ψ at its ends in `slices` and `tops`. With no safe way, it is lost."""
+    dt, x, y = step.length, 1.0 * own[at.X], 1.0 * own[at.Y]
+    spread, expected = np.sqrt(2 * world.noise * dt), tops[0] + _log_psi(slices[0], guide, x, y) + own[at.RATE] * dt / 2
+    to_x = to_y = effort = np.nan
+    if step.begin + dt > 1 - 1e-12:
+        centre, kick = (
+            (x + own[at.DRIFT_X] * dt, y + own[at.DRIFT_Y] * dt),
+            (1.0 * own[at.KICK_X], 1.0 * own[at.KICK_Y]),
         )
-        expected = tops[0] + nearest(slices[0], world, x, y) + own[at.RATE] * dt / 2
-        to_x = to_y = effort = np.nan
-        if last:
-            to_x, to_y, effort = _land_on_quadratic(ground, world, x + drift[0] * dt, y + drift[1] * dt, spread, *kick)
-            # Φ may look quadratic, even flat, while ψ knows of somewhere far better just out of its reach.
-            overpaid = effort + terminal_at(ground, world, to_x, to_y) + expected > OVERPAID
-            overpaid |= effort < 1e-6 and terminal_at(ground, world, to_x, to_y) > OVERPAID
-            if overpaid or own[at.CLEARANCE] < np.sqrt((to_x - x) ** 2 + (to_y - y) ** 2) + spread:
-                effort = np.nan
-        if np.isnan(effort):
-            to_x, to_y, effort = _land_by_choice(
-                ground, world, slices, tops, expected, particles[p], tick, (x, y), drift, control, kick
-            )
-        own[at.X], own[at.Y], own[at.CLEARANCE] = to_x, to_y, -np.inf
-        if np.isnan(to_x):
-            own[at.STATE_COST] = np.inf
-            continue
-        own[at.EFFORT] += effort
-        own[at.STATE_COST] += (own[at.RATE] + rate_at(ground, world, end, to_x, to_y)) * dt / 2
-        if last:
-            own[at.STATE_COST] += terminal_at(ground, world, to_x, to_y)
+        to_x, to_y, effort = _land_on_quadratic(ground, world, centre[0], centre[1], spread, kick[0], kick[1])
+        # Φ may look quadratic, even flat, while ψ knows of somewhere far better just out of its reach.
+        paid = terminal_at(ground, world, to_x, to_y)
+        overpaid = ground.stepwise and (effort + paid + expected > 1 or (effort < 1e-6 and paid > OVERPAID))
+        walled = len(ground.walls.faces) > 0 and (
+            own[at.ROOM] < 4 * spread or step.wall_epoch < len(ground.walls.sudden) - 1
+        )
+        if overpaid or walled or own[at.ROOM] < np.sqrt((to_x - x) ** 2 + (to_y - y) ** 2):
+            effort = np.nan
+    if np.isnan(effort):
+        to_x, to_y, effort = _land_by_choice(
+            world, ground, guide, step, slices[1], tops[1], expected, tries, particle, own
+        )
+    if np.isnan(to_x):
+        own[at.FATE], own[at.ENDED] = at.LOST, step.begin + dt / 2
+        return
+    own[at.X], own[at.Y] = to_x, to_y
+    own[at.EFFORT] += effort
+    own[at.STATE_COST] += (own[at.RATE] + rate_in(step.running, ground, world, to_x, to_y)) * dt / 2

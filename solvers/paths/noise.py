@@ -11,11 +11,11 @@ from solvers.jit import Array, inline, kernel
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
-# What a draw is for. A tick's whole increment is draw 0, and draw n halves node n of the tree below it, whose root is 1
-# and whose children are 2n and 2n + 1. Other purposes add their mark, and their attempt times ATTEMPT.
+# What a draw is for. A whole increment is draw 0, and draw n halves node n of the tree below it, whose root is 1 and
+# whose children are 2n and 2n + 1. Other purposes add their mark, and their node or their attempt times ATTEMPT.
 ATTEMPT = 1 << 16
 REDRAW, CHANCE, LANDING, CHOICE, START, VERDICT, ARRIVAL = (purpose << 26 for purpose in range(1, 8))
-IMAGINED, TRULY, GUST = (purpose << 26 for purpose in range(8, 11))
+IMAGINED, TRULY, GUST, PIECE = (purpose << 26 for purpose in range(8, 12))
 
 
 @inline

@@ -1,20 +1,40 @@
-"""The one particle stepper: dX = (b + u) dt + √(2T) dW. Each tick is crossed briskly, carefully, or by a landing."""
+"""The one particle stepper: dX = (b + u) dt + √(2T) dW. Each step is taken briskly, carefully, or by a landing."""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy import float32 as single
 
-from solvers.jit import Array, helper, kernel
+from solvers.jit import Array, Setting, helper, inline, kernel
 from solvers.paths import noise
 from solvers.paths import state as at
-from solvers.paths.brisk import cross_briskly
+from solvers.paths.brisk import Precision, cross_briskly, read_afresh
 from solvers.paths.careful import cross_carefully
-from solvers.paths.clock import TICKS, TIMES
+from solvers.paths.clock import BRIEFEST, TICKS, TIMES, Clock
 from solvers.paths.guide import Guide, blend_slices
 from solvers.paths.landing import land
-from solvers.paths.world import Dynamics, Ground, clearance_at, drift_at, fold, list_equal
-from solvers.walls import epoch_at
+from solvers.paths.world import Dynamics, Ground, Step, clearance_at, fold, list_equal, step_from
 
-LANDING_REACH = 2.5
-"""While obstacles change, a particle within this many deviations of a tick's noise from one is landed."""
+LANDING_REACH = 4.0
+"""Before a wall appears, a particle within this many deviations of a step's noise from it is landed."""
+
+
+class Run(NamedTuple):
+    """particles: the numbers that select each one's noise. blocks: their state. paths: (time, 2, particle).
+    totals: (`state.TOTALS`, particle), to which each tick's are added, since a float32 cannot sum them all.
+    """
+
+    particles: Array
+    blocks: Array
+    paths: Array
+    totals: Array
+
+
+class Scratch(NamedTuple):
+    slices: Array
+    tops: Array
+    cells: Array
+    pending: Array
 
 
 @kernel
@@ -22,80 +42,139 @@ def advance(
     world: Dynamics,
     ground: Ground,
     guide: Guide,
-    particles: Array,
-    ticks: tuple[int, int],
+    clock: Clock,
+    precision: Precision,
+    run: Run,
+    steps: tuple[int, int],
     group: tuple[int, int],
-    paths: Array,
-    blocks: Array,
-    slices: Array,
-    tops: Array,
-    cells: Array,
-    pending: Array,
+    scratch: Scratch,
 ) -> None:
-    """Fill `paths` (time, 2, particle) over a range of ticks, for a range of blocks.
-
-    The last four arguments are room to work in."""
-    steered = len(guide.times) > 0
-    for tick in range(*ticks):
-        length = TIMES[tick + 1] - TIMES[tick]
-        spread = np.sqrt(2 * world.noise * length)
-        if steered and tick > ticks[0]:
+    """Take a range of blocks through a range of the clock's steps."""
+    slices, tops, steered = scratch.slices, scratch.tops, len(guide.times) > 0
+    free = not steered and world.drift[0].size == 2 and ground.running.size == ground.clearance.rooms.size == 1
+    for number in range(*steps):
+        tick, begin, end = clock.ticks[number], clock.times[number], clock.times[number + 1]
+        step = step_from(world, ground, begin, end - begin, tick if begin == TIMES[tick] else TICKS + number)
+        if steered and number > steps[0]:
             _copy(slices[1].reshape(-1), slices[0].reshape(-1))
             tops[0] = tops[1]
-        for end in range(1 if tick > ticks[0] else 0, 2 if steered else 0):
-            tops[end] = blend_slices(guide, TIMES[tick + end], slices[end])
-        last = steered and tick == TICKS - 1
-        walls_change = epoch_at(ground.walls, TIMES[tick]) != epoch_at(ground.walls, TIMES[min(tick + 2, TICKS)])
-        obstacles_change = walls_change or (ground.hard_edges and len(ground.running) > 1)
-        for number in range(*group):
-            block, first = blocks[number], number * at.BLOCK
-            own = particles[first : first + at.BLOCK]
-            _draw_kicks(world.seed, own, tick, spread, spread * world.sideways, block)
-            if steered or world.drift[0].size > 2:
-                # An unread clearance marks a particle that has just started or landed.
-                which = list_equal(block[at.CLEARANCE :], len(own), np.float32(-np.inf), cells)
-                if which:
-                    cross_carefully(world, ground, guide, slices, own, tick, 0.0, block, cells[:which], pending)
-                if last or obstacles_change:
-                    # Who lands must not depend on the kick, since a landing draws the whole step afresh.
-                    _mark_near(world, ground, tick, np.inf if last else LANDING_REACH * spread, len(own), block)
-                    which = list_equal(block[at.EASY :], len(own), np.float32(0), cells)
-                    land(world, ground, slices, tops, own, tick, block, cells[:which])
-                if not last:
-                    cross_briskly(world, ground, guide, slices[1], tick, block, cells)
-                    for p in range(at.BLOCK if obstacles_change else 0):
-                        block[at.EASY + p] += block[at.CLEARANCE + p] == -np.inf
-                    which = list_equal(block[at.EASY :], len(own), np.float32(0), cells)
-                    if which:
-                        cross_carefully(world, ground, guide, slices, own, tick, length, block, cells[:which], pending)
-            else:
-                wind_x, wind_y = drift_at(world, TIMES[tick] + length / 2, 0.0, 0.0)
-                for p in range(at.BLOCK):
-                    block[at.X + p] = fold(block[at.X + p] + block[at.KICK_X + p] + wind_x * length, world.width)
-                    block[at.Y + p] = fold(block[at.Y + p] + block[at.KICK_Y + p] + wind_y * length, world.height)
-            for axis in range(2):
-                _copy(block[at.Y if axis else at.X :], paths[tick + 1, axis, first : first + at.BLOCK])
+        for side in range(1 if number > steps[0] else 0, 2 if steered else 0):
+            tops[side] = blend_slices(guide, clock.times[number + side], slices[side])
+        for index in range(*group):
+            block, first = run.blocks[index], index * at.BLOCK
+            own, going = run.particles[first : first + at.BLOCK], 0
+            for p in range(at.BLOCK):
+                block[at.WAITING + p] = single(block[at.FATE + p] == at.GOING)
+                going += block[at.FATE + p] == at.GOING
+            if going:
+                _draw_kicks(world, step, tick, own, block)
+            if free and ground.running[0, 0, 0] == ground.least_running:
+                _glide(world, step, block)
+            elif going:
+                _take(
+                    world, ground, guide, precision, step, clock.fresh[number], clock.lands[number], own, block, scratch
+                )
+            if end == TIMES[tick + 1]:
+                _record(run, tick + 1, first, len(own), block)
 
 
-@helper
-def _mark_near(world: Dynamics, ground: Ground, tick: int, reach: float, count: int, block: Array) -> None:
-    """Clear EASY for each particle that this tick could take to an obstacle, and set it for the rest."""
-    length = TIMES[tick + 1] - TIMES[tick]
-    for p in range(count):
-        own = block[p:]
-        glide = (
-            np.sqrt((own[at.DRIFT_X] + own[at.CONTROL_X]) ** 2 + (own[at.DRIFT_Y] + own[at.CONTROL_Y]) ** 2) * length
+@inline
+def _glide(world: Dynamics, step: Step, block: Array) -> None:
+    """With nothing to read but an even wind."""
+    wind_x, wind_y = step.drift[0, 0, 0] * step.length, step.drift[1, 0, 0] * step.length
+    for p in range(at.BLOCK):
+        block[at.X + p] = fold(block[at.X + p] + block[at.KICK_X + p] + wind_x, world.width)
+        block[at.Y + p] = fold(block[at.Y + p] + block[at.KICK_Y + p] + wind_y, world.height)
+
+
+@inline
+def _take(
+    world: Dynamics,
+    ground: Ground,
+    guide: Guide,
+    precision: Precision,
+    step: Step,
+    fresh: bool,
+    lands: bool,
+    particles: Array,
+    block: Array,
+    scratch: Scratch,
+) -> None:
+    slices, cells, pending = scratch.slices, scratch.cells, scratch.pending
+    if fresh:
+        read_afresh(world, ground, guide, step, slices[0], block, cells)
+    if lands:
+        stale = cells[: list_equal(block[at.STALE :], len(particles), single(1), cells)]
+        cross_carefully(
+            world, ground, guide, precision, step, slices, particles, block, stale, pending, np.bool_(False)
         )
-        own[at.EASY] = own[at.X] >= 0 and clearance_at(ground, world, TIMES[tick], own[at.X], own[at.Y]) > reach + glide
+    for p in range(len(particles) if lands else 0):
+        own = block[p:]
+        # Who lands must not depend on the kick, since a landing draws the whole step afresh.
+        if own[at.FATE] == at.GOING and _must_land(world, ground, step, own):
+            land(world, ground, guide, step, slices, scratch.tops, precision.tries, particles[p], own)
+            own[at.WAITING] = 0
+        own[at.WAITING] *= own[at.FATE] == at.GOING
+    cross_briskly(world, ground, guide, precision, step, slices[1], block, cells)
+    left = cells[: list_equal(block[at.WAITING :], len(particles), single(1), cells)]
+    if len(left):
+        cross_carefully(world, ground, guide, precision, step, slices, particles, block, left, pending, np.bool_(True))
+
+
+@inline
+def _must_land(world: Dynamics, ground: Ground, step: Step, own: Array) -> bool:
+    end, x, y = step.begin + step.length, 1.0 * own[at.X], 1.0 * own[at.Y]
+    if end > 1 - 1e-12:
+        return True
+    glide = (
+        np.sqrt((own[at.DRIFT_X] + own[at.CONTROL_X]) ** 2 + (own[at.DRIFT_Y] + own[at.CONTROL_Y]) ** 2) * step.length
+    )
+    room = min(clearance_at(ground, world, end - BRIEFEST / 10, x, y), clearance_at(ground, world, end + 1e-12, x, y))
+    return bool(room < LANDING_REACH * np.sqrt(2 * world.noise * step.length) + glide)
 
 
 @helper
-def _draw_kicks(seed: int, particles: Array, tick: int, spread_x: float, spread_y: float, block: Array) -> None:
+def _draw_kicks(world: Dynamics, step: Step, tick: int, particles: Array, block: Array) -> None:
+    """A tick's noise is drawn whole, and a Brownian bridge shares it among the steps. So all clocks agree at ticks."""
+    remaining, gain = TIMES[tick + 1] - step.begin, 2 * world.noise
+    share = step.length / remaining
+    if step.begin == TIMES[tick]:
+        _draw_normals(world, tick, np.int64(0), np.sqrt(gain * remaining), particles, block)
+        for p in range(at.BLOCK if share < 1 - 1e-12 else 0):
+            block[at.REST_X + p], block[at.REST_Y + p] = block[at.KICK_X + p], block[at.KICK_Y + p]
+        if share >= 1 - 1e-12:
+            return
+    _draw_normals(
+        world, step.key, np.int64(noise.PIECE), np.sqrt(gain * step.length * max(1 - share, 0.0)), particles, block
+    )
+    for p in range(at.BLOCK):
+        block[at.KICK_X + p] += block[at.REST_X + p] * single(share)
+        block[at.KICK_Y + p] += block[at.REST_Y + p] * single(share)
+        block[at.REST_X + p] -= block[at.KICK_X + p]
+        block[at.REST_Y + p] -= block[at.KICK_Y + p]
+
+
+@helper
+def _draw_normals(world: Dynamics, key: int, draw: Setting, spread: float, particles: Array, block: Array) -> None:
+    spread_x, spread_y = single(spread), single(spread * world.sideways)
     for p in range(len(particles)):
-        block[at.KICK_X + p], block[at.KICK_Y + p] = noise.polar(seed, particles[p], tick, 0)
+        block[at.KICK_X + p], block[at.KICK_Y + p] = noise.polar(world.seed, particles[p], key, draw)
     for p in range(len(particles)):
         kick_x, kick_y = noise.box_muller(block[at.KICK_X + p], block[at.KICK_Y + p])
-        block[at.KICK_X + p], block[at.KICK_Y + p] = kick_x * np.float32(spread_x), kick_y * np.float32(spread_y)
+        block[at.KICK_X + p], block[at.KICK_Y + p] = kick_x * spread_x, kick_y * spread_y
+
+
+@inline
+def _record(run: Run, tick: int, first: int, count: int, block: Array) -> None:
+    for axis in range(2):
+        _copy(block[at.Y if axis else at.X :], run.paths[tick, axis, first : first + count])
+    for row in range(at.TOTALS if tick % 8 == 0 else 0):
+        sums, totals = block[at.STATE_COST + row * at.PITCH :], run.totals[row, first : first + count]
+        for p in range(count if row == 0 else 0):
+            block[at.SPENT + p] += sums[p]
+        for p in range(count):
+            totals[p] += sums[p]
+            sums[p] = 0
 
 
 @helper

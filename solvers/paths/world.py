@@ -1,49 +1,92 @@
-"""What moves a particle and what it pays, as tables that kernels read. A table's layers divide time evenly."""
+"""What moves a particle and what it pays, as tables that kernels read."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from solvers.jit import Array, Real, fill, helper, inline
+from solvers.jit import Array, Real, Setting, fill, helper, inline
 from solvers.mesh import between_centres, cell_holding, per_unit
-from solvers.walls import Walls, gap, is_free
+from solvers.walls import Gap, Walls, epoch_at, gap_at, is_free, span_holding
 
 
 class Dynamics(NamedTuple):
-    """dX = b dt + √(2T) dW in a box that reflects. drift: (layers, 2, ny, nx), with one cell if uniform.
+    """dX = b dt + √(2T) dW in a box that reflects. drift: (epoch, 2, ny, nx), with one cell if uniform.
 
-    sideways: the kicks along y as a share of those along x. It is 0 on a line.
+    epochs: their ends. sideways: the kicks along y as a share of those along x. It is 0 on a line.
     """
 
     width: float
     height: float
     noise: float
     drift: Array
+    epochs: Array
     seed: int
     sideways: float
+
+    def drifting(self, drift: Array) -> "Dynamics":
+        """With another drift, whose layers divide time evenly."""
+        return self._replace(drift=drift, epochs=np.linspace(0, 1, len(drift) + 1))
+
+
+class Clearance(NamedTuple):
+    """rooms: (epoch, ny, nx) how long a step may be before it could meet a wall, the goal, or a jump in the drift or
+    the cost. It is 0 within a cell or two of a wall or the goal. to_edges: the same for the cost alone.
+    hard_edges: whether the cost has such a jump.
+    """
+
+    epochs: Array
+    rooms: Array
+    to_edges: Array
+    hard_edges: bool
 
 
 class Ground(NamedTuple):
     """The costs, which in units of λ are
 
-        running:  (running[layer, y, x] − least_running)·running_scale
+        running:  (running[epoch, y, x] − least_running)·running_scale
         terminal: (terminal[y, x] + weight·|x − target|² − least_terminal)·terminal_scale
 
-    clearance: (layers, ny, nx) the distance to the nearest wall or hard edge, where cost leaps within one tick's
-    stride. hard_edges: whether there is any such edge.
+    A `stepwise` terminal cost is read cell by cell, and any other between the centres.
     """
 
     walls: Walls
+    goal: Walls
     running: Array
+    epochs: Array
     least_running: float
     running_scale: float
     terminal: Array
+    stepwise: bool
     target: tuple[float, float]
     weight: float
     least_terminal: float
     terminal_scale: float
-    clearance: Array
-    hard_edges: bool
+    clearance: Clearance
+
+
+class Step(NamedTuple):
+    """A span of time in which no field changes, with the layer of each table for it. `key` selects its noise."""
+
+    begin: float
+    length: float
+    key: int
+    wall_epoch: int
+    drift: Array
+    running: Array
+    rooms: Array
+    to_edges: Array
+
+
+@inline
+def step_from(world: Dynamics, ground: Ground, begin: float, length: float, key: int) -> Step:
+    middle, clearance = begin + length / 2, ground.clearance
+    drift, running = (
+        world.drift[span_holding(world.epochs, middle)],
+        ground.running[span_holding(ground.epochs, middle)],
+    )
+    layer = span_holding(clearance.epochs, middle)
+    rooms, to_edges = clearance.rooms[layer], clearance.to_edges[min(layer, len(clearance.to_edges) - 1)]
+    return Step(begin, length, key, epoch_at(ground.walls, middle), drift, running, rooms, to_edges)
 
 
 @inline
@@ -54,6 +97,7 @@ def fold(position: float, side: float) -> float:
 
 @inline
 def layer(table: Array, time: float) -> int:
+    """Of a table whose layers divide time evenly."""
     return min(int(time * len(table)), len(table) - 1)
 
 
@@ -104,57 +148,108 @@ def bilinear(plane: Array, world: Dynamics, x: float, y: float) -> float:
 
 
 @inline
-def drift_at(world: Dynamics, time: float, x: float, y: float) -> tuple[float, float]:
-    field = world.drift[layer(world.drift, time)]
+def drift_in(field: Array, world: Dynamics, x: float, y: float) -> tuple[float, float]:
+    if field.size == 2:
+        return np.float64(field[0, 0, 0]), np.float64(field[1, 0, 0])
     return bilinear(field[0], world, x, y), bilinear(field[1], world, x, y) if world.height > 0 else 0.0
 
 
 @inline
-def rate_at(ground: Ground, world: Dynamics, time: float, x: float, y: float) -> float:
-    return float(
-        (nearest(ground.running[layer(ground.running, time)], world, x, y) - ground.least_running)
-        * ground.running_scale
-    )
+def mean_drift(world: Dynamics, time: float, dt: float, x: float, y: float) -> tuple[float, float]:
+    """At one place, over a span that may hold several epochs."""
+    along_x = along_y = 0.0
+    for epoch in range(span_holding(world.epochs, time), span_holding(world.epochs, time + dt) + 1):
+        share, (flow_x, flow_y) = _share(world.epochs, epoch, time, dt), drift_in(world.drift[epoch], world, x, y)
+        along_x, along_y = along_x + share * flow_x, along_y + share * flow_y
+    return along_x, along_y
+
+
+@inline
+def _share(epochs: Array, epoch: int, time: float, dt: float) -> float:
+    """Of a span of time, in an epoch. The last epoch goes on past the horizon."""
+    end = time + dt if epoch == len(epochs) - 2 else min(time + dt, epochs[epoch + 1])
+    return (end - max(time, epochs[epoch])) / dt
+
+
+@inline
+def rate_in(costs: Array, ground: Ground, world: Dynamics, x: float, y: float) -> float:
+    return float((nearest(costs, world, x, y) - ground.least_running) * ground.running_scale)
+
+
+@inline
+def mean_rate(ground: Ground, world: Dynamics, time: float, dt: float, x: float, y: float) -> float:
+    rate = 0.0
+    for epoch in range(span_holding(ground.epochs, time), span_holding(ground.epochs, time + dt) + 1):
+        rate += _share(ground.epochs, epoch, time, dt) * rate_in(ground.running[epoch], ground, world, x, y)
+    return rate
 
 
 @inline
 def terminal_at(ground: Ground, world: Dynamics, x: float, y: float) -> float:
     pull = ground.weight * ((x - ground.target[0]) ** 2 + (y - ground.target[1]) ** 2)
-    return (bilinear(ground.terminal, world, x, y) + pull - ground.least_terminal) * ground.terminal_scale
+    cost = (
+        np.float64(nearest(ground.terminal, world, x, y)) if ground.stepwise else bilinear(ground.terminal, world, x, y)
+    )
+    return (cost + pull - ground.least_terminal) * ground.terminal_scale
 
 
 @inline
 def clearance_at(ground: Ground, world: Dynamics, time: float, x: float, y: float) -> float:
-    return np.float64(nearest(ground.clearance[layer(ground.clearance, time)], world, x, y))
+    return np.float64(nearest(ground.clearance.rooms[span_holding(ground.clearance.epochs, time)], world, x, y))
 
 
 @inline
-def _stays_within(free: tuple[float, float], start: float, end: float, variance: float) -> float:
-    """The chance that a Brownian bridge keeps to a free stretch."""
-    low, high = free
-    if not (low < start < high and low < end < high):
+def _stays_within(free: Gap, start: float, end: float, dt: float, variance: float) -> float:
+    """The chance that a Brownian bridge keeps to a free stretch, whose ends may move."""
+    low, high = free.low + free.low_speed * dt, free.high + free.high_speed * dt
+    if not (free.low < start < free.high and low < end < high):
         return 0.0
     chance = 1.0
-    for odds in ((start - low) * (end - low), (high - start) * (high - end)):
+    for odds in ((start - free.low) * (end - low), (free.high - start) * (high - end)):
         if odds < 6 * variance:
             chance *= 1 - np.exp(-2 * odds / variance)
     return chance
 
 
-@inline
-def survival(walls: Walls, epoch: int, x: float, y: float, to_x: float, to_y: float, variance: float) -> float:
-    """The chance that a Brownian path between two points touches no wall.
+@helper
+def survival(
+    walls: Walls,
+    epoch: Setting,
+    time: float,
+    dt: float,
+    start: tuple[float, float],
+    end: tuple[float, float],
+    noise: float,
+) -> float:
+    """The chance that a Brownian path between two points touches no wall, during a span within one epoch.
 
     Moving along x and then along y gives the exact chance beside a straight wall at any angle. The middle of the
     straight line must be free too, so that a path as drawn cuts no corner.
     """
-    chance = _stays_within(gap(walls, epoch, 0, x, y), x, to_x, variance)
-    if chance > 0:
-        chance *= _stays_within(gap(walls, epoch, 1, y, to_x), y, to_y, variance)
-    if chance > 0 and not is_free(walls, epoch, to_x, to_y):
-        return 0.0
-    if chance > 0 and walls.raster.height > 0:
-        middle_x, middle_y = (x + to_x) / 2, (y + to_y) / 2
-        left, right = gap(walls, epoch, 0, middle_x, middle_y)
-        return chance if left < middle_x < right else 0.0
+    (x, y), (to_x, to_y), variance = start, end, 2 * noise * dt
+    chance = _stays_within(gap_at(walls, epoch, time, 0, x, y), x, to_x, dt, variance)
+    if chance == 0 or walls.raster.height == 0:
+        return chance
+    column = gap_at(walls, epoch, time + dt, 1, y, to_x)
+    chance *= _stays_within(Gap(column.low, column.high, 0.0, 0.0), y, to_y, dt, variance)
+    middle_x = (x + to_x) / 2
+    row = gap_at(walls, epoch, time + dt / 2, 0, middle_x, (y + to_y) / 2)
+    return chance if chance > 0 and row.low < row.high and is_free(walls, epoch, time + dt, to_x, to_y) else 0.0
+
+
+@inline
+def survival_through(
+    walls: Walls, time: float, dt: float, start: tuple[float, float], end: tuple[float, float], noise: float
+) -> float:
+    """As `survival`, over a span that may hold several epochs. Each sees its part of the straight line."""
+    chance, (x, y), (to_x, to_y) = 1.0, start, end
+    for epoch in range(epoch_at(walls, time), epoch_at(walls, time + dt * (1 - 1e-12)) + 1):
+        first = max(walls.times[epoch] - time, 0.0) / dt
+        last = first + _share(walls.times, epoch, time, dt)
+        near, far = (x + first * (to_x - x), y + first * (to_y - y)), (x + last * (to_x - x), y + last * (to_y - y))
+        # Shared out like this, a face that stands in several epochs counts just as if it stood in one.
+        part = survival(
+            walls, epoch, time + first * dt, (last - first) * dt, near, far, noise / max(last - first, 1e-12)
+        )
+        chance *= part ** max(last - first, 1e-12) if last - first < 1 else part
     return chance

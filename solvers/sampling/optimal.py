@@ -3,23 +3,20 @@
 import numpy as np
 
 from solvers.jit import Array, helper, inline, kernel
-from solvers.paths.careful import STEEPEST
-from solvers.paths.guide import Guide, blend_slices, sight_margin, slope, slope_near_obstacles
-from solvers.paths.world import Dynamics, Ground, clearance_at
+from solvers.paths.guide import Guide, blend_slices
+from solvers.paths.obstacles import slope_with_care
+from solvers.paths.world import Dynamics, Ground, Step, step_from
 
 READINGS = 400
 """ψ is read afresh at about this many times along a path."""
-
-
-def room_for(guide: Guide) -> Array:
-    """Room for the slices that `read_slices` writes."""
-    return np.empty((2, *guide.mesh.shape), np.float32)
+CLOSEST = 0.4
+"""Nearer to an obstacle than this, in cells, the push away from it grows no more, since their steps do not shorten."""
 
 
 def controls_along(world: Dynamics, ground: Ground, guide: Guide, times: Array, paths: Array) -> Array:
     """u* at each point of `paths` (time, 2, path), and 0 where that is NaN."""
-    controls = np.zeros(paths.shape)
-    _controls_along(world, ground, guide, times, np.ascontiguousarray(paths, np.float64), room_for(guide), controls)
+    controls, points = np.zeros(paths.shape), np.ascontiguousarray(paths, np.float64)
+    _controls_along(world, ground, guide, times, points, guide.room_for_slices(), controls)
     return controls
 
 
@@ -29,23 +26,13 @@ def read_slices(guide: Guide, time: float, slices: Array) -> None:
     blend_slices(guide, time, slices[1])
 
 
-@helper
-def _near_obstacles(
-    world: Dynamics, ground: Ground, guide: Guide, slices: Array, time: float, x: float, y: float
-) -> tuple[float, float]:
-    return slope_near_obstacles(slices, 0.0, guide.mesh, ground, world, time, x, y, True)[:2]
-
-
 @inline
 def optimal_control(
-    world: Dynamics, ground: Ground, guide: Guide, slices: Array, time: float, x: float, y: float
+    world: Dynamics, ground: Ground, guide: Guide, slices: Array, step: Step, x: float, y: float
 ) -> tuple[float, float]:
-    along_x, along_y = slope(slices, 0.0, guide.mesh, x, y)
-    if clearance_at(ground, world, time, x, y) < sight_margin(guide.mesh) or not np.isfinite(along_x + along_y):
-        along_x, along_y = _near_obstacles(world, ground, guide, slices, time, x, y)
-    steepness = np.sqrt(along_x**2 + along_y**2) * guide.mesh.width / guide.mesh.nx
-    gain = 2 * world.noise / max(steepness / STEEPEST, 1.0)
-    return (gain * along_x, gain * along_y) if np.isfinite(steepness) else (0.0, 0.0)
+    closest = CLOSEST * guide.mesh.width / guide.mesh.nx
+    along_x, along_y, _ = slope_with_care(world, ground, guide, step, slices, 0.0, closest, x, y)
+    return 2 * world.noise * along_x, 2 * world.noise * along_y
 
 
 @kernel
@@ -55,7 +42,8 @@ def _controls_along(
     for tick in range(len(paths)):
         if tick % (1 + len(paths) // READINGS) == 0:
             read_slices(guide, times[tick], slices)
+        step = step_from(world, ground, times[tick], 0.0, tick)
         for p in range(paths.shape[2]):
             x, y = paths[tick, 0, p], paths[tick, 1, p]
             if x >= 0:
-                out[tick, 0, p], out[tick, 1, p] = optimal_control(world, ground, guide, slices, times[tick], x, y)
+                out[tick, 0, p], out[tick, 1, p] = optimal_control(world, ground, guide, slices, step, x, y)

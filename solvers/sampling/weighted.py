@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.jit import Array, inline, kernel
-from solvers.paths.arrival import meeting_place
+from solvers.paths.arrival import meeting_place, missing
 from solvers.paths.clock import TICKS, TIMES
 from solvers.paths.guide import Guide
-from solvers.paths.world import Dynamics, Ground, bilinear, layer, survival, terminal_at
-from solvers.sampling.optimal import optimal_control, read_slices, room_for
+from solvers.paths.world import Dynamics, Ground, bilinear, layer, step_from, terminal_at
+from solvers.sampling.optimal import optimal_control, read_slices
 from solvers.sampling.stride import Pair, stride
-from solvers.walls import Walls
 
 X, Y, GOING, ARRIVED = range(4)
 """A path's columns. The last two are the logs of the weight that is on its way, and of that which has met the goal."""
@@ -28,7 +27,6 @@ class Course(NamedTuple):
 
     world: Dynamics
     ground: Ground
-    goal: Walls
     endless: bool
 
 
@@ -45,7 +43,8 @@ class Batch:
 
     def advance(self, kicks: Array, law: Array, guide: Guide, first: int = 0, last: int = TICKS) -> "Batch":
         """Over an even range of ticks, under u* if the guide has times, and else under the `law`, a table of drifts."""
-        _advance(self.course, law, guide, kicks, first, last, self.states, self.paths, self.pushes, room_for(guide))
+        slices = guide.room_for_slices()
+        _advance(self.course, law, guide, kicks, first, last, self.states, self.paths, self.pushes, slices)
         return self
 
     def logs(self) -> Array:
@@ -60,9 +59,9 @@ def _move(course: Course, time: float, dt: float, push: Pair, state: Array) -> N
     world, ground, x, y = course.world, course.ground, state[X], state[Y]
     to_x, to_y, cost, chance = stride(world, ground, time, dt, (x, y), push)
     state[GOING] += np.log(chance) if chance < 1 else 0.0
-    missed = survival(course.goal, 0, x, y, to_x, to_y, 2 * world.noise * dt) if len(course.goal.faces) else 1.0
+    missed = missing(ground, time, dt, (x, y), (to_x, to_y), world.noise)
     if missed < 1:
-        end_x, end_y = meeting_place(course.goal, x, y, to_x, to_y, 1.0)
+        end_x, end_y = meeting_place(ground, x, y, to_x, to_y, 1.0)
         arriving = state[GOING] + np.log1p(-missed) - cost / 2 - terminal_at(ground, world, end_x, end_y)
         state[ARRIVED] = np.logaddexp(state[ARRIVED], arriving)
         state[GOING] += np.log(missed)
@@ -86,13 +85,14 @@ def _advance(
     for tick in range(first, last):
         time, dt = TIMES[tick], TIMES[tick + 1] - TIMES[tick]
         spread, field = np.sqrt(2 * world.noise * dt), law[layer(law, time)]
+        step = step_from(world, ground, time, dt, tick)
         if len(guide.times):
             read_slices(guide, time + dt / 2, slices)
         for p in range(len(states)):
             state, twin = states[p, 0], states[p, -1]
             x, y, u, v = state[X], state[Y], 0.0, 0.0
             if len(guide.times) and state[GOING] > -np.inf:
-                u, v = optimal_control(world, ground, guide, slices, time, x, y)
+                u, v = optimal_control(world, ground, guide, slices, step, x, y)
             elif law.size > 2:
                 u, v = bilinear(field[0], world, x, y), bilinear(field[1], world, x, y) if world.height > 0 else 0.0
             noise_x, noise_y = spread * kicks[tick, 0, p], spread * world.sideways * kicks[tick, 1, p]

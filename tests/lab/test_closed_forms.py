@@ -30,6 +30,7 @@ def assert_value(scene, value, within, crowd_within=0.02):
     assert got["value"] == pytest.approx(value, rel=within)
     assert abs(got["value"] - value) <= 3 * got["value_error"] + within * abs(value) / 5
     assert got["crowd_cost"] == pytest.approx(value, abs=crowd_within * abs(value) + 4 * got["crowd_cost_error"])
+    assert got["crowd_cost_error"] < 0.05 * abs(value)
     assert got["crowd_lost"] == 0
     return got
 

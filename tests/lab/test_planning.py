@@ -9,9 +9,9 @@ from scipy.stats import chi2
 
 import presets
 from lab import experiments
-from lab.diffusion.crowds import guide_of
 from lab.diffusion.problem import Problem
 from lab.diffusion.refine import converged
+from lab.diffusion.steering import guide_of
 from lab.errors import InputError
 from lab.experiments import finish, report
 from lab.experiments.cures import samplers
@@ -52,7 +52,7 @@ def test_each_error_bar_covers_the_truth_as_often_as_it_claims(line, name):
     }
     misses = []
     for seed in range(60):
-        course = Course(problem.motion.dynamics(seed), problem.ground(0.5), problem.goal, False)
+        course = Course(problem.motion.dynamics(seed), problem.ground(0.5), False)
         sample = makers.get(name, getattr(samplers, name))(samplers.Budget(problem, course, 0, 3000, keep_going))
         found = weigh(sample.logs, sample.per_start)
         misses.append(abs(0.5 * found.value + problem.least_cost - VALUE) / (0.5 * found.error))

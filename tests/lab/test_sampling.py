@@ -40,7 +40,10 @@ def test_a_rendered_result_is_the_windows_last(line):
 WELL = {"world.x": [-2, 2], "world.potential": "(x^2-1)^2", "world.noise": 0.5, "cost.terminal": "(x-1)^2"}
 
 
-@pytest.mark.parametrize("changes", [{}, {"start.spread": 0.4}, {"cost.walls": "abs(t-0.5) < 0.05 and x < -0.2"}])
+GATED = {"cost.walls": "abs(t-0.5) < 0.05 and x < -0.2", "cost.terminal": "1.5*(x-1)^2"}
+
+
+@pytest.mark.parametrize("changes", [{}, {"start.spread": 0.4}, GATED])
 def test_kept_steered_and_exact_are_one_law(line, changes):
     told = report(line(WELL | changes), 30_000)
     arrays = told.arrays()

@@ -3,11 +3,11 @@ import pytest
 from scipy.linalg import expm
 
 from solvers.grid.chain import Chain, Killing, build_chain
-from solvers.grid.march import Leg, Schedule, Stepper
+from solvers.grid.march import Leg, Method, Schedule, Stepper
 from solvers.grid.reach import reach_on
 from solvers.grid.steady import settle
 from solvers.mesh import Mesh
-from solvers.walls import no_walls, trace
+from solvers.walls import Faces, assemble, no_walls
 
 NOISE = 0.05
 
@@ -21,7 +21,9 @@ def chain_on(mesh, rate, drift=0.0, walls=None):
 
 
 def schedule(steps, implicit):
-    return Schedule.keeping([Leg(0, 0.0, 1.0, steps)], implicit, np.linspace(0, 1, 5))
+    return Schedule.keeping(
+        [Leg(0, 0.0, 1.0, steps)], Method.IMPLICIT if implicit else Method.EXPLICIT, np.linspace(0, 1, 5)
+    )
 
 
 def whole(slices):
@@ -32,7 +34,12 @@ def whole(slices):
 @pytest.mark.parametrize("height", [0.0, 0.75])
 def test_the_overlap_of_forward_and_backward_stands_still(implicit, height):
     mesh, raster = Mesh.covering(1.0, height, 24), Mesh.covering(1.0, height, 200)
-    walls = trace(raster, np.array([0.0, 1.0]), [(np.hypot(raster.xs - 0.8, raster.ys[:, None]) < 0.1, None)])
+    lines = np.flatnonzero(raster.ys < 0.1), np.flatnonzero((np.abs(raster.xs - 0.8) < 0.1) & raster.planar)
+    faces = [
+        Faces(k, 0 * lines[k], lines[k], np.full(len(lines[k]), at))
+        for k, at in ((0, 0.7), (0, 0.9), (1, -1), (1, 0.1))
+    ]
+    walls = assemble(raster, np.array([0.0, 1.0]), faces, np.empty(0))
     stepper = Stepper(lambda _: chain_on(mesh, lambda x, y: 5 * np.sin(6 * x + y), 0.3, walls))
     first, last = np.random.default_rng(0).normal(size=(2, *mesh.shape))
     steps = schedule(200, implicit)

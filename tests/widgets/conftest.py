@@ -4,15 +4,15 @@ from PySide6.QtCore import QSettings
 import presets
 from lab.document import Document
 from lab.files.preset_file import read_preset
-from tests.widgets.driving import settle
+from tests.widgets.driving import PATIENCE
 from widgets.shell import export_dialog, library
 from widgets.shell.window import Window
 
 SMALL = {"sampling.crowd": 1000, "sampling.kept": 100, "sampling.trials": 20_000}
 
 
-def small_for(path):
-    return {key: value for key, value in SMALL.items() if read_preset(path).kind.reads(key)}
+def small_for(path, changes=None):
+    return {key: value for key, value in (SMALL | (changes or {})).items() if read_preset(path).kind.reads(key)}
 
 
 @pytest.fixture
@@ -29,13 +29,13 @@ def launch(qtbot, tmp_path, told):
     """Opens a paused window on some shipped presets."""
     windows = []
 
-    def open_window(*names):
-        documents = [Document.open(path, small_for(path)) for path in map(presets.path_of, names)]
+    def open_window(*names, changes=None):
+        documents = [Document.open(path, small_for(path, changes)) for path in map(presets.path_of, names)]
         windows.append(made := Window(documents, QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)))
         made.resize(1280, 720)
         made.show()
         made.playback.play(0)
-        settle(qtbot, made)
+        qtbot.waitUntil(lambda: not made.session.busy, timeout=PATIENCE)
         return made
 
     yield open_window

@@ -43,7 +43,7 @@ class Canvas(QWidget):
         super().__init__()
         self._session, self._playback, self._toolbox = session, playback, toolbox
         self._picture = Picture(live=True)
-        self._fading: tuple[Result, Picture, float] | None = None
+        self._fading: tuple[Result, int, Picture, float] | None = None
         self._cursor: QPointF | None = None
         self._drag: drags.Drag | None = None
         self._last_drawn: object = None
@@ -78,8 +78,8 @@ class Canvas(QWidget):
     @property
     def handles(self) -> dict[str, QPointF]:
         """Where each thing that can be dragged lies, by its key."""
-        viewport = self._viewport
-        return {key: each.place(viewport) for key, each in self._session.view.handles(self._moment()).items()}
+        viewport, moment = self._viewport, self._moment().as_edited
+        return {key: each.place(viewport) for key, each in self._session.view.handles(moment).items()}
 
     @property
     def _viewport(self) -> Viewport:
@@ -245,15 +245,16 @@ class Canvas(QWidget):
 
     def _fade_from(self, former: Result) -> None:
         if self._fading is None and not (self._drag or self._session.is_being_edited):
-            self._fading, self._picture = (former, self._picture, time.perf_counter()), Picture(live=True)
+            self._fading = former, self._session.shown.revision, self._picture, time.perf_counter()
+            self._picture = Picture(live=True)
 
     def _draw_fading(self, painter: QPainter, layout: Layout, moment: Moment) -> None:
         """The coarser answer goes on playing while it dissolves, so that a finer one never arrives with a jump."""
         if self._fading is None:
             return
-        former, picture, began = self._fading
+        former, revision, picture, began = self._fading
         remaining = 1 - (time.perf_counter() - began) / FADE_SECONDS
-        if remaining <= 0 or self._drag or layout.headed or type(former) is not type(moment.result):
+        if remaining <= 0 or self._drag or layout.headed or revision != self._session.revision:
             self._fading = None
             return
         picture.draw_translucent(painter, layout, replace(moment, result=former), self._scale, remaining)

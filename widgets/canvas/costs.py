@@ -1,4 +1,4 @@
-"""Drawing what the user painted. It is sampled at the pixels, so it is sharp at any zoom and needs no solve."""
+"""Drawing what the user painted. It is read over each pixel, so it is sharp at any zoom and nothing is lost."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lab.scene.fields import Field
+from lab.scene.footprints import Footprint
+from lab.scene.marks import REGIONS
 from lab.scene.underlay import typical_cost
 from solvers.jit import Array
+from solvers.paths.clock import LONGEST_TICK
 from solvers.raster.paint import shade_paint
 from widgets.canvas.stage import MOST_PIXELS, Stage
 from widgets.drawing import rgb
@@ -116,9 +119,16 @@ class _Painting:
 
 def _sample(stage: Stage, field: Field, scale: float) -> Array:
     across, up = stage.viewport.pixel_centres(scale)
+    width, height = (float(each[1] - each[0]) if len(each) > 1 else 0.0 for each in (across, up))
+    timed = bool(field.formula and "t" in field.formula.variables)
     if field.frame.planar:
-        return field.sample(across, up, np.array([stage.moment.time]), np.float32)[0]
-    samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32)[:, 0].T, (len(up), len(across)))
+        # A wall that stands only for an instant shows for the tick that holds it.
+        over = Footprint.sized(width, height, "any")._replace(
+            durations=(LONGEST_TICK,) * (timed and field.name in REGIONS)
+        )
+        return field.sample(across, up, np.array([stage.moment.time]), np.float32, over)[0]
+    over = Footprint.sized(height, 0.0, "any")._replace(durations=(width,) * (len(across) * timed))
+    samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32, over)[:, 0].T, (len(up), len(across)))
     return np.ascontiguousarray(samples * (across < (REGION_WIDTH if field.name == "start.region" else np.inf)))
 
 

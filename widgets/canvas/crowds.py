@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lab.diffusion.crowds import ended
+from lab.diffusion.steering import ended
 from solvers.jit import Array
 from solvers.paths.clock import TICKS, TIMES, tick_at
 from solvers.raster.plate import Plate
@@ -64,7 +64,7 @@ def draw_rollouts(stage: Stage) -> None:
             "rollouts", rollouts, stage.looks, lambda: whole_paths(stage, rollouts.drawn, amounts, "passive")
         )
         stage.lay(pixels)
-    if result.density:
+    if result.density and not stage.moment.problem.theta:  # with risk, it is not the rollouts' law
         _draw_mean(stage, result.density.times, result.density.mean, theme.exact, 4.0, dashed=False)
     if rollouts and rollouts.mean is not None:
         _draw_mean(stage, TIMES, rollouts.mean, theme.text, 1.8, dashed=True)

@@ -19,7 +19,7 @@ LEAST_SHOVE = 14
 def painting(session: Session, tool: Tool, viewport: Viewport, start: QPointF) -> Drag:
     key, drawn = f"paint.{len(session.scene.paint)}", tool.brush is PAYOFF and not viewport.frame.planar
     trail = (
-        Curve(payoff_strip(session.moment(0)), viewport, start)
+        Curve(payoff_strip(session.moment(0).as_edited), viewport, start)
         if drawn
         else Trail(tool, viewport, start, session.scene)
     )
@@ -57,7 +57,8 @@ def touching(
     session: Session, touch: Callable[[Moment, float, float], Changes], viewport: Viewport, start: QPointF
 ) -> Drag:
     def carry_on(viewport: Viewport, point: QPointF, _: bool) -> None:
-        if session.result.answer and (changes := touch(session.moment(session.time), *viewport.from_canvas(point))):
+        moment = session.moment(session.time).as_edited
+        if moment.result.answer and (changes := touch(moment, *viewport.from_canvas(point))):
             session.edit_soon(changes, carry_on)
 
     carry_on(viewport, start, False)

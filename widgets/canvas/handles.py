@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
 from lab.scene.fields import Field
-from lab.scene.tables import region_cells
+from lab.scene.regions import region_of
 from widgets.canvas.stage import Stage
 from widgets.canvas.viewport import Viewport
 from widgets.drawing import fill_rounded, pen, text_width, write
@@ -39,7 +39,7 @@ def usual_handles(moment: Moment) -> dict[str, Handle]:
         handles["target.at"] = Handle(scene.target.at, "goal" if scene.target.radius else "target", "terminal", True)
     if scene.mix.at:
         handles["mix.at"] = Handle(scene.mix.at, "other target", "terminal", True)
-    if scene.end.at and not region_cells(Field.of(scene, "end.region"))[1].size:
+    if scene.end.at and region_of(Field.of(scene, "end.region")).is_empty:
         handles["end.at"] = Handle(scene.end.at, "end", "terminal", True)
     return handles
 
@@ -61,9 +61,10 @@ def draw_handles(stage: Stage, handles: dict[str, Handle]) -> None:
         if viewport.frame.planar:
             _name(stage, point, handle.name, colour)
     for name, colour in (("start", theme.text), ("end", theme.terminal)) if viewport.frame.planar else ():
-        centres = region_cells(Field.of(stage.moment.scene, f"{name}.region"))[1]
+        centres = region_of(Field.of(stage.moment.scene, f"{name}.region")).centres
         if centres.size:
-            lowest = QPointF(*viewport.to_canvas(*centres[:, centres[1].searchsorted(centres[1, 0], "right") // 2]))
+            bottom = centres[:, centres[1] < centres[1].min() + 1e-3]
+            lowest = QPointF(*viewport.to_canvas(*bottom[:, np.argsort(bottom[0])[bottom.shape[1] // 2]]))
             if within.contains(lowest):
                 _name(stage, lowest - QPointF(0, 8), name, colour)
     painter.restore()

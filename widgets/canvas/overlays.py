@@ -82,4 +82,4 @@ def draw_comparison(stage: Stage) -> None:
 
 
 def _value(symbol: str, figure: Estimate) -> str:
-    return f"{symbol} {'' if figure.error is None else '= '}{figures.figure(figure)}"
+    return f"{symbol} {'' if figure.error is None or figure.is_unconverged else '= '}{figures.figure(figure)}"

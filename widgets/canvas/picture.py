@@ -137,14 +137,16 @@ class Picture:
         painter.setPen(pen(moment.theme.line))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(plot.adjusted(-0.5, -0.5, 0.5, 0.5))
+        edited = replace(stage, moment=moment.as_edited)
         if not moment.frame.planar:
-            strip.draw_strip(stage, self._strip(moment))
-        draw_handles(stage, view.handles(moment))
+            strip.draw_strip(edited, self._strip(moment))
+        draw_handles(edited, view.handles(edited.moment))
 
     def _strip(self, moment: Moment) -> strip.Strip | None:
         make = view_of(moment.scene).strip
         if moment.frame.planar or not make:
             return None
+        moment = moment.as_edited
         return self.memory.recall("strip's curve", moment.result.answer, moment.scene, lambda: make(moment))
 
 
@@ -161,7 +163,10 @@ def draw_plot(stage: Stage) -> Shade | None:
                 draw(stage)
         return None
     shading = view.shadings.get(term.field if term and term.field else chosen.field)
-    shade = shading.make(moment, stage.memory) if shading else None
+    # What needs only the answer does not wait for the crowds, unless the two are being compared.
+    together = view.compares_fields or view.panes or (shading and shading.reads)
+    answered = stage if together else replace(stage, moment=moment.as_answered)
+    shade = shading.make(answered.moment, stage.memory) if shading else None
     painter.save()
     painter.setClipRect(plot)
     draw_shade(stage, shade)
@@ -174,7 +179,9 @@ def draw_plot(stage: Stage) -> Shade | None:
         lit = term is not None and name in term.layers
         if lit or name in chosen.layers:
             painter.setOpacity(UNLIT if term and not lit else 1.0)
-            layer.draw(stage)
+            layer.draw(
+                replace(stage, moment=moment.as_edited) if layer.is_paint else stage if layer.reads else answered
+            )
     painter.restore()
     return shade
 

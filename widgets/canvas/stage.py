@@ -101,7 +101,10 @@ class Stage:
 
 @dataclass(frozen=True)
 class Layer:
-    """`colour` names one of the theme's, and `reads` the parts of the result that it shows, beyond the answer."""
+    """`colour` names one of the theme's, and `reads` the parts of the result that it shows, beyond the answer.
+
+    One that `is_paint` shows the scene itself, and so follows an edit at once.
+    """
 
     label: str
     help: str
@@ -109,3 +112,4 @@ class Layer:
     style: Style
     draw: Callable[[Stage], None]
     reads: tuple[str, ...] = ()
+    is_paint: bool = False

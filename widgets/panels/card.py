@@ -69,8 +69,8 @@ class Card:
 class Panel:
     """A panel with plots shares the column's spare height; one without has just the height of its `rows`.
 
-    `reads` names the parts of the result that it shows. `count` is the key of a number that the user can type
-    in the card's corner.
+    `reads` names the parts of the result that it shows. After an edit it waits for all but the `optional` ones.
+    `count` is the key of a number that the user can type in the card's corner.
     """
 
     title: str
@@ -78,6 +78,7 @@ class Panel:
     make: Callable[[Moment], Card]
     _: KW_ONLY
     reads: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
     rows: int = 0
     has_plots: bool = True
     follows_time: bool = False
@@ -85,6 +86,10 @@ class Panel:
     row_height: int = ROW
     stepwise: bool = False
     """Whether it changes only with the whole steps of a finite world."""
+
+    @property
+    def awaits(self) -> set[str]:
+        return set(self.reads) - set(self.optional)
 
     @property
     def least_height(self) -> int:

@@ -2,21 +2,24 @@
 
 import time
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from lab.scene.keys import read_key
 from lab.scene.text import parse_setting
-from widgets.panels.card import Card, Panel, draw_card, row_boxes
+from widgets.panels.card import HEADER, Card, Panel, draw_card, row_boxes
 from widgets.shell.controls import Entry, action, button, push_button
 from widgets.shell.playback import Playback
 from widgets.shell.session import Session
+from widgets.theme import faded
 from widgets.views.view import View
 
 TALLEST = 480
 READING_SECONDS, MOVING_SECONDS = 0.2, 0.045
 """Figures that changed in every frame could not be read, and a plot moves smoothly enough in every third."""
+STALE_MILLISECONDS = 900
+"""A card fades once it has shown an earlier scene for this long."""
 
 
 def switch_panel(session: Session, name: str) -> None:
@@ -31,7 +34,9 @@ class CardWidget(QWidget):
         self.card = Card()
         self._parts: list[object] = []
         self._settings: object = None
-        self.made = 0.0
+        self.made, self.revision, self.stale = 0.0, 0, False
+        self._ageing = QTimer(self, singleShot=True, interval=STALE_MILLISECONDS)
+        self._ageing.timeout.connect(self._fade)
         self.setAccessibleName(panel.title)
         self.setToolTip(panel.help)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -67,6 +72,8 @@ class CardWidget(QWidget):
             painter.scale(scale, scale)
             area = QRectF(0, 0, self.width() / scale, self.height() / scale)
             draw_card(painter, area, self.panel, self.card, self._session.theme)
+            if self.stale:
+                painter.fillRect(area.adjusted(4, HEADER - 4, -4, -6), faded(self._session.theme.card, 0.6))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         scale = self._session.scale
@@ -81,6 +88,14 @@ class CardWidget(QWidget):
         self.setMaximumHeight(round(TALLEST * self._session.scale) if self.panel.has_plots else height)
         self._corner.setVisible(not self._session.presenting)
 
+    def _fade(self) -> None:
+        self.stale = True
+        self.update()
+
+    def _age(self) -> None:
+        if self.revision != self._session.revision and not (self.stale or self._ageing.isActive()):
+            self._ageing.start()
+
     def _take_offer(self) -> None:
         if self.card.offer:
             self._session.edit(self.card.offer.changes)
@@ -91,21 +106,22 @@ class CardWidget(QWidget):
 
     def follow_scene(self) -> None:
         self.setVisible(self._name in self._session.scene.view.panels)
+        self._age()
         if self.panel.count:
             self.count.show_number(read_key(self._session.scene, self.panel.count), 9)
 
     def renew(self, pause: float) -> bool:
         """Make the card again, and say so, if anything that it reads has changed and it has stood for `pause`."""
         session, panel, now = self._session, self.panel, self._playback.time
-        parts = [getattr(session.result, name, None) for name in panel.reads]
+        snapshot = session.in_panels[self._name]
+        parts = [getattr(snapshot.result, name, None) for name in panel.reads]
         settings = (
             session.theme,
-            session.scene.cost.lambda_,
-            session.scene.sampling,
+            snapshot.revision,
+            snapshot.finished,
             session.scene.view.term,
             session.scene.view.cell,
-            session.scene.grid,
-            session.moment(now).clock if panel.stepwise else now * panel.follows_time,
+            session.moment(now, self._name).clock if panel.stepwise else now * panel.follows_time,
         )
         if self.isHidden() or (
             settings == self._settings and all(a is b for a, b in zip(parts, self._parts, strict=True))
@@ -114,7 +130,15 @@ class CardWidget(QWidget):
         if time.monotonic() < self.made + pause:
             return False
         self._parts, self._settings, self.made = parts, settings, time.monotonic()
-        self.card = panel.make(session.moment(now))
+        card = panel.make(session.moment(now, self._name))
+        too_rough = not (card.rows or card.plots or card.note or snapshot.finished)
+        if too_rough and session.first_revision <= self.revision < snapshot.revision:
+            return False
+        self.card = card
+        if snapshot.revision != self.revision:
+            self.revision, self.stale = snapshot.revision, False
+            self._ageing.stop()
+            self._age()
         self.offer.setVisible(self.card.offer is not None)
         if self.card.offer and self.card.offer.label != self.offer.text():
             self.offer.setText(self.card.offer.label)

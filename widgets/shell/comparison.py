@@ -31,7 +31,7 @@ class Comparison(QObject):
         session, self.pinned = self._session, scene
         self.switch.setChecked(scene is not None)
         on_show = scene is not None and same_answer(scene, session.scene)
-        session.set_ghost(Ghost.of(session.scene, session.result) if on_show else None)
+        session.set_ghost(Ghost.of(session.shown.scene, session.result) if on_show else None)
         if scene and (session.busy or not on_show):
             job = partial(finish, scene, {"crowds"})
             self._backstage.start(job, partial(self._settle, scene), lambda: self.pinned is scene)

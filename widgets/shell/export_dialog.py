@@ -15,8 +15,9 @@ from widgets.render.export import CLIPS, Export
 from widgets.render.figure import Figure
 from widgets.render.size import LEAST_POINTS, MOST_PIXELS, MOST_POINTS, Size
 from widgets.shell.controls import describe, label, push_button
-from widgets.shell.library import Library, tell
+from widgets.shell.library import Library
 from widgets.shell.progress import see_through
+from widgets.shell.questions import tell
 from widgets.shell.session import Session
 from widgets.theme import THEMES
 
@@ -207,7 +208,8 @@ class ExportDialog(QDialog):
             raise InputError(session.fault or "Starting the solver…")
         figure = replace(export.figure, canvas=False, size=Size(1200, None)) if kind == ".csv" else export.figure
         share = min(self.time.value() / session.scene.world.span, 1.0)
-        moment = replace(session.moment(share), scene=figure.viewed(session.scene), ghost=export.ghost)
+        moment = session.moment(share)
+        moment = replace(moment, scene=figure.viewed(moment.scene), ghost=export.ghost, newest=None, newer_scene=None)
         moment = moment if kind in CLIPS else replace(moment, caption="", brush=None)
         sheet, ratio = figure.sheet(moment.scene), self.devicePixelRatioF()
         scale = ratio * min(PREVIEW.width() / sheet.area.width(), PREVIEW.height() / sheet.area.height())

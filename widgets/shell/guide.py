@@ -18,7 +18,7 @@ class Guide(QFrame):
         self._session, self._library, self._settings = session, library, settings
         saved = str(settings.value("lesson", ""))
         self.place = int(saved) % len(LESSONS) if saved.isdecimal() else 0
-        self.done = False
+        self.done = self._has_read = False
         self.switch = action(self, "&Guided Path", self._switch, ["F3"], "Follow the argument, step by step")
         self.switch.setCheckable(True)
 
@@ -55,7 +55,7 @@ class Guide(QFrame):
 
     def turn_to(self, place: int) -> None:
         """Past the last step the path ends, and begins again the next time."""
-        self.place, self.done = place % len(LESSONS), False
+        self.place, self.done, self._has_read = place % len(LESSONS), False, False
         self._settings.setValue("lesson", self.place)
         if place == len(LESSONS):
             self.switch.trigger()
@@ -86,6 +86,9 @@ class Guide(QFrame):
             self.reading.setText("Reset the scene to go on")
             return
         figure = lesson.read(session.result)
+        if figure is None and session.busy and self._has_read:
+            return  # the last reading stands until the next is known
+        self._has_read = figure is not None
         self.done |= lesson.is_met_by(figure) and getattr(session.result.answer, "final", True)
         self.reading.setText(f"{'✓  ' * self.done}{lesson.reading}: {'…' if figure is None else number(figure)}")
         restyle(self.reading, "role", "done" if self.done else "figure")

@@ -1,31 +1,27 @@
 """The documents that are open, and the user's files. Switching between documents keeps each one's edits."""
 
+import os
 import re
 from functools import partial
+from itertools import compress, count
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 import presets
-from lab.document import Document
+from lab.document import Conflict, ConflictError, Document, same_but_for_view
 from lab.errors import InputError
 from lab.experiments.results import Result
-from lab.files.preset_file import read_preset
+from lab.files.preset_file import PresetFile, read_preset
 from lab.work import aside
 from widgets.shell.playback import Playback
 from widgets.shell.progress import see_through
+from widgets.shell.questions import Checklist, Choice, tell
 from widgets.shell.session import Session
 
 MOST_RECENT, MOST_KNOWN = 10, 200
-Choice = QMessageBox.StandardButton
-
-
-def tell(parent: QWidget, headline: str, details: str, choices: Choice = Choice.Ok) -> Choice:
-    box = QMessageBox(QMessageBox.Icon.Warning, "psilab", f"{headline}\n\n{details}", choices, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return Choice(box.exec())
+OVERWRITE, SAVE_AS, RELOAD = Choice.Yes, Choice.Save, Choice.Discard
 
 
 class Library(QObject):
@@ -139,11 +135,12 @@ class Library(QObject):
         if name := QFileDialog.getOpenFileName(self._window, "Import", str(self._folder()), kinds)[0]:
             self.import_file(Path(name), experiment)
 
-    def ask_for_name(self, parent: QWidget, heading: str, kind: str, suffix: str) -> Path | None:
-        document = self._session.document
-        stem = document.source.stem if document.source else "-".join(re.findall(r"\w+", document.scene.title.lower()))
+    def ask_for_name(
+        self, parent: QWidget, heading: str, kind: str, suffix: str, document: Document | None = None
+    ) -> Path | None:
+        document = document or self._session.document
         folder = document.path.parent if document.path else self._folder()
-        dialog = QFileDialog(parent, heading, str(folder / f"{stem or 'untitled'}{suffix}"), f"{kind} (*{suffix})")
+        dialog = QFileDialog(parent, heading, str(folder / f"{_stem(document)}{suffix}"), f"{kind} (*{suffix})")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)
         chosen = dialog.selectedFiles() if dialog.exec() else []
@@ -155,18 +152,33 @@ class Library(QObject):
         return self.save_to(path) if path else self.ask_to_save()
 
     def ask_to_save(self) -> bool:
-        path = self.ask_for_name(self._window, "Save the Preset", "psilab presets", ".toml")
-        return path is not None and self.save_to(path)
+        return self._save_as(self._session.document)
 
-    def save_to(self, path: Path) -> bool:
-        self.saving.emit()
-        self._note_time()
-        document = self._session.document
-        try:
-            self._session.change(lambda: document.save(path))
-        except InputError as error:
-            tell(self._window, "The scene was not saved. It is still open here.", str(error))
-            return False
+    def save_to(self, path: Path, document: Document | None = None) -> bool:
+        """Whether the document, by default the one on show, is now safe on disk."""
+        document, overwriting = document or self._session.document, None
+        if document is self._session.document:
+            self.saving.emit()
+            self._note_time()
+        while True:
+            try:
+                self._session.change(partial(document.save, path, overwriting))
+                break
+            except ConflictError as error:
+                overwriting = error.conflict
+            except InputError as error:
+                tell(self._window, "The scene was not saved. It is still open here.", str(error))
+                return False
+            if overwriting.file and not document.edited:
+                self._reload(document, overwriting.file)
+                return True
+            choice = self._ask_about(document, path, overwriting)
+            if choice == SAVE_AS:
+                return self._save_as(document)
+            if choice == RELOAD and overwriting.file:
+                self._reload(document, overwriting.file)
+            if choice != OVERWRITE:
+                return False
         # Another document that stood for this file no longer does.
         for other in self.documents:
             if other is not document and other.source == document.source:
@@ -174,17 +186,80 @@ class Library(QObject):
         self._remember(document)
         return True
 
-    def may_close(self) -> bool:
-        """Ask about each document with unsaved work."""
-        for document in [each for each in self.documents if each.modified]:
-            self.show(document)
-            choices = Choice.Save | Choice.Discard | Choice.Cancel
-            choice = tell(
-                self._window, f"Save the changes to “{document.scene.title}”?", "Otherwise they will be lost.", choices
+    def follow_file(self, document: Document) -> None:
+        """Its file has been touched. Reload it if nothing would be lost, and otherwise say what has happened."""
+        self._session.send_edits()
+        before, conflict = (document.modified, document.base), document.check_file()
+        if conflict and conflict.file and not document.edited:
+            self._reload(document, conflict.file)
+            return
+        if conflict and document.path and document is self._session.document:
+            self._session.refused.emit(
+                f"{_has_changed(document)} Your unsaved edits stay, and Save will ask which to keep."
+                if conflict.file
+                else f"{conflict.fault}\nThe scene on show is as it was."
             )
-            if not (choice == Choice.Discard or (choice == Choice.Save and self.save())):
-                return False
-        return True
+        if before != (document.modified, document.base):  # which the title and the journal show
+            self._session.scene_changed.emit()
+            self.changed.emit()
+
+    def may_close(self) -> bool:
+        """Ask once about all the unsaved work."""
+        self._session.send_edits()
+        unsaved = [each for each in self.documents if each.modified]
+        if not unsaved:
+            return True
+        choices = Choice.Save | Choice.Discard | Choice.Cancel
+        if len(unsaved) == 1:
+            self.show(unsaved[0])
+            headline = f"Save the changes to “{unsaved[0].scene.title}”?"
+            choice = tell(self._window, headline, "Otherwise they will be lost.", choices)
+        else:
+            listing = Checklist([_listed(each) for each in unsaved])
+            details = "Changes that you do not save will be lost."
+            if sum(each.path is None for each in unsaved) > 1:
+                details += " Scenes with no file yet go into one folder, which you choose next."
+            labels = {Choice.Save: "&Save Ticked", Choice.Discard: "&Discard All"}
+            choice = tell(
+                self._window, f"{len(unsaved)} scenes have unsaved changes.", details, choices, labels, listing
+            )
+            unsaved = list(compress(unsaved, listing.ticks))
+        return choice == Choice.Discard or (choice == Choice.Save and self._save_all(unsaved))
+
+    def _save_all(self, documents: list[Document]) -> bool:
+        nameless = [each for each in documents if each.path is None]
+        if not all(self.save_to(each.path, each) for each in documents if each.path):
+            return False
+        if len(nameless) < 2:
+            return all(map(self._save_as, nameless))
+        heading = f"Choose a Folder for {len(nameless)} Scenes"
+        folder = QFileDialog.getExistingDirectory(self._window, heading, str(self._folder()))
+        return bool(folder) and all(self.save_to(_unused(Path(folder), _stem(each)), each) for each in nameless)
+
+    def _save_as(self, document: Document) -> bool:
+        path = self.ask_for_name(self._window, "Save the Preset", "psilab presets", ".toml", document)
+        return path is not None and self.save_to(path, document)
+
+    def _ask_about(self, document: Document, path: Path, conflict: Conflict) -> Choice:
+        choices, labels = OVERWRITE | SAVE_AS | Choice.Cancel, {OVERWRITE: "&Overwrite", SAVE_AS: "Save &As…"}
+        headline = _has_changed(document)
+        if conflict.file:
+            choices, labels[RELOAD] = choices | RELOAD, "&Reload"
+            details = "Overwrite replaces those changes with your scene. Reload shows them, and Undo brings yours back."
+        elif os.path.lexists(path):
+            details = f"It cannot be opened as it is, and Overwrite replaces it with your scene.\n\n{conflict.fault}"
+        else:
+            headline, details = f"{path.name} has been deleted or moved.", f"Write it again in {path.parent.resolve()}?"
+            labels[OVERWRITE] = "&Write Again"
+        return tell(self._window, headline, details, choices, labels)
+
+    def _reload(self, document: Document, file: PresetFile) -> None:
+        before = document.scene
+        self._session.change(partial(document.reload, file))
+        if document.path and document is self._session.document:
+            undo = "" if same_but_for_view(before, document.scene) else " Undo goes back."
+            self._session.noted.emit(f"Reloaded {document.path.name}, which changed on disk.{undo}")
+        self.changed.emit()
 
     def _follow_fork(self, toured: Document) -> None:
         self.documents.insert(self.documents.index(toured) + 1, self._session.document)
@@ -203,3 +278,22 @@ class Library(QObject):
             names = dict.fromkeys(map(str, [document.source, *self.known]))
             self._settings.setValue("recent", list(names)[:MOST_KNOWN])
         self.changed.emit()
+
+
+def _stem(document: Document) -> str:
+    words = re.findall(r"\w+", document.scene.title.lower())
+    return document.source.stem if document.source else "-".join(words)[:60] or "untitled"
+
+
+def _unused(folder: Path, stem: str) -> Path:
+    names = (f"{stem}-{number}.toml" if number > 1 else f"{stem}.toml" for number in count(1))
+    return next(folder / name for name in names if not os.path.lexists(folder / name))
+
+
+def _has_changed(document: Document) -> str:
+    """Restored work may not know what its file held."""
+    return f"{document.path and document.path.name} {'has' if document.base else 'may have'} changed on disk."
+
+
+def _listed(document: Document) -> str:
+    return f"{document.scene.title}  ({document.path.name if document.path else 'no file yet'})"

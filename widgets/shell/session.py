@@ -1,4 +1,4 @@
-"""The open document, the worker that solves it, and the result so far. Every widget reads and edits through here."""
+"""The open document, the worker that solves it, and the results on show. Every widget reads and edits through here."""
 
 import logging
 from collections import deque
@@ -7,17 +7,18 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from lab import experiments, kernels
 from lab.diffusion.problem import Problem
-from lab.document import Document, same_answer
+from lab.document import Document, same_answer, shown_as
 from lab.errors import InputError
 from lab.experiments import Parts
 from lab.experiments.results import Result
 from lab.ghost import Ghost
 from lab.scene.edits import Changes, build
 from lab.scene.model import Scene
+from lab.snapshot import Snapshot
 from lab.tour import Cue
 from lab.worker import News, Worker
 from solvers.jit import Checkpoint
@@ -27,9 +28,13 @@ from widgets.views import view_of
 
 PROMPT_SECONDS, LULL_SECONDS = 0.028, 0.08
 """After the first, a drag's edit does not wait for the next frame. After the second with no move, it is at rest."""
+GRACE_MILLISECONDS = 250
+"""How long the canvas waits for slow parts, before it shows a newer revision without them."""
 
 
 class Session(QObject):
+    """While the user edits, the canvas and each panel keep a snapshot until a newer one has all that they show."""
+
     leaving = Signal()
     opened = Signal()
     """Another document is on show."""
@@ -54,17 +59,16 @@ class Session(QObject):
         self._tour_view: dict[str, object] = {}
         self.ghost: Ghost | None = None
         self.view = view_of(document.scene)
-        self.result: Any = self._no_result()
         self.fault = self._doing = ""
-        self.problem = Problem.of(document.scene)
         self.compiling = kernels.need_compiling()
         self.ready = False
         """Whether the kernels are loaded, so that the window may call them too."""
         self.revision = 0
-        self.revisions: dict[str, int] = {}
-        """The revision of the scene that each part of the result belongs to."""
-        self._oldest_shown = self._finished = 0
-        self._solving = document.scene
+        self._finished = 0
+        self._asked: dict[int, Snapshot] = {}
+        """The revisions that the worker may still have news of, with no results."""
+        self._grace = QTimer(self, singleShot=True, interval=GRACE_MILLISECONDS)
+        self._grace.timeout.connect(self._stop_waiting)
         self._news: deque[News] = deque()
         self._news_waits.connect(self.take_news, Qt.ConnectionType.QueuedConnection)
         self._waiting: tuple[Changes, object] | None = None
@@ -79,6 +83,20 @@ class Session(QObject):
         return self.cue.scene if self.cue else self.document.scene
 
     @property
+    def problem(self) -> Problem:
+        return self._solving.problem
+
+    @property
+    def result(self) -> Any:
+        """The canvas' own. Until the worker has caught up, it is that of an earlier scene."""
+        return self.shown.result
+
+    @property
+    def revisions(self) -> dict[str, int]:
+        """The revision of the scene that each part of that result belongs to."""
+        return dict.fromkeys(self.shown.parts, self.shown.revision)
+
+    @property
     def busy(self) -> bool:
         return self._finished < self.revision
 
@@ -89,18 +107,24 @@ class Session(QObject):
     @property
     def activity(self) -> str:
         """What the worker is doing, in a word or two."""
-        answer = self.result.answer
+        answer = self.newest.result.answer
         if not self.busy:
             return ""
         if self._doing:
             return f"{self._doing}…"
-        if answer is None or self.revisions["answer"] < self.revision:
+        if answer is None or self.newest.revision < self.revision:
             return "compiling, once…" if self.compiling else "solving…"
         return "sampling…" if answer.final else "refining…"
 
-    def moment(self, time: float) -> Moment:
-        caption, brush = (self.cue.caption, self.cue.brush) if self.cue else ("", None)
-        return Moment(self.scene, self.problem, self.result, time, self.theme, self.ghost, caption, brush)
+    def moment(self, time: float, panel: str | None = None) -> Moment:
+        """What the canvas shows, or else a panel."""
+        if panel:
+            return self._moment(self.in_panels[panel], time)
+        moment = self._moment(self.shown, time)
+        if self.shown.revision == self.revision:
+            return moment
+        newest = replace(self._moment(self.newest, time), horizon=moment.result.horizon)
+        return replace(moment, newest=newest, newer_scene=(self.scene, self.problem))
 
     def show(self, document: Document, result: Result | None = None) -> None:
         """`result` is the document's converged one, if that is known."""
@@ -163,8 +187,8 @@ class Session(QObject):
         self.time = time
         if time < self._taken_over_at and getattr(self.result, "live", None):
             self._taken_over_at = 0.0
-            if self.revisions.get("ride") == self.revision:
-                self.result = replace(self.result, live=None)
+            if self.shown.revision == self.revision and self.result.ride:
+                self._offer(replace(self.shown, result=replace(self.result, live=None)))
                 self.result_changed.emit()
             else:
                 self._solve(afresh=False, carry_on=False)
@@ -199,10 +223,10 @@ class Session(QObject):
         self._worker.close()
 
     def _follow(self) -> None:
-        if same_answer(self.scene, self._solving):
+        if same_answer(self.scene, self._solving.scene):
             self.scene_changed.emit()
         else:
-            before, scene = self._solving, self.scene
+            before, scene = self._solving.scene, self.scene
             alike = (before.experiment, before.world.ranges, before.world.horizon) == (
                 scene.experiment,
                 scene.world.ranges,
@@ -211,20 +235,21 @@ class Session(QObject):
             self._solve(afresh=not alike)
 
     def _solve(self, afresh: bool, known: Result | None = None, carry_on: bool = True) -> None:
-        scene = self._solving = self.scene
+        scene, revision = self.scene, self.revision + 1
         self._taken_over_at = self.time if carry_on and not afresh else 0.0
-        self.problem, self.view = Problem.of(scene), view_of(scene)
-        revision = self.revision = self.revision + 1
+        self.revision, self.view = revision, view_of(scene)
+        self._solving = self._asked[revision] = Snapshot.unsolved(revision, scene)
         if afresh:
-            self._oldest_shown, self.result, self.revisions, self.fault = revision, known or self._no_result(), {}, ""
+            self.fault = ""
+            self._start_from(self._solving.having(vars(known), False, True) if known else self._solving)
             if known:
-                self._finished, self.revisions = revision, dict.fromkeys(vars(known), revision)
+                self._finished = revision
                 self._worker.abandon(revision)
             self.result_changed.emit()
         self.scene_changed.emit()
         # Last, because the worker will at once compete for the interpreter. A listener may have moved on since.
         if not known and revision == self.revision:
-            self._worker.submit(scene, revision, afresh)
+            self._worker.submit(scene, revision, afresh, self.view.parts_on_canvas(scene.view))
 
     def _run(self, scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         former, time = self.result, self.time if self._taken_over_at else 0.0
@@ -238,34 +263,75 @@ class Session(QObject):
         del former
         yield from steps
 
-    def _no_result(self) -> Result:
-        return experiments.experiment_of(self.scene).result()
+    def _moment(self, snapshot: Snapshot, time: float) -> Moment:
+        scene = self.scene if snapshot.revision == self.revision else shown_as(snapshot.scene, self.scene)
+        caption, brush = (self.cue.caption, self.cue.brush) if self.cue else ("", None)
+        return Moment(scene, snapshot.problem, snapshot.result, time, self.theme, self.ghost, caption, brush)
+
+    def _start_from(self, snapshot: Snapshot) -> None:
+        self._asked = {snapshot.revision: self._solving}
+        self.first_revision: int = snapshot.revision
+        """Nothing earlier may stay on show."""
+        self.shown: Snapshot = snapshot
+        self.newest: Snapshot = snapshot
+        """The newest with an answer."""
+        self.in_panels: dict[str, Snapshot] = dict.fromkeys(self.view.panels, snapshot)
+        self._next_best: Snapshot | None = None
+        self.plays: bool = snapshot.result.plays
+        """Whether anything moves with time. The clock does not stop for an edit."""
 
     def _post(self, news: News) -> None:
         self._news.append(news)
         self._news_waits.emit()
 
     def _receive(self, news: News) -> None:
-        if news.revision < self._oldest_shown:
+        asked = self._asked.get(news.revision)
+        if asked is None:
             return
-        former, self._doing = self.result, news.doing
-        parts = {name: part for name, part in news.parts.items() if self.revisions.get(name, 0) <= news.revision}
-        finer = (
-            parts.get("answer", former.answer) is not former.answer and self.revisions.get("answer") == news.revision
-        )
-        self.result = replace(former, **parts)
-        self.revisions |= dict.fromkeys(parts, news.revision)
+        self._doing = news.doing
         if news.finished:
             self._finished = max(self._finished, news.revision)
         if news.fault and news.revision == self.revision:
             # What is on show belongs to an earlier scene, and must not pass for this one's answer.
-            self._oldest_shown, self.result, self.revisions = news.revision, self._no_result(), {}
+            self._start_from(asked)
             self.fault = _in_words(news.fault)
-        elif "answer" in parts:
+        elif news.so_far:
+            former, parts = self.shown, dict(news.so_far)
+            if "live" in parts and not self._taken_over_at:
+                parts["live"] = None
+            self._offer(asked.having(parts, news.hurried, news.finished))
             self.fault = ""
-        if finer:
-            self.refined.emit(former)
+            if former.revision == news.revision and former.result.answer and "answer" in news.parts:
+                self.refined.emit(former.result)
+            if not news.hurried:
+                self._asked = {revision: each for revision, each in self._asked.items() if revision >= news.revision}
         self.result_changed.emit()
+
+    def _offer(self, snapshot: Snapshot) -> None:
+        if snapshot.revision >= self.newest.revision:
+            self.newest = snapshot
+        for name, panel in self.view.panels.items():
+            if snapshot.replaces(self.in_panels[name], panel.awaits):
+                self.in_panels[name] = snapshot
+        # The crowds also say how long the clock runs.
+        reads = {"answer", "crowds", *self.view.parts_on_canvas(self.scene.view)}
+        newer = snapshot.revision > self.shown.revision
+        if snapshot.replaces(self.shown, reads) or (newer and snapshot.is_live):
+            self._put_on_canvas(snapshot)
+        elif newer and not snapshot.hurried:
+            if self._next_best is None:
+                self._grace.start()
+            self._next_best = snapshot
+
+    def _put_on_canvas(self, snapshot: Snapshot) -> None:
+        self.shown, self.plays = snapshot, snapshot.result.plays or (self.plays and not snapshot.finished)
+        if self._next_best and self._next_best.revision <= snapshot.revision:
+            self._next_best = None
+
+    def _stop_waiting(self) -> None:
+        if self._next_best:
+            self._put_on_canvas(self._next_best)
+            self.result_changed.emit()
 
 
 def _in_words(fault: Exception) -> str:

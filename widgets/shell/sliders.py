@@ -102,7 +102,7 @@ class DialBar(_Bar):
         self._name.setText(elided(dial.label_in(session.scene), 150 if dial.named else 110, 13))
         digits = 6 if dial.whole else 3 if session.cue else 4
         self.entry.show_number(value, digits)
-        if value is None and (value := dial.otherwise(session.moment(0))) is not None:
+        if value is None and (value := dial.otherwise(session.moment(0).as_edited)) is not None:
             self.entry.setPlaceholderText(f"{value:.3g}")
         if (usual := dial.ends(session.document.opened, session.scene)) and not self.slider.isSliderDown():
             ends = [*usual, *([] if value is None else [value])]

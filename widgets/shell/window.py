@@ -33,6 +33,7 @@ from widgets.shell.style import palette, style_sheet
 from widgets.shell.toolbox import Toolbox
 from widgets.shell.tour_bar import TourBar
 from widgets.shell.transport import Transport
+from widgets.shell.watcher import FileWatcher
 from widgets.sweep.command import Sweeps
 from widgets.theme import DARK, THEMES
 
@@ -56,6 +57,7 @@ class Window(QMainWindow):
         self.replay = Replay(session, playback, self.comparison)
         self.recorder = Recorder(session, playback, self.replay, self.comparison)
         self.autosave = Autosave(session, library, self.recorder, Path(settings.fileName()).parent / "unsaved")
+        self.watcher = FileWatcher(session, library, self.recorder)
         library.saving.connect(self.recorder.stop)
         self.exports, self.presentation = Exports(self, session, playback, library), Presentation(self, session)
         self.sweeps = Sweeps(self, session, library)
@@ -201,7 +203,7 @@ class Window(QMainWindow):
 
     def _follow_result(self) -> None:
         session = self.session
-        self.playback.hold("nothing to play", not (session.result.plays and session.scene.kind.timed))
+        self.playback.hold("nothing to play", not (session.plays and session.scene.kind.timed))
         self.playback.rests_from = session.result.rests_from
 
     def _follow_scene(self) -> None:

@@ -101,7 +101,7 @@ def ledger(moment: Moment) -> Card:
     return Card(
         [
             Row("Expected payoff", figure(exact), theme.exact, "line"),
-            Row("Particles got", figure(result.sampled, not result.astray), theme.passive, "dots"),
+            Row("Particles got", figure(result.sampled), theme.passive, "dots"),
         ]
     )
 

@@ -157,6 +157,7 @@ VIEW = View(
             "The grid's answers, beside those of particles.",
             ledger,
             reads=("answer", "departures", "noise"),
+            optional=("noise",),
             rows=4,
             has_plots=False,
         ),

@@ -18,10 +18,12 @@ def figure(found: Estimate | None, trusted: bool = True) -> str:
     if found is None:
         return "–"
     value, error = found
-    if not trusted:
+    if not trusted or found.is_unsure:
         return f"{number(value)}, unsure"
     if not np.isfinite(value):
         return "–" if np.isnan(value) else "∞"
+    if found.is_unconverged:
+        return f"≈ {number(value)}, unconverged"
     if error is not None and error < 1e-12 * abs(value):
         return number(value, 6)
     return f"{'≈ ' * (error is None)}{with_error(value, error)}"

@@ -181,7 +181,7 @@ VIEW = View(
         "density": Shading("actual", "Where it is under the true dice", marginals("actual"), reads=("showings",)),
     },
     layers={
-        "cost": Layer("tiles", "Walls, pits, goals, ice and rewards", "wall", "fill", draw_floor),
+        "cost": Layer("tiles", "Walls, pits, goals, ice and rewards", "wall", "fill", draw_floor, is_paint=True),
         "arrows": Layer(
             "policy", "Each action, the longer the likelier", "text", "arrow", draw_policy, reads=("showings",)
         ),
@@ -191,7 +191,9 @@ VIEW = View(
         "steered": Layer(
             "actual crowd", "Its policy under the true dice", "steered", "dots", draw_actual, reads=("showings",)
         ),
-        "rewards": Layer("rewards", "What each marked cell pays", "terminal", "outline", cells.draw_rewards),
+        "rewards": Layer(
+            "rewards", "What each marked cell pays", "terminal", "outline", cells.draw_rewards, is_paint=True
+        ),
     },
     panels=grid_cards.PANELS,
     brushes=("inspect", "wall", "pit", "goal", "ice", "reward", "penalty"),

@@ -113,6 +113,7 @@ VIEW = View(
             "text",
             "dashed",
             fields.contours(direct, "direct", "text", True, 0.6),
+            reads=("direct",),
         ),
         "cost": steer.LAYERS["cost"],
         "passive": steer.LAYERS["passive"],
@@ -122,6 +123,7 @@ VIEW = View(
             "exact",
             "dots",
             draw_linear,
+            reads=("linear",),
         ),
         "steered": replace(steer.LAYERS["steered"], label="optimal"),
     },
@@ -141,6 +143,7 @@ VIEW = View(
     brushes=("penalty", "reward", "terminal", "start"),
     invitation="Paint a cost, or break the channel with the sliders",
     readout=hover.of_control,
+    compares_fields=True,
     dials=(
         Dial(
             "channel.bound",

@@ -73,7 +73,7 @@ def ledger(moment: Moment) -> Card:
                 "By quadrature" if quote and quote.drawn else "Closed form",
                 "–" if result.exact is None else number(result.exact, 6),
             ),
-            Row("Sampled paths", figure(result.sampled, not result.astray), theme.passive, "dots"),
+            Row("Sampled paths", figure(result.sampled), theme.passive, "dots"),
         ]
     )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.experiments.steer.risk import RiskCurve, risk_adjusted
+from lab.experiments.steer.risk import RiskCurve
 from lab.experiments.steer.run import Result
 from widgets.moment import Moment
 from widgets.numerals import number
@@ -68,6 +68,5 @@ def _against_theta(moment: Moment, curve: RiskCurve, value: float) -> Plot:
 
 def adjusted_row(moment: Moment) -> Row:
     """What the crowd paid, as θ weighs it."""
-    crowds, theta = moment.result.crowds, moment.problem.theta
-    estimate, trusted = risk_adjusted(crowds.paid, theta) if crowds and crowds.paid is not None else (None, True)
-    return Row("Paid, weighed by θ", figure(estimate, trusted), moment.theme.steered, "dots")
+    crowds = moment.result.crowds
+    return Row("Paid, weighed by θ", figure(crowds and crowds.risk_cost), moment.theme.steered, "dots")

@@ -15,7 +15,7 @@ SHADINGS = {
     ),
     "desirability": Shading("ψ", "Shade by the desirability ψ = exp(−V/λ)", shading.desirability, rolls_in=True),
     "density": Shading(
-        "density", "Shade by the exact density of the paths that go well", shading.density, reads=("density",)
+        "density", "Shade by the exact density of the steered paths", shading.density, reads=("density",)
     ),
     "cost": Shading("cost", "Shade by what it would cost to stand still", shading.cost),
 }
@@ -24,7 +24,12 @@ LAYERS = {
     "contours": Layer("contours", "Lines of equal V", "exact", "line", fields.contours(shading.value)),
     "arrows": Layer("control", "Arrows of the optimal control u*", "exact", "arrow", fields.draw_arrows),
     "cost": Layer(
-        "paint", "Penalties, rewards, walls, goals and terminal cost (hatched)", "penalty", "fill", costs.draw_costs
+        "paint",
+        "Penalties, rewards, walls, goals and terminal cost (hatched)",
+        "penalty",
+        "fill",
+        costs.draw_costs,
+        is_paint=True,
     ),
     "rollouts": Layer(
         "rollouts",
@@ -92,6 +97,7 @@ SAME_LAW = Panel(
     "what luck allows 19 times in 20.",
     steer_cards.same_law,
     reads=("answer", "crowds", "kept", "density", "curve", "log_acceptance"),
+    optional=("curve",),
     rows=3,
     follows_time=True,
 )
@@ -112,6 +118,7 @@ PANELS = {
         "A sample's ESS cannot fall below 1, so it flatters once the exact limit does.",
         steer_cards.rollouts,
         reads=("rollouts", "ess_fraction", "curve"),
+        optional=("curve",),
         rows=2,
         count="sampling.rollouts",
     ),

@@ -31,15 +31,15 @@ def same_law(moment: Moment) -> Card:
         return Card(note="There is no steered crowd to compare.")
     if not (answer and crowds and kept and crowds.steered is not None):
         return Card()
+    if moment.problem.theta:
+        return _under_risk(moment, positions_at(crowds.steered, moment.time), kept)
     if not kept.tried:
         return Card(note="With a goal and a reward for lingering, no path is the cheapest, so rejection has no scale.")
     reweighted = ", reweighted by 1/ψ(x₀)" if kept.count and np.ptp(kept.weights) else ""
     logged = result.log_acceptance
     decades = math.log10((kept.count + 1) / kept.tried) if logged is None else max(logged, -1e12) / math.log(10)
     rows = [Row(f"Kept{reweighted}", f"{kept.count:,} of {kept.tried:,}")]
-    if moment.problem.theta:
-        rows.append(Row("They part: only steering weighs risk", ""))
-    elif logged is not None:
+    if logged is not None:
         rows.append(Row("Exact acceptance", percent(10**decades) if decades > -5 else power_of_ten(decades)))
     steered, survivors = positions_at(crowds.steered, moment.time), positions_at(kept.paths, moment.time)
     pairs = [
@@ -66,6 +66,15 @@ def same_law(moment: Moment) -> Card:
         offer=Offer("More", "Double the number of survivors wanted, and of trials allowed", more)
         if moment.scene.kind.reads("sampling.kept")
         else None,
+    )
+
+
+def _under_risk(moment: Moment, steered: Array, kept: Kept) -> Card:
+    theme, sides = moment.theme, moment.frame.sides
+    return Card(
+        [Row("With risk, survivors have another law,", ""), Row("so the crowd meets its own exact density.", "")],
+        [_marginal(moment, axis, law.histogram(steered[axis], side), None, kept) for axis, side in enumerate(sides)],
+        [("steered", theme.steered, "fill"), ("exact", theme.exact_dense, "dashed")],
     )
 
 
@@ -155,7 +164,8 @@ def _cost_plot(moment: Moment, sample: Rollouts) -> Plot:
         Series("weighted", edges, after, theme.text, "outline"),
     ]
     share = Axis("share", 0, 1.08 * max(before.max(), after.max()) or 1, ticks=False)
-    return Plot(Axis("cost", edges[0], edges[-1]), share, series, [Mark("V", value, theme.exact)])
+    mark = Mark("V at θ = 0" if moment.problem.theta else "V", value, theme.exact)
+    return Plot(Axis("cost", edges[0], edges[-1]), share, series, [mark])
 
 
 def ledger(moment: Moment) -> Card:

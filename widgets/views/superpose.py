@@ -80,7 +80,14 @@ VIEW = View(
     },
     layers={
         **{name: steer.LAYERS[name] for name in ("contours", "arrows", "cost", "passive")},
-        "averaged": Layer("by mixed V", "The crowd that the mixed values steer", "exact", "dots", draw_averaged),
+        "averaged": Layer(
+            "by mixed V",
+            "The crowd that the mixed values steer",
+            "exact",
+            "dots",
+            draw_averaged,
+            reads=("averaged_crowd",),
+        ),
         "steered": replace(steer.LAYERS["steered"], label="by mixed ψ"),
     },
     panels={

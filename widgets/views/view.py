@@ -83,6 +83,8 @@ class View:
     """The equations, where a scene's differ from the usual ones."""
     pickers: Sequence[Picker] = ()
     panes: Panes | None = None
+    compares_fields: bool = False
+    """Whether the canvas holds the answer against other parts, so that it must wait for them."""
     diagram: Callable[[Stage], None] | None = None
     """Draws a canvas that is no map. It and the layers then draw on the diagram's sheet, once there is an answer."""
     touch: Callable[[Moment, float, float], Changes] | None = None
@@ -97,14 +99,18 @@ class View:
     def lit(self, view: showing.View) -> Term | None:
         return self.terms.get(view.term or "")
 
+    def parts_on_canvas(self, view: showing.View) -> set[str]:
+        """Beyond the answer."""
+        term = self.lit(view)
+        layers = (*view.layers, *(term.layers if term else ()))
+        reads = [layer.reads for name, layer in self.layers.items() if name in layers]
+        reads += [shading.reads for name, shading in self.shadings.items() if name == view.field]
+        return {part for parts in reads for part in parts}
+
     def parts_shown(self, view: showing.View, canvas: bool = True) -> set[str]:
         """The parts of the result that a view needs."""
-        reads, term = [panel.reads for panel in self.panels_in(view)], self.lit(view)
-        if canvas:
-            layers = (*view.layers, *(term.layers if term else ()))
-            reads += [layer.reads for name, layer in self.layers.items() if name in layers]
-            reads += [shading.reads for name, shading in self.shadings.items() if name == view.field]
-        return {part for parts in reads for part in parts}
+        in_panels = {part for panel in self.panels_in(view) for part in panel.reads}
+        return in_panels | self.parts_on_canvas(view) if canvas else in_panels
 
 
 NOISE = Dial(

@@ -13,7 +13,7 @@ from lab.diffusion.answer import Answer
 from lab.diffusion.crowds import Passive, run_crowds
 from lab.diffusion.density import steered_density
 from lab.diffusion.ends import Tabled, end_of, mass_on
-from lab.diffusion.ladder import Attempt, climb, meshes_for
+from lab.diffusion.ladder import Attempt, climb, extrapolated, meshes_for
 from lab.diffusion.level import Level
 from lab.diffusion.problem import Origin, Problem
 from lab.diffusion.solution import Solution
@@ -63,7 +63,8 @@ class _Grid:
     def __init__(self, scene: Scene, problem: Problem, end: Origin, mesh: Mesh, checkpoint: Checkpoint) -> None:
         self._scene, self._level = scene, Level(problem, scene.cost.lambda_, mesh, checkpoint)
         self._checkpoint, self.schedule = checkpoint, self._level.affordable()
-        self._ends = mass_on(mesh, problem.origin, problem.walls, False), mass_on(mesh, end, problem.walls, True)
+        walls = self._level.problem.walls
+        self._ends = mass_on(mesh, problem.origin, walls, False), mass_on(mesh, end, walls, True)
         self.sinkhorn = Sinkhorn(self._level.stepper, self.schedule, *self._ends)
         self.work = 2 * mesh.size * self.schedule.steps
         most = min(MOST_ITERATIONS, max(int(4 * MOST_WORK / self.work), 50))
@@ -118,12 +119,18 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         solution, fit = grids[coarsest].fit()
         yield told(solution, fit, False)
         yield from shown(solution)
+    values: list[float] = []
+    spacings: list[float] = []
     regions = end.is_region or problem.origin.is_region
     for (solution, fit), (error,), final in climb(
         problem, attempt, problem.frame.planar and (problem.has_edges or regions)
     ):
         solution = replace(solution, final=final)
-        yield told(solution, replace(fit, covariance=Estimate(fit.covariance.value, error)), final)
+        values.append(fit.covariance.value)
+        spacings.append(solution.mesh.spacings[0])
+        # At low noise the lattice's own scatter makes the grids converge slowly, but steadily.
+        limit = extrapolated(values, spacings) if final else None
+        yield told(solution, replace(fit, covariance=limit or Estimate(values[-1], error)), final)
     yield from shown(solution)
 
 

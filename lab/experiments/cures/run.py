@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from lab.diffusion.answer import Answer, exact_ess
-from lab.diffusion.crowds import Crowds, guide_of
+from lab.diffusion.crowds import Crowds
 from lab.diffusion.endless import playable, time_allowed
 from lab.diffusion.problem import Problem
 from lab.diffusion.refine import finest, refine
 from lab.diffusion.solution import Solution
+from lab.diffusion.steering import guide_of
 from lab.estimate import Estimate
 from lab.experiments import Experiment, Parts, finish, results
 from lab.experiments.cures import samplers
@@ -88,7 +89,7 @@ def _heat(
     scene: Scene, solution: Solution, limit: float | None, paths: int, names: tuple[str, ...], checkpoint: Checkpoint
 ) -> dict[str, Entry]:
     problem = solution.problem
-    course = Course(problem.motion.dynamics(scene.seed), problem.ground(solution.lam), problem.goal, problem.endless)
+    course = Course(problem.motion.dynamics(scene.seed), problem.ground(solution.lam), problem.endless)
     runners = {
         "plain": samplers.plain,
         "annealed": samplers.annealed,

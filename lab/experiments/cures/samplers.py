@@ -67,7 +67,7 @@ class Budget:
 
     @property
     def unguided(self) -> Guide:
-        return Guide.none(self.problem.mesh(8))
+        return Guide.none()
 
     def under(self, law: Array, guide: Guide, count: int) -> Sample:
         per_start, logs, shown = self.per_start(count), [], None

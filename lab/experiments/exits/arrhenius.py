@@ -38,7 +38,7 @@ def against_noise(problem: Problem, noise: float, mesh: Mesh, seed: int, checkpo
         warmed = replace(problem, motion=replace(problem.motion, noise=problem.motion.noise * other / noise))
         times.append(mean := Exits(warmed, mesh, checkpoint).mean_time())
         waited = 0 < mean < math.inf and wait_for_all(
-            warmed.lasting(min(longest, 2 * mean)), mean, seed, SAMPLED, checkpoint
+            warmed.lasting(min(longest, 2 * mean)), mean, seed, SAMPLED, checkpoint, with_bias=False
         )
         sampled.append(waited.time.value if waited and waited.time else math.nan)
     return Arrhenius(

@@ -24,7 +24,7 @@ from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
-from solvers.paths.clock import TICKS
+from solvers.paths.clock import TICKS, TIMES
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         hit, time = odds.hit.value, odds.time.value
         return Attempt(odds, [hit, time], [max(hit, 1e-300), time], 2 * mesh.size / MOST_CELLS)
 
-    first = None
+    first = departures = None
     for odds, errors, final in climb(problem, attempt, first_order=problem.frame.planar):
         hit, time = (Estimate(each.value, error) for each, error in zip((odds.hit, odds.time), errors, strict=True))
         yield {"answer": replace(odds, hit=hit, time=time, final=final)}
@@ -64,18 +64,20 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
             shown = problem.lasting(scene.world.horizon or rounded_up(min(most or span, 4 * longest)))
             particles = np.arange(scene.sampling.crowd)
             starts = draw_starts(shown.origin, shown.walls, seed, particles)
-            arrivals, won = one_run(shown, seed, particles, starts, checkpoint)
-            crowds = Crowds.drifting(arrivals.paths, shown.frame.horizon, np.minimum(arrivals.ticks + 1, TICKS))
-            yield {"crowds": crowds, "won": won}
-            count, leaves = scene.sampling.crowd, time.value < math.inf
+            crowd = one_run(shown, seed, particles, starts, checkpoint)
+            last_tick = np.minimum(TIMES.searchsorted(np.minimum(crowd.arrived, crowd.lost)), TICKS)
             yield {
-                "departures": wait_for_all(problem.lasting(span), time.value, seed, count, checkpoint)
-                if leaves
-                else None
+                "crowds": Crowds.drifting(crowd.paths, shown.frame.horizon, last_tick),
+                "won": crowd.arrived < np.inf,
             }
+            if time.value < math.inf:
+                departures = wait_for_all(problem.lasting(span), time.value, seed, scene.sampling.crowd, checkpoint)
+            yield {"departures": departures}
+        if final and departures:
+            yield {"departures": departures.held_against(hit, time)}
     assert first
     mesh = first if problem.frame.planar else odds.hit_field.mesh
-    drifts = problem.motion.table[0, 0].size > 1 and time.value < math.inf
+    drifts = problem.motion.table.values[0, 0].size > 1 and time.value < math.inf
     yield {
         "arrhenius": against_noise(problem, scene.world.noise, mesh, seed, checkpoint) if drifts else None,
         "noise": scene.world.noise,

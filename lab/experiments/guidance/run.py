@@ -25,13 +25,13 @@ from lab.scene.frame import Frame
 from lab.scene.model import Scene
 from lab.scene.timeline import middles
 from solvers.grid.chain import Chain, Killing, build_chain
-from solvers.grid.march import Leg, Schedule, Stepper
+from solvers.grid.march import Leg, Method, Schedule, Stepper
 from solvers.grid.reach import reach_on
 from solvers.grid.steps import longest_explicit_step
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 from solvers.paths import noise
-from solvers.paths.crowd import run_passive
+from solvers.paths.crowd import drifting_paths
 from solvers.paths.world import Dynamics
 from solvers.walls import no_walls
 
@@ -66,13 +66,13 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     mixture, problem = Mixture.of(scene), Problem.of(scene)
     yield {"answer": mixture}
     frame, mesh, particles = problem.frame, problem.mesh(TABLE_CELLS), np.arange(scene.sampling.crowd)
-    layers = middles(np.linspace(0, 1, LAYERS + 1))
+    layers = middles(ends := np.linspace(0, 1, LAYERS + 1))
     plain, of_class = (mixture.score(mesh, layers, each) * np.float32(2 * mixture.noise) for each in (False, True))
 
     def generate(drift: Array, log_start: Array) -> Array:
         starts = _draw(mesh, np.exp(log_start - log_start.max()), scene.seed, particles)
-        world = Dynamics(frame.width, frame.height, mixture.noise, drift, scene.seed, 1.0)
-        return run_passive(world, particles, starts, checkpoint)
+        world = Dynamics(frame.width, frame.height, mixture.noise, drift, ends, scene.seed, 1.0)
+        return drifting_paths(world, particles, starts, checkpoint)
 
     unguided = generate(plain, np.log(mixture.density(mesh, np.zeros(1), False)[0]))
     guided = generate(plain + np.float32(mixture.scale) * (of_class - plain), mixture.guided(mesh, np.zeros(1))[0])
@@ -100,7 +100,8 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
 
 def _draw(mesh: Mesh, mass: Array, seed: int, particles: Array) -> Array:
     centres = np.array(np.meshgrid(mesh.xs, mesh.ys)).reshape(2, -1)
-    return draw_within(mesh, centres, seed, particles, noise.START, np.cumsum(mass) / mass.sum())
+    sides = np.array(mesh.spacings)[:, None]
+    return draw_within(centres, sides, np.cumsum(mass) / mass.sum(), seed, particles, noise.START)
 
 
 def _normalised(mass: Array) -> Array:
@@ -125,7 +126,7 @@ def _on_grid(mixture: Mixture, mesh: Mesh, checkpoint: Checkpoint) -> tuple[Dist
         fastest = np.maximum(*(np.abs(flow).max(axis=(1, 2)) for flow in flows))
         lengths = [longest_explicit_step(min(mesh.spacings), mixture.noise, speed) for speed in fastest]
         legs = [Leg(k, ends[k], ends[k + 1], math.ceil((ends[k + 1] - ends[k]) / dt)) for k, dt in enumerate(lengths)]
-        schedule = Schedule.keeping(legs, False, ends[::2])
+        schedule = Schedule.keeping(legs, Method.EXPLICIT, ends[::2])
         return Stepper(chain_of, checkpoint).plainly(given, schedule, forward), schedule
 
     def classifier(time: Array) -> Array:

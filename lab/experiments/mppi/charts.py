@@ -7,7 +7,7 @@ import numpy as np
 
 from lab.experiments.mppi.obstacles import Obstacles
 from lab.scene.fields import Field
-from lab.scene.tables import wall_faces
+from lab.scene.tracing import wall_faces
 from solvers.grid.eikonal import way_from
 from solvers.jit import Array
 from solvers.mesh import Mesh
@@ -66,7 +66,7 @@ def room_within(walls: Field, radius: float | None, tight: bool = False) -> Arra
 def _room_on(mesh: Mesh, walls: Field, radius: float | None) -> Array:
     if radius is not None:
         return Obstacles.of(walls, radius).distances(mesh)
-    return NOWHERE + 2 if walls.is_zero else distance_to(wall_faces(walls), mesh, False)
+    return NOWHERE + 2 if walls.is_zero else distance_to(wall_faces(walls), mesh)
 
 
 @functools.lru_cache(maxsize=4)

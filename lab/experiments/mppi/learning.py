@@ -29,7 +29,7 @@ class Lessons:
 
 def ignorant(pilot: Pilot, drift: Array | None = None) -> Pilot:
     """The pilot with this drift in mind, or none."""
-    believed = pilot.truth.world._replace(drift=np.zeros((1, 2, 1, 1), np.float32) if drift is None else drift)
+    believed = pilot.truth.world.drifting(np.zeros((1, 2, 1, 1), np.float32) if drift is None else drift)
     return replace(pilot, model=pilot.model._replace(world=believed))
 
 
@@ -54,9 +54,7 @@ def learning(pilot: Pilot, episodes: int, checkpoint: Checkpoint) -> Iterator[tu
 
 
 def _along(world: Dynamics, ride: Ride) -> Array:
-    layers, _, ny, nx = world.drift.shape
-    shares = ride.times, ride.track[:, 1] / (world.height or 1), ride.track[:, 0] / world.width
-    layer, row, column = (
-        np.minimum(share * n, n - 1).astype(int) for share, n in zip(shares, (layers, ny, nx), strict=True)
-    )
+    (ny, nx), layer = world.drift.shape[2:], world.epochs[1:-1].searchsorted(ride.times, "right")
+    shares = ride.track[:, 1] / (world.height or 1), ride.track[:, 0] / world.width
+    row, column = (np.minimum(share * n, n - 1).astype(int) for share, n in zip(shares, (ny, nx), strict=True))
     return world.drift[layer, :, row, column]

@@ -11,7 +11,7 @@ from lab.scene import underlay
 from lab.scene.fields import Field
 from lab.scene.marks import Underlay
 from lab.scene.raster import LONGEST_SIDE
-from lab.scene.tables import wall_faces
+from lab.scene.tracing import wall_faces
 from solvers.jit import Array
 from solvers.mesh import Mesh
 from solvers.mppi.collision import NO_CELLS, Cells, distances_on

@@ -68,7 +68,7 @@ def pilot_for(scene: Scene, solution: Solution) -> Pilot:
     room, goal = charts.room_within(walls, None), charts.chart_of(problem.goal_field.essence, mesh)
     ending = ending_for(scene, solution, margin)
     model = Model(world, ground, room, goal, charts.NOWHERE, ending, 0.0, min(margin, 1.0), 0.0, problem.endless)
-    truth = Truth(world, problem.goal, shoves_of(scene, frame, ticks), max(-(-FINE_STEPS // ticks), 2))
+    truth = Truth(world, shoves_of(scene, frame, ticks), max(-(-FINE_STEPS // ticks), 2))
     spread = kick * ticks * math.sqrt((settings.exploration or scene.world.noise) / scene.world.noise)
     starts = np.zeros((settings.episodes, 7))
     starts[:, :2] = draw_starts(problem.origin, problem.walls, scene.seed, np.arange(settings.episodes)).T

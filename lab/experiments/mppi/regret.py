@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.crowds import guide_of
 from lab.diffusion.solution import Solution
+from lab.diffusion.steering import guide_of
 from lab.estimate import UNKNOWN, Estimate
 from lab.experiments.mppi.pilot import Pilot, Ride
 from solvers.jit import Array

@@ -97,7 +97,6 @@ def prepare(scene: Scene, horizon: float | None = None) -> tuple[Course, Pilot]:
     gusts = vehicle.gusts / length * horizon
     truth = Truth(
         world,
-        problem.goal,
         shoves_of(scene, problem.frame, ticks),
         0,
         float(vehicle.jitter),

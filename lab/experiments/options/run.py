@@ -12,7 +12,7 @@ from lab.diffusion.ladder import Attempt, climb
 from lab.diffusion.level import Level
 from lab.diffusion.payoffs import payoff_on
 from lab.diffusion.problem import Problem
-from lab.estimate import Estimate
+from lab.estimate import UNKNOWN, Estimate
 from lab.experiments import Experiment, Parts, results
 from lab.experiments.options.closed_form import Payoff, closed_form
 from lab.experiments.results import reporting
@@ -29,6 +29,7 @@ from solvers.paths.clock import TICKS
 
 REACH, SHOWN = 8.0, 6.0
 """The grid runs this many deviations beyond where the price is headed, and is shown a little less far."""
+PAYOFF_SAMPLES = 65_536
 SHOWN_CELLS = 400
 TOLERANCE = 1e-4
 
@@ -58,11 +59,6 @@ class Result(results.Result):
     def headline(self) -> tuple[str, Estimate] | None:
         return ("price", self.answer.price) if self.answer else None
 
-    @property
-    def astray(self) -> bool:
-        quote = self.answer
-        return bool(quote and self.sampled and self.sampled.misses(quote.price.value, 1e-6 * quote.option.spot))
-
 
 def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     option, field = scene.option, Field.of(scene, "cost.terminal")
@@ -73,7 +69,8 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
 
     def attempt(mesh: Mesh) -> Attempt[Quote]:
         level, centres = Level(problem, 1.0, mesh, checkpoint), frame.restore(0, mesh.xs)
-        paid = payoff_on(level, lambda xs, _: payoff(option.spot * np.exp(frame.restore(0, xs)))[None], jumps=True)
+        pieces = max(PAYOFF_SAMPLES // mesh.nx, 3)
+        paid = payoff_on(level, lambda xs, *_: payoff(option.spot * np.exp(frame.restore(0, xs)))[None], pieces)
         schedule = level.affordable()
         values = level.stepper.plainly(paid, schedule)[:, 0]
         price = _at_spot(option, centres, values[0], level.last_reach.dead[0])
@@ -98,10 +95,10 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
                 * (last_tick == TICKS)
                 * math.exp(-option.rate * option.maturity)
             )
-            yield {
-                "sampled": Estimate.of(paid),
-                "exact": float(quote.closed_form(np.array([option.spot]), option.maturity)[0]),
-            }
+            sampled = Estimate.of(paid) or UNKNOWN
+            yield {"sampled": sampled, "exact": float(quote.closed_form(np.array([option.spot]), option.maturity)[0])}
+        if final:
+            yield {"sampled": sampled.held_against(Estimate(quote.price.value, error), 1e-6 * option.spot)}
 
 
 def _in_logs(option: Option) -> Problem:
@@ -122,7 +119,7 @@ def _in_logs(option: Option) -> Problem:
 def _payoff(field: Field) -> Payoff:
     """The contract's formula at any price, with what has been drawn over it."""
     top = field.frame.length
-    drawn = cost_table(field)[0, 0] if field.strokes and not field.is_zero else None
+    drawn = cost_table(field).values[0, 0] if field.strokes and not field.is_zero else None
 
     def payoff(prices: Array) -> Array:
         plain = np.broadcast_to(field.formula_at(prices / top, 0, 1.0), prices.shape)
@@ -145,9 +142,8 @@ def _at_spot(option: Option, centres: Array, values: Array, dead: Array) -> floa
 
 def readouts(result: Result) -> dict[str, Any]:
     assert result.answer and result.sampled
-    sampled = result.sampled
-    said = result.answer.price.readouts("price") | {"closed_form": result.exact} | sampled.readouts("crowd_price")
-    return said | ({"notice": "crowd_price has missed the rare paths that pay most."} if result.astray else {})
+    said = result.answer.price.readouts("price") | {"closed_form": result.exact}
+    return said | result.sampled.readouts("crowd_price")
 
 
 def movies(result: Result, _: Frame) -> dict[str, Movie]:

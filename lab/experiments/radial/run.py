@@ -28,7 +28,8 @@ from lab.weighing import FEWEST_THAT_COUNT, MISSED, TOO_FEW, systematic_picks, w
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
 from solvers.paths.clock import TICKS, TIMES
-from solvers.paths.pricing import price, terminal_costs
+from solvers.paths.pricing import running_costs, terminal_costs
+from solvers.walls import no_walls
 
 TOLERANCE = 1e-3
 """Sampling stops at this error in V/λ, or after so many steps."""
@@ -86,9 +87,10 @@ class _Space:
 
     def cost(self, radii: Array) -> Array:
         paths, self._priced = as_paths(radii), self._priced + radii.shape[1]
+        ends = terminal_costs(self._world, self._ground, paths[-1])
         if not self.pays_on_the_way:
-            return terminal_costs(self._world, self._ground, paths[-1])
-        return price(self._world, self._ground, self._priced - np.arange(radii.shape[1]), paths, 30.0).costs
+            return ends
+        return ends + running_costs(self._world, self._ground, self._priced - np.arange(radii.shape[1]), paths)[0]
 
     def fitted(self, whole: bool) -> Proposal:
         return fitted(self.passive(whole), self.cost, TRAINING, self.rng, self.checkpoint)
@@ -114,13 +116,9 @@ class _Space:
 
     def _lag(self, radii: Array) -> Array:
         """How much less each path pays if its running cost is read at every second tick."""
-        table = self._ground.running[:, 0]
-        layers = np.minimum(TIMES * len(table), len(table) - 1).astype(int)[:, None]
-        rates = (
-            table[layers, np.minimum(radii * table.shape[1], table.shape[1] - 1).astype(int)]
-            * self._ground.running_scale
-        )
-        return np.trapezoid(rates, TIMES, axis=0) - np.trapezoid(rates[::2], TIMES[::2], axis=0)
+        unwalled, paths = self._ground._replace(walls=no_walls(1.0, 0.0)), as_paths(radii)
+        every, second = (running_costs(self._world, unwalled, np.arange(radii.shape[1]), paths, k)[0] for k in (1, 2))
+        return every - second
 
     def crowds(self) -> Crowds:
         """Steered paths are weighted ones, resampled: the two have the same law."""
@@ -129,7 +127,7 @@ class _Space:
         weights = normalised_weights(draws.logs - self.cost(draws.radii))
         picks = self.rng.permutation(systematic_picks(weights))
         steered = as_paths(draws.radii[:, picks]) if weights.any() else None
-        last = price(self._world, self._ground, np.arange(CROWD), passive, 30.0).last_tick
+        last = running_costs(self._world, self._ground, np.arange(CROWD), passive)[1]
         return Crowds.drifting(passive, self.problem.frame.horizon, last, steered)
 
     def directions(self, count: int) -> Array:

@@ -31,10 +31,14 @@ class Curve:
         return float(f"{self.lambdas[works[0]]:.2g}") if len(works) else None
 
 
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=8)  # the neighbours in a deck are solved meanwhile
 def _known(problem: Problem) -> dict[int, float]:
     """The log acceptances found so far, by octave. Sliding λ finds them all here."""
     return {}
+
+
+def knows_lambdas(problem: Problem) -> bool:
+    return bool(_known(problem))
 
 
 def against_lambda(solution: Solution, checkpoint: Checkpoint) -> Curve:

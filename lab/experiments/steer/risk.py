@@ -9,15 +9,10 @@ import numpy as np
 from lab.diffusion.problem import Problem
 from lab.diffusion.refine import value_like
 from lab.diffusion.solution import Solution
-from lab.estimate import Estimate
-from lab.weighing import effective_size
-from solvers.elementary import log_mean_exp, normalised_weights
 from solvers.jit import Array, Checkpoint
 
 SEEKING, AVERSE = -3.0, 1.25
 """The range of θλ that the slider and the curve cover."""
-FEWEST_THAT_COUNT = 100
-"""With a smaller effective size than this, an exponential mean rests on a few paths and cannot be trusted."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +30,10 @@ class RiskCurve:
         return sum((each * (thetas - 1 / self.lam) ** n / math.factorial(n + 1) for n, each in kept), 0 * thetas)
 
 
+def knows_thetas(problem: Problem, lam: float) -> bool:
+    return bool(_known(problem, lam))
+
+
 def against_theta(neutral: Solution, passive_paid: Array, checkpoint: Checkpoint) -> RiskCurve:
     problem, lam = neutral.problem, neutral.lam
     leanings = np.linspace(SEEKING, AVERSE, 18)
@@ -50,16 +49,7 @@ def against_theta(neutral: Solution, passive_paid: Array, checkpoint: Checkpoint
     return RiskCurve(lam, thetas, np.array([known[theta] for theta in thetas.tolist()]), cumulants)
 
 
-def risk_adjusted(paid: Array, theta: float) -> tuple[Estimate | None, bool]:
-    """(1/θ)·log of the mean of exp(θ·paid), and whether enough paths count in it."""
-    if not theta or (theta > 0 and not np.isfinite(paid).all()) or not np.isfinite(paid).any():
-        return Estimate.of(paid) if np.isfinite(paid).all() else None, True
-    size = effective_size(normalised_weights(theta * paid))
-    mean = log_mean_exp(theta * paid, np.full(len(paid), 1 / len(paid))) / theta
-    return Estimate(mean, math.sqrt(max(1 / size - 1 / len(paid), 0)) / abs(theta)), size >= FEWEST_THAT_COUNT
-
-
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=8)  # the neighbours in a deck are solved meanwhile
 def _known(problem: Problem, lam: float) -> dict[float, float]:
     """Sliding θ finds the whole curve here."""
     return {}

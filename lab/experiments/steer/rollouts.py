@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.crowds import Passive, ended
+from lab.diffusion.crowds import Passive
 from lab.diffusion.rejection import start_correction
 from lab.diffusion.solution import Solution
+from lab.diffusion.steering import ended
 from lab.weighing import effective_size
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
@@ -45,11 +46,11 @@ def weigh_rollouts(solution: Solution, passive: Passive, count: int, checkpoint:
     problem, lam = solution.problem, solution.lam
     if count > passive.count:
         passive = Passive(problem, lam, passive.seed, count, checkpoint)
-    paths, prices = passive.paths, passive.prices
-    nats = prices.costs[:count]
+    crowd, nats = passive.priced.crowd, passive.priced.costs[:count]
+    paths = crowd.paths
     weights = normalised_weights(-nats)
     for_mean = normalised_weights(start_correction(solution, paths[0, :, :count]) - nats)
     mean = np.einsum("tap,p->ta", paths[:, :, :count], for_mean.astype(np.float32)) if for_mean.any() else None
     drawn = np.argsort(nats, kind="stable")[:MOST_DRAWN]
-    shown = ended(paths.take(drawn, axis=2), prices.last_tick[drawn])
+    shown = ended(paths.take(drawn, axis=2), crowd.last_tick[drawn])
     return Rollouts(lam, solution.value, nats * lam + problem.least_cost, weights, shown, weights[drawn], mean)

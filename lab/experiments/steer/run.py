@@ -11,7 +11,7 @@ import numpy as np
 from lab.caching import cached
 from lab.diffusion.answer import Answer, exact_ess
 from lab.diffusion.crowds import Bill, Crowds, Passive, run_crowds
-from lab.diffusion.density import steered_density
+from lab.diffusion.density import Density, steered_density
 from lab.diffusion.endless import playable, playing_time
 from lab.diffusion.problem import Problem
 from lab.diffusion.refine import FIRST_WORK, finest, refine
@@ -20,8 +20,9 @@ from lab.diffusion.solution import Solution
 from lab.estimate import UNKNOWN, Estimate
 from lab.experiments import UNHURRIED, Experiment, Parts, results
 from lab.experiments.results import Report, arrays_of, paths_of
-from lab.experiments.steer.curve import Curve, against_lambda
-from lab.experiments.steer.risk import RiskCurve, against_theta, risk_adjusted
+from lab.experiments.steer.curve import Curve, against_lambda, knows_lambdas
+from lab.experiments.steer.risk import RiskCurve, against_theta, knows_thetas
+from lab.experiments.steer.risk_density import risk_density
 from lab.experiments.steer.rollouts import Rollouts, weigh_rollouts
 from lab.movie import Movie
 from lab.scene.edits import build
@@ -38,7 +39,7 @@ PANELS = ("passive_bill", "log_acceptance", "density", "rollouts", "kept", "ess_
 
 @dataclass(frozen=True)
 class Result(results.Result):
-    """Sampling knows nothing of risk, so its parts are those of the same scene at θ = 0."""
+    """Rollouts know nothing of risk, and are those of θ = 0. With risk nothing is `kept`: it would have another law."""
 
     answer: Answer | None = None
     passive_bill: Bill | None = None
@@ -72,7 +73,8 @@ class _Study:
     @cached
     def rejection(self) -> Rejection:
         sampling = self.scene.sampling
-        return Rejection(self.passive, sampling.kept, sampling.trials if self.neutral.has_a_way else 0)
+        comparable = not self.first.problem.theta and self.neutral.has_a_way
+        return Rejection(self.passive, sampling.kept, sampling.trials if comparable else 0)
 
     @cached
     def _neutral_ends(self) -> tuple[Solution, Solution]:
@@ -93,6 +95,10 @@ class _Study:
     def kept(self) -> Kept:
         return self.rejection.survivors(self.neutral.solution)
 
+    def density(self) -> Density | None:
+        law = risk_density if self.first.problem.theta else steered_density
+        return law(playable(self.latest, self.horizon), self.checkpoint) if Answer.of(self.latest).has_a_way else None
+
     def make(self, names: Collection[str]) -> dict[str, Any]:
         neutral, checkpoint, sampling = functools.cache(lambda: self.neutral), self.checkpoint, self.scene.sampling
 
@@ -106,7 +112,7 @@ class _Study:
             "crowds": self.crowds,
             "passive_bill": lambda: self.passive.bill,
             "log_acceptance": lambda: neutral().log_acceptance if self.first.problem.can_reject else None,
-            "density": lambda: steered_density(timed(), checkpoint) if neutral().has_a_way else None,
+            "density": self.density,
             "rollouts": lambda: weigh_rollouts(timed(), self.passive, sampling.rollouts, checkpoint),
             "kept": self.kept,
             "ess_fraction": sampled(lambda: exact_ess(neutral(), checkpoint)),
@@ -130,7 +136,10 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         yield {"crowds": study.crowds(GLIMPSE)}
         yield UNHURRIED
     yield study.make({"crowds"})
-    yield study.make(PANELS)
+    # While λ or θ slides, its curve is known already, and so comes in time to be shown.
+    plain = replace(problem, theta=0.0)
+    known = ["curve"] * knows_lambdas(plain) + ["risk"] * knows_thetas(plain, first.lam)
+    yield study.make([*PANELS, *known])
     study.rejection.try_more(TRIALS_PER_REPORT, checkpoint)
     yield study.make({"kept"})
     curves_are_quick = first.mesh.size * first.schedule.steps < FIRST_WORK and not first.schedule.implicit
@@ -139,7 +148,7 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
 
     for study.latest in solutions:
         solution = study.latest
-        if solution.final or abs(solution.value - steering.value) > STALE_CROWD * (solution.value - problem.least_cost):
+        if solution.final or abs(solution.value - steering.value) > STALE_CROWD * problem.error_scale(solution.value):
             steering = solution
             yield {"answer": Answer.of(solution), "crowds": study.crowds()}
         else:
@@ -186,9 +195,7 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
     if crowds:
         readouts |= _bills(crowds, study.passive.bill, scene)
     cells = [solution.mesh.nx, solution.mesh.ny][: scene.world.dimensions]
-    too_few = crowds and crowds.paid is not None and not risk_adjusted(crowds.paid, solution.problem.theta)[1]
-    notice = answer.notice or ("crowd_risk_cost rests on too few paths to be trusted." if too_few else None)
-    readouts |= {"cells": cells, "solve_seconds": solution.seconds, "notice": notice}
+    readouts |= {"cells": cells, "solve_seconds": solution.seconds, "notice": answer.notice or None}
 
     def arrays() -> dict[str, Array]:
         frame, value, exact = study.passive.problem.frame, Movie.of_value(solution), study.make({"density"})["density"]
@@ -224,8 +231,7 @@ def _bills(crowds: Crowds, passive: Bill, scene: Scene) -> dict[str, Any]:
         "passive_lost": passive.lost,
     }
     if scene.risk:
-        adjusted = None if crowds.paid is None else risk_adjusted(crowds.paid, scene.risk.theta)[0]
-        readouts |= (adjusted or UNKNOWN).readouts("crowd_risk_cost")
+        readouts |= (crowds.risk_cost or UNKNOWN).readouts("crowd_risk_cost")
     if crowds.arrivals is not None:
         readouts |= {"crowd_arrived": float(np.isfinite(crowds.arrivals).mean()), "crowd_horizon": crowds.horizon}
     return readouts
