@@ -66,10 +66,9 @@ def climb(
         close = all(
             error is not None and error <= tolerance * stake for error, stake in zip(errors, stakes, strict=True)
         )
-        costly, settled = (
-            (len(tried) > 2 and effort > 0.25) or (len(tried) > 1 and effort > 1),
-            close and len(tried) > 2,
-        )
+        believed = all((error or 0) <= CONVERGED * stake for error, stake in zip(errors, stakes, strict=True))
+        costly = len(tried) > 1 and effort > (0.25 if believed and len(tried) > 2 else 1)
+        settled = close and len(tried) > 2
         last = mesh == meshes[-1] or (costly and problem.cells is None)
         blind = (last or settled) and misses_a_slit(problem, mesh, math.inf)
         final = last or (settled and not blind and problem.cells is None)

@@ -19,6 +19,8 @@ from solvers.mesh import Mesh
 
 BURST_WORK = 3e5
 """Cell-steps between two checkpoints."""
+LINEAR, MOST_PARTS = 0.3, 64
+"""The drift is taken as linear while it stretches lengths by less than this share."""
 LOGS, BENDS, LINK_BENDS, PAID, ROOTS, BORDERS = range(6)
 """Rows of scratch space for a line: L, L″ at centres and on links, the killing so far, and an upper envelope."""
 
@@ -165,6 +167,30 @@ def _stepped_over(scratch: Array, killing: Array, run: tuple[int, int, int], her
     return max((scratch[PAID, end] - scratch[PAID, here]) / (end - here) - ends, 0.0)
 
 
+@inline
+def _follow_drift(drift: Array, run: tuple[int, int, int], start: int, cells_per_speed: float) -> tuple[float, float]:
+    """Where the drift takes a centre in one step, and the factor by which it stretches the noise's variance.
+
+    The drift is taken as linear, over as many parts of the step as it needs for that.
+    """
+    first, stride, count = run
+    place, spread, left = 1.0 * start, 0.0, 1.0
+    for _ in range(MOST_PARTS):
+        near = min(max(int(place + 0.5), 0), count - 1)
+        below, above = max(near - 1, 0), min(near + 1, count - 1)
+        slope = (drift[first + above * stride] - drift[first + below * stride]) * (0.5 if above - below == 2 else 1.0)
+        speed = (drift[first + near * stride] + slope * (place - near)) * cells_per_speed
+        rate = slope * cells_per_speed
+        part = left if abs(rate) * left < LINEAR else LINEAR / abs(rate)
+        growth = rate * part
+        place += speed * part * (1 + growth * (1 / 2 + growth / 6))
+        widening = 1 + growth * (1 + growth * 2 / 3)
+        spread, left = spread * (1 + 2 * growth * widening) + part * widening, left - part
+        if left <= 0 or not -1 < place < count:
+            break
+    return place, spread
+
+
 @helper
 def _sweep(
     flat: Array,
@@ -192,14 +218,9 @@ def _sweep(
         links[i] = _limited(bends[i], bends[i + 1])
     parabolas, pointer = _envelope(logs, count, variance, roots, borders), 0
     for i in range(count if parabolas else 0):
-        cell, below, above = first + i * stride, max(i - 1, 0), min(i + 1, count - 1)
-        # The drift is followed as if it were linear. Where it spreads, so does the noise.
-        spreading = drift[first + above * stride] - drift[first + below * stride]
-        spreading *= cells_per_speed * (0.5 if above - below == 2 else 1.0)
-        spreading = min(max(spreading, -1.0), 1.0)
-        foot = i + drift[cell] * cells_per_speed * (1 + spreading * (1 / 2 + spreading / 6))
+        cell, (foot, spread) = first + i * stride, _follow_drift(drift, run, i, cells_per_speed)
         foot = min(max(foot, 0.0 if walls[0] > 1 else -np.inf), count - 1.0 if walls[1] > 1 else np.inf)
-        own = variance * (1 + spreading * (1 + spreading * 2 / 3))
+        own = variance * spread
         while pointer + 1 < parabolas and borders[pointer + 1] < foot:
             pointer += 1
         while borders[pointer] > foot:

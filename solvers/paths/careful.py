@@ -138,7 +138,7 @@ def _cross(
             to_x = fold(x + glide_x + pending[top, 1], world.width)
             to_y = fold(y + glide_y + pending[top, 2], world.height)
             stride = np.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
-            near, chance = room < stride + 2.5 * spread or room <= cell, 1.0
+            near, chance = room < stride + 2.5 * spread or room < 1.01 * cell, 1.0
             # The control keeps a path off the walls, so the chance of a touch counts only where it cannot be followed.
             exposed, draw = not (steered and spread <= precision.reach * room), attempt << DEEPEST + 1 | node
             if near and walled and (exposed or stride > 0.7 * room):

@@ -128,3 +128,10 @@ def test_a_cold_bridge_has_the_gaussian_covariance(line):
 
 def test_a_figure_that_cannot_be_vouched_for_is_shown_with_no_error():
     assert [figure(Estimate(1.5, each)) for each in (UNCONVERGED, UNSURE)] == ["≈ 1.5, unconverged", "1.5, unsure"]
+
+
+def test_a_drift_that_is_stiff_at_the_start_is_followed_at_low_noise(line):
+    """dX = dt/X from near 0 gives X² = 2t."""
+    bessel = {"world.x": [0, 3], "world.noise": 1e-5, "world.potential": "-log(x + 1e-7)", "start.at": 0}
+    got = report(line(bessel | {"cost.terminal": "x^2", "cost.lambda": 1})).readouts
+    assert got["value"] == pytest.approx(2, rel=2e-3)

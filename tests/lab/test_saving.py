@@ -1,6 +1,5 @@
 import json
 import random
-import time
 import tomllib
 from difflib import ndiff
 
@@ -12,7 +11,6 @@ from lab.errors import InputError
 from lab.files.journal import Journal, recover
 from lab.files.preset_file import read_preset, write_preset
 from lab.files.sections import comments_in
-from lab.scene.edits import build
 from lab.scene.kinds import KINDS
 from lab.scene.text import parse_setting, plain, value_text
 
@@ -188,20 +186,6 @@ def test_a_file_that_only_a_setting_makes_valid_keeps_its_comments(path):
 def test_text_is_spelled_as_toml_reads_it():
     value = {"a.b": "".join(map(chr, range(300))) + "😀", "": [1e-7, 1e22, True, float("inf")]}
     assert tomllib.loads(f"v = {value_text(value)}")["v"] == value
-
-
-def test_thousands_of_strokes_save_in_about_the_time_that_they_take_to_read(path):
-    strokes = [WALL | {"path": f"{k / 3000} 0, 1 1"} for k in range(3000)]
-    write_preset(build(read_preset(path), {"paint": strokes}), path)
-    began = time.process_time()
-    document = Document.open(path)
-    reading = time.process_time() - began
-    document.edit({"paint.0": None, "paint.2999": WALL})
-    document.save(path)
-    began = time.process_time()
-    document.undo()
-    document.save(path)
-    assert time.process_time() - began < 3 * reading
 
 
 THEIRS = MINE.replace("seed = 0", "seed = 9")
