@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs, so that --help and `presets` answer at once."""
+"""The command line. Most imports are lazy, so that --help and `presets` answer at once."""
 
 import json
 import logging
@@ -9,18 +9,34 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from io import TextIOWrapper
-from typing import TYPE_CHECKING
+lazy from importlib.metadata import version
+
+lazy import numpy as np
 
 import presets
+from lab.cli.options import WINDOW, parser_of
 from lab.errors import InputError
-from lab.options import WINDOW, parser_of
 from widgets.start import start_qt, start_without_a_screen
-
-if TYPE_CHECKING:
-    from lab.document import Document
-    from lab.scene.model import Scene
-    from widgets.render.size import Size
-    from widgets.theme import Theme
+lazy from lab.cli.progress import advancing, announcing
+lazy from lab.experiments import report
+lazy from lab.files.atomic import replacing
+lazy from lab.files.document import Document
+lazy from lab.files.preset_file import locate, write_preset
+lazy from lab.importing import import_file
+lazy from lab.presenting.tour import Tour
+lazy from lab.results.readouts import tabulate
+lazy from lab.scene.model import Scene
+lazy from lab.scene.tables import MOST_PARTICLES
+lazy from lab.scene.text import parse_setting
+lazy from lab.sweeps.sweep import Sweep, Varied, plottable
+lazy from widgets.drawing.theme import THEMES, Theme
+lazy from widgets.render.export import Export
+lazy from widgets.render.figure import Figure
+lazy from widgets.render.size import Size
+lazy from widgets.render.sweep_figure import SweepFigure, sheet_of
+lazy from widgets.render.sweep_plot import check_curves
+lazy from widgets.shell.application import launch
+lazy from widgets.views import view_of
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -53,14 +69,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def open_window(options: Namespace) -> int:
     if options.version:
-        from importlib.metadata import version
-
         print(f"psilab {version('psilab')}")
         return 0
     documents = [_open(preset, options.set) for preset in options.presets or [presets.OPENING]]
 
     start_qt()
-    from widgets.shell.application import launch
 
     return launch(documents, options.present or bool(options.size), options.size)
 
@@ -74,17 +87,9 @@ def list_presets(options: Namespace) -> None:
 def solve(options: Namespace) -> None:
     scene = _open(options.preset, options.set).scene
 
-    from lab.files.atomic import replacing
-    from lab.readouts import tabulate
-
     _check_crowd(options.crowd)
     if options.out and options.out.suffix.lower() != ".npz":
         raise InputError(f"--out: {options.out} should end in .npz")
-
-    import numpy as np
-
-    from lab.experiments import report
-    from lab.terminal import announcing
 
     with announcing() as announce:
         announce("solving")
@@ -99,18 +104,13 @@ def solve(options: Namespace) -> None:
 
 def render(options: Namespace) -> None:
     scene = _open(options.preset, options.set).scene
-    if options.time is not None and not 0 <= options.time <= scene.world.span:
-        end = (
-            f"the horizon, {scene.world.span:g}" if scene.world.horizon else "1, as a share of how long the crowd takes"
-        )
+    if options.time is not None and not 0 <= options.time <= scene.end_time:
+        end = f"the horizon, {scene.end_time:g}" if scene.horizon else "1, as a share of how long the crowd takes"
         raise InputError(f"--time: give a time from 0 to {end}, not {options.time:g}")
     if options.at is not None and not options.at >= 0:
         raise InputError(f"--at: give the seconds into the tour, not {options.at:g}")
 
     start_without_a_screen()
-    from lab.terminal import advancing
-    from widgets.render.export import Export
-    from widgets.render.figure import Figure
 
     size, theme = _look(options)
     chosen = {"view.panels": options.panels, "view.layers": options.layers}
@@ -130,17 +130,11 @@ def sweep(options: Namespace) -> None:
         raise InputError(f"-o: {options.out} should end in .csv, .png or .pdf")
     _check_crowd(options.crowd)
 
-    from lab.files.atomic import replacing
-    from lab.sweep import Sweep, Varied, plottable
-    from lab.terminal import advancing
-
     with _naming(options.preset):
         varied = [Varied.parse(text) for text in (options.first, options.second) if text is not None]
         plan = Sweep.plan(scene, varied, options.crowd)
     if suffix != ".csv":
         start_without_a_screen()
-        from widgets.panels.sweep_plot import check_curves
-        from widgets.render.sweep_figure import SweepFigure, sheet_of
 
         size, theme = _look(options)
         sheet = sheet_of(size)
@@ -161,11 +155,6 @@ def import_scene(options: Namespace) -> None:
     if options.out.suffix.lower() != ".toml":
         raise InputError(f"-o: {options.out} should end in .toml")
 
-    from lab.files.preset_file import write_preset
-    from lab.importing import import_file
-    from lab.scene.text import parse_setting
-    from lab.terminal import announcing
-
     with announcing() as announce:
         announce("finding a way across")
         scene, notes = import_file(options.file, dict(map(parse_setting, options.set)))
@@ -183,26 +172,19 @@ COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
 }
 
 
-def _open(preset: str, settings: list[str]) -> "Document":
-    from lab.document import Document
-    from lab.files.preset_file import locate
-    from lab.scene.text import parse_setting
+def _open(preset: str, settings: list[str]) -> Document:
 
     return Document.open(locate(preset), dict(map(parse_setting, settings)))
 
 
 def _check_crowd(crowd: int | None) -> None:
-    from lab.scene.model import MOST_PARTICLES
 
     if crowd is not None and not 1 <= crowd <= MOST_PARTICLES:
         raise InputError(f"--crowd: give a number from 1 to {MOST_PARTICLES:,}, not {crowd}")
 
 
-def _check_names(options: Namespace, scene: "Scene") -> None:
+def _check_names(options: Namespace, scene: Scene) -> None:
     """A preset may name what its experiment passes over, but an option may not."""
-    from lab.scene.text import parse_setting
-    from lab.tour import Tour
-    from widgets.views import view_of
 
     scenes = [scene]
     if any(parse_setting(each)[0] == "experiment" for step in scene.tour for each in step.set):
@@ -222,9 +204,7 @@ def _check_names(options: Namespace, scene: "Scene") -> None:
         raise InputError("\n".join(faults))
 
 
-def _look(options: Namespace) -> "tuple[Size, Theme]":
-    from widgets.render.size import Size
-    from widgets.theme import THEMES
+def _look(options: Namespace) -> tuple[Size, Theme]:
 
     suffix = options.out.suffix.lower()
     size = Size.parse(options.size or ("960x540" if suffix == ".gif" else "1920x1080"), options.points)

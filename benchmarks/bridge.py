@@ -17,7 +17,7 @@ from ott.problems.linear import linear_problem
 from ott.solvers.linear import acceleration, sinkhorn
 
 from benchmarks.timing import beside, fastest
-from lab.diffusion.level import Level
+from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.problem import Problem
 from lab.experiments.bridge.sinkhorn import Sinkhorn
 from lab.scene.edits import build
@@ -40,7 +40,7 @@ START, END = RING / RING.sum(), CROSS / CROSS.sum()
 
 def psilab() -> list[float]:
     problem = Problem.of(SCENE)
-    level = Level(problem, 1.0, problem.mesh(CELLS), keep_going)
+    level = Discretisation(problem, 1.0, problem.mesh(CELLS), keep_going)
     fitting = Sinkhorn(level.stepper, level.affordable(), START, END)
     any(fitting.errors[-1] < ALLOWED for _ in fitting.iterate(10_000))
     return fitting.errors

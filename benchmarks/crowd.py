@@ -13,11 +13,11 @@ import numpy as np
 
 from benchmarks.solve import BUMP, HORIZON, LAMBDA, NOISE, TRUE_VALUE
 from benchmarks.timing import beside, fastest
-from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion.crowds import PassiveCrowd, run_crowds
+from lab.diffusion.finite_horizon import converged
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import converged
 from lab.scene.edits import build
-from solvers.grid.march import slice_at
+from solvers.grid.time_stepping import slice_at
 from solvers.jit import keep_going
 
 COUNT, STEPS = 100_000, 200
@@ -59,16 +59,16 @@ def plain_loop(slices, paths):
         for p in numba.prange(COUNT):
             kick_x, kick_y = np.random.standard_normal(), np.random.standard_normal()
             moved = numba_step(logs, paths[t, 0, p], paths[t, 1, p], held[p, 0], held[p, 1], held[p, 2], kick_x, kick_y)
-            paths[t + 1, 0, p], paths[t + 1, 1, p], held[p, 0], held[p, 1], held[p, 2], bill = moved
-            paid[p] += bill
+            paths[t + 1, 0, p], paths[t + 1, 1, p], held[p, 0], held[p, 1], held[p, 2], cost_summary = moved
+            paid[p] += cost_summary
     return np.mean(paid + 2 * ((paths[-1, 0] - 1) ** 2 + paths[-1, 1] ** 2))
 
 
 @jax.jit
 def scan(slices, key):
     def step(carried, given):
-        *moved, bill = jax_step(given[0], *carried[:-1], *jax.random.normal(given[1], (2, COUNT)))
-        return (*moved, carried[-1] + bill), tuple(moved[:2])
+        *moved, cost_summary = jax_step(given[0], *carried[:-1], *jax.random.normal(given[1], (2, COUNT)))
+        return (*moved, carried[-1] + cost_summary), tuple(moved[:2])
 
     x, y = -jnp.ones(COUNT), jnp.zeros(COUNT)
     start = x, y, *jax_read(slices[0], x, y), jnp.zeros(COUNT)
@@ -78,13 +78,13 @@ def scan(slices, key):
 
 def measure() -> dict[str, object]:
     solution = converged(Problem.of(build(BUMP)), LAMBDA, keep_going)
-    passive = Passive(solution.problem, LAMBDA, 0, COUNT, keep_going)
+    passive = PassiveCrowd(solution.problem, LAMBDA, 0, COUNT, keep_going)
     slices = np.array([slice_at(solution.slices.times, solution.slices.logs, t / STEPS) for t in range(STEPS + 1)])
     paths, on_device = np.zeros((STEPS + 1, 2, COUNT), np.float32), jnp.array(slices)
     paths[0, 0] = -1
 
     def psilab() -> float:
-        return run_crowds(solution, passive, keep_going).bill.paid.value
+        return run_crowds(solution, passive, keep_going).cost_summary.paid.value
 
     def error_of(paid: float) -> float:
         return abs(float(paid) / TRUE_VALUE - 1)

@@ -16,9 +16,9 @@ import torch
 from pytorch_mppi import MPPI
 
 from benchmarks.timing import beside, fastest
+from lab.diffusion.finite_horizon import refine
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import refine
-from lab.experiments.mppi.particle import pilot_for
+from lab.experiments.mppi.run import controller_for
 from lab.scene.edits import build
 from solvers.mppi.planner import Workspace, improve
 
@@ -36,14 +36,14 @@ Plan = Callable[[], np.ndarray]
 
 def psilab(samples: int) -> Plan:
     scene = build(SCENE, {"mppi": {"samples": samples, "step": STEP, "look_ahead": STEP * STEPS}})
-    pilot = pilot_for(scene, next(refine(Problem.of(scene), LAMBDA)))
-    work, episodes, fan = Workspace.of(pilot.planner), count(), np.empty((18, 2, 120), np.float32)
+    controller = controller_for(scene, next(refine(Problem.of(scene), LAMBDA)))
+    work, episodes, fan = Workspace.of(controller.planner), count(), np.empty((18, 2, 120), np.float32)
 
     def plan() -> np.ndarray:
         controls = np.zeros((STEPS, 2), np.float32)
-        state = tuple(pilot.starts[0].tolist())
-        improve(pilot.system, pilot.model, pilot.planner, state, 0, next(episodes), controls, fan, work)
-        return controls[0] * SIDE / pilot.horizon
+        state = tuple(controller.starts[0].tolist())
+        improve(controller.system, controller.model, controller.planner, state, 0, next(episodes), controls, fan, work)
+        return controls[0] * SIDE / controller.horizon
 
     return plan
 

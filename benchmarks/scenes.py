@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.importing import floor_plan
 from benchmarks.mazes import lake
-from lab.document import Document
+from lab.files.document import Document
 from lab.files.preset_file import locate
 from lab.importing import import_file
 

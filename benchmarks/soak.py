@@ -18,15 +18,16 @@ import presets
 from benchmarks.scenes import document_of
 from benchmarks.window import spin_until
 from tests.widgets.monkey import Monkey
-from widgets.shell import export_dialog, library
-from widgets.shell.window import Window
+from widgets.export import dialog
+from widgets.files import library
+from widgets.shell.application import make_window
 
 
 def measure(minutes: float) -> dict[str, object]:
     application, megabytes, actions = QApplication([]), [], 0
-    library.tell = export_dialog.tell = lambda *_: library.Choice.Discard
+    library.tell = dialog.tell = lambda *_: library.Choice.Discard
     with tempfile.TemporaryDirectory() as folder:
-        window = Window([document_of(presets.OPENING)], QSettings(f"{folder}/s.ini", QSettings.Format.IniFormat))
+        window = make_window([document_of(presets.OPENING)], QSettings(f"{folder}/s.ini", QSettings.Format.IniFormat))
         window.show()
         monkey = Monkey(window, 0, Path(folder))
         for _ in range(10):
@@ -36,7 +37,7 @@ def measure(minutes: float) -> dict[str, object]:
                 actions += 1
             monkey.close_dialogs()
             window.library.show(document_of(presets.OPENING))
-            spin_until(lambda: not window.session.busy)
+            spin_until(lambda: not window.session.results.busy)
             gc.collect()
             megabytes.append(round(psutil.Process().memory_info().rss / 2**20))
         window.close()

@@ -14,11 +14,12 @@ import numpy as np
 
 from benchmarks.mazes import lake
 from benchmarks.timing import beside, fastest
-from lab.experiments.gridworld.cast import Cast
-from lab.experiments.gridworld.run import cast_of
-from lab.experiments.gridworld.tiles import ICE, WALL, rewards_of, tiles_of
+from lab.discrete.lattice import ICE, WALL
+from lab.experiments.grid.agents import Agents
+from lab.experiments.grid.run import agents_of
+from lab.experiments.grid.tiles import rewards_of, tiles_of
 from lab.scene.edits import build
-from solvers.finite.horizon import Table
+from solvers.finite.finite_horizon import ValueTable
 from solvers.jit import keep_going
 
 STEPS, LAMBDA, SLIP = 1000, 0.1, 0.2
@@ -37,8 +38,8 @@ def iterated(step: Callable[[jax.Array], jax.Array], zeros: jax.Array) -> Callab
     return lambda: np.asarray(run(zeros))
 
 
-def by_table(cast: Cast, dtype: type) -> Callable[[], np.ndarray]:
-    process = cast.process
+def by_table(all_agents: Agents, dtype: type) -> Callable[[], np.ndarray]:
+    process = all_agents.process
     nexts, rewards = jnp.array(process.nexts), jnp.array(process.rewards, dtype)
 
     def step(later: jax.Array) -> jax.Array:
@@ -48,7 +49,7 @@ def by_table(cast: Cast, dtype: type) -> Callable[[], np.ndarray]:
     return iterated(step, jnp.zeros(process.size, dtype))
 
 
-def by_stencil(cast: Cast, dtype: type) -> Callable[[], np.ndarray]:
+def by_stencil(all_agents: Agents, dtype: type) -> Callable[[], np.ndarray]:
     def around(plane: jax.Array) -> list[jax.Array]:
         padded = jnp.pad(plane, 1, mode="edge")
         return [padded[1:-1, 2:], padded[2:, 1:-1], padded[1:-1, :-2], padded[:-2, 1:-1]]
@@ -69,22 +70,22 @@ def by_stencil(cast: Cast, dtype: type) -> Callable[[], np.ndarray]:
         )
 
     run = iterated(step, jnp.zeros(tiles.shape, dtype))
-    return lambda: run().ravel()[cast.lattice.cells]
+    return lambda: run().ravel()[all_agents.lattice.cells]
 
 
 def measure() -> dict[str, object]:
     jax.config.update("jax_enable_x64", True)
-    cast = cast_of(SCENE, keep_going)
+    all_agents = agents_of(SCENE, keep_going)
 
     def psilab(rough: bool = True) -> np.ndarray:
-        return Table.solve(cast.process, cast.rule._replace(rough=rough), STEPS).values[0]
+        return ValueTable.solve(all_agents.process, all_agents.rule._replace(rough=rough), STEPS).values[0]
 
-    def error_of(values: np.ndarray, truth: np.ndarray = psilab(False)) -> float:  # noqa: B008
-        return float(np.abs(values - truth).max())
+    def error_of(values: np.ndarray, plant: np.ndarray = psilab(False)) -> float:  # noqa: B008
+        return float(np.abs(values - plant).max())
 
     makers = {"table": by_table, "stencil": by_stencil}
     peers = {
-        f"JAX ({name}, {dtype.__name__})": make(cast, dtype)
+        f"JAX ({name}, {dtype.__name__})": make(all_agents, dtype)
         for name, make in makers.items()
         for dtype in (np.float32, np.float64)
     }

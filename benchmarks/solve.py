@@ -17,12 +17,12 @@ import pde
 from scipy.interpolate import RectBivariateSpline
 
 from benchmarks.timing import beside, fastest
-from lab.diffusion.crowds import Passive, run_crowds
-from lab.diffusion.level import FEWEST_IMPLICIT_STEPS, Level
+from lab.diffusion.crowds import PassiveCrowd, run_crowds
+from lab.diffusion.discretisation import FEWEST_IMPLICIT_STEPS, Discretisation
+from lab.diffusion.finite_horizon import refine
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import refine
 from lab.diffusion.solution import Solution
-from lab.scene import fields
+from lab.fields import field
 from lab.scene.edits import build
 from solvers.jit import keep_going
 
@@ -37,9 +37,9 @@ TRUE_VALUE = 3.71589
 
 
 def psilab(cells: int) -> Solution:
-    fields.forget_samples()
+    field.forget_samples()
     problem = Problem.of(build(BUMP))
-    level = Level(problem, LAMBDA, problem.mesh(cells), keep_going)
+    level = Discretisation(problem, LAMBDA, problem.mesh(cells), keep_going)
     schedule = level.implicit(FEWEST_IMPLICIT_STEPS)
     slices = level.solve(schedule)
     log_psi = level.log_psi_at_start(slices)
@@ -105,7 +105,9 @@ def measure(cells: int) -> dict[str, object]:
     devito.configuration["log-level"] = "ERROR"
     solution = psilab(cells)
     value, slices = solution.value, len(solution.slices.times)
-    crowd = run_crowds(solution, Passive(solution.problem, LAMBDA, 0, 100_000, keep_going), keep_going).bill.paid.value
+    crowd = run_crowds(
+        solution, PassiveCrowd(solution.problem, LAMBDA, 0, 100_000, keep_going), keep_going
+    ).cost_summary.paid.value
     seconds = fastest(lambda: psilab(cells), 10)
     peers = {f"Devito ({language})": devito_solver(cells, slices, language) for language in ("C", "openmp")}
     peers["py-pde"] = py_pde_solver(cells, slices)

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from benchmarks.timing import beside, fastest
-from lab.diffusion.level import Level
+from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.problem import Problem
-from lab.scene import fields
+from lab.fields import field
 from lab.scene.edits import build
 from solvers.jit import keep_going
 
@@ -33,9 +33,9 @@ def error_of(value: float) -> float:
 
 
 def psilab(steps: int) -> float:
-    fields.forget_samples()
+    field.forget_samples()
     problem = Problem.of(SCENE)
-    level = Level(problem, LAMBDA, problem.mesh(CELLS), keep_going)
+    level = Discretisation(problem, LAMBDA, problem.mesh(CELLS), keep_going)
     return float(-LAMBDA * level.log_psi_at_start(level.solve(level.implicit(steps)))[0])
 
 

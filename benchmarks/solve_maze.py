@@ -15,8 +15,8 @@ import numpy as np
 from scipy.special import erf
 
 from benchmarks.timing import beside, fastest
+from lab.diffusion.finite_horizon import refine
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import refine
 from lab.diffusion.solution import Solution
 from lab.scene.edits import build
 

@@ -4,8 +4,9 @@ import json
 import time
 
 import presets
-from lab import experiments, kernels
+from lab import experiments
 from lab.files.preset_file import read_preset
+from lab.runtime import kernels
 from solvers.jit import keep_going
 
 WANTED = 500
@@ -16,8 +17,8 @@ def measure() -> dict[str, float]:
     figures: dict[str, float] = {}
     for name in ("detour", "slot", "maze", "double-well", "double-slit"):
         began = time.perf_counter()
-        for parts in experiments.run(read_preset(presets.path_of(name)), keep_going):
-            if "kept" in parts and parts["kept"].count >= WANTED:
+        for update in experiments.run(read_preset(presets.path_of(name)), keep_going):
+            if update.result.kept and update.result.kept.count >= WANTED:
                 figures.setdefault(f"{name}_{WANTED}_kept", time.perf_counter() - began)
         figures[f"{name}_finished"] = time.perf_counter() - began
     return figures

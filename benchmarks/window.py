@@ -21,10 +21,10 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.scenes import document_of
+from lab.diffusion.finite_horizon import refine
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import refine
 from lab.scene.model import Scene
-from widgets.shell.application import prepare
+from widgets.shell.application import make_window, prepare
 from widgets.shell.window import Window
 
 SECONDS, EVENTS_A_SECOND, STROKES = 6, 125, 6
@@ -51,8 +51,8 @@ class Watcher(QObject):
         self._unanswered: list[float] = []
         self._handled, self._awoke, self._work, self._drawn = -1, time.perf_counter(), 0.0, None
         QApplication.instance().installEventFilter(self)
-        window.session.scene_changed.connect(self._note_edit)
-        window.session.edit_waits.connect(self._note_move)
+        window.session.editing.scene_changed.connect(self._note_edit)
+        window.session.editing.edit_waits.connect(self._note_move)
         QAbstractEventDispatcher.instance().aboutToBlock.connect(self._rest)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:  # noqa: N802
@@ -66,19 +66,25 @@ class Watcher(QObject):
             if self._drawn:
                 self._rest()
                 self._wake()
-            session.take_news()  # as the canvas is about to
+            session.results.receive()  # as the canvas is about to
             self._drawn = (
-                (session.shown if session.view.panes or session.view.compares_fields else session.newest).revision,
-                session.shown.revision,
-                session.newest.result.headline[1].value if session.scene.experiment == "steer" else math.nan,
+                (
+                    session.results.shown
+                    if session.view.panes or session.view.compares_fields
+                    else session.results.newest
+                ).revision,
+                session.results.shown.revision,
+                session.results.newest.result.headline.estimate.value
+                if session.editing.scene.experiment == "steer"
+                else math.nan,
             )
         return False
 
     def _note_edit(self) -> None:
         session = self.window.session
-        if session.revision > 1 and session.revision not in self.scenes:
-            self.scenes[session.revision] = session.scene
-            self.edits += [(posted, session.revision) for posted in self._unanswered]
+        if session.results.revision > 1 and session.results.revision not in self.scenes:
+            self.scenes[session.results.revision] = session.editing.scene
+            self.edits += [(posted, session.results.revision) for posted in self._unanswered]
             self._unanswered = []
 
     def _note_move(self) -> None:
@@ -167,10 +173,10 @@ def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
     application = QApplication([])
     prepare(application)
     with tempfile.TemporaryDirectory() as folder:
-        window = Window([document_of(preset)], QSettings(f"{folder}/s.ini", QSettings.Format.IniFormat))
+        window = make_window([document_of(preset)], QSettings(f"{folder}/s.ini", QSettings.Format.IniFormat))
         window.resize(1600, 900)
         window.show()
-        spin_until(lambda: not window.session.busy)
+        spin_until(lambda: not window.session.results.busy)
         for pick in window.toolbox.tools.actions():
             if pick.isVisible() and pick.text().lower() == tool:
                 pick.trigger()
@@ -178,9 +184,9 @@ def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
         mouse = threading.Thread(target=move_the_mouse, args=(watcher, the_way(window, tool)))
         mouse.start()
         spin_until(lambda: not mouse.is_alive())
-        spin_until(lambda: window.session.activity in ("", "sampling…"))
+        spin_until(lambda: window.session.results.activity in ("", "sampling…"))
         converged_after = time.perf_counter() - watcher.posted[-1]
-        spin_until(lambda: not window.session.busy)
+        spin_until(lambda: not window.session.results.busy)
         window.session.close()
         application.removeEventFilter(watcher)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
@@ -192,8 +198,8 @@ def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
     if judged:
         with ThreadPoolExecutor(2) as pool:
             values = pool.map(converged_value, (watcher.scenes[each] for each in on_screen))
-            truth = dict(zip(on_screen, values, strict=True))
-        misses = [(frame, abs(frame.value / truth[frame.field] - 1)) for frame in frames if frame.field in truth]
+            exact = dict(zip(on_screen, values, strict=True))
+        misses = [(frame, abs(frame.value / exact[frame.field] - 1)) for frame in frames if frame.field in exact]
         answers = [frame for frame, miss in misses if miss <= CLOSE_ENOUGH]
         errors = {"worst_error_of_V_shown": max(miss for _, miss in misses)}
     answered = delays(edits, [(frame.shown, frame.field) for frame in answers])

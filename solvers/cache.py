@@ -41,6 +41,7 @@ FAULT = _fault_in_writing(FOLDER)
 
 
 def kept_on_disk(kernel: Any) -> Any:
+    """The same kernel, with its compiled code kept in psilab's own cache."""
     kernel._cache = _Absent() if FAULT else _Forgiving(kernel.py_func)
     return kernel
 

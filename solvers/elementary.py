@@ -18,11 +18,13 @@ _ROUNDER = 1.5 * 2.0**FRACTION_BITS
 
 @inline
 def bits_of(number: float) -> Any:
+    """The 64 bits of a float, as an integer."""
     return np.float64(number).view(np.int64)
 
 
 @inline
 def from_bits(bits: Any) -> Any:
+    """The float whose 64 bits these are."""
     return np.int64(bits).view(np.float64)
 
 
@@ -34,6 +36,7 @@ def greater(one: Real, other: Real) -> Real:
 
 @inline
 def lesser(one: Real, other: Real) -> Real:
+    """The smaller of two numbers, in a form that vectorises."""
     return one if one < other else other
 
 

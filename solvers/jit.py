@@ -1,7 +1,7 @@
 """How kernels are compiled."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 
 import numba
 from numpy.typing import NDArray
@@ -15,7 +15,6 @@ Index = Any
 """An unsigned integer, which indexes with no test for a negative."""
 Setting = Any
 """A whole number or a truth value. A constant is passed as NumPy's type, or Numba would compile a copy for each."""
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Checkpoint(Protocol):
@@ -32,21 +31,21 @@ def keep_going(doing: str = "") -> None:
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
 
 
-def _compile(function: Function, **options: Any) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     return cast(Function, numba.njit(**OPTIONS, **options)(function))
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point. It releases the interpreter's lock, so that the window keeps drawing."""
     return kept_on_disk(_compile(function, nogil=True, no_cfunc_wrapper=True))
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call."""
     return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper that dissolves into its caller, so that the loop around it can be vectorised."""
     return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 

@@ -18,7 +18,7 @@ class Mesh(NamedTuple):
     height: float
 
     @classmethod
-    def covering(cls, width: float, height: float, cells: int) -> "Mesh":
+    def covering(cls, width: float, height: float, cells: int) -> Mesh:
         """Nearly square cells, `cells` of them along the longer side."""
         nx, ny = (max(FEWEST_ACROSS, round(cells * side / max(width, height))) for side in (width, height))
         return cls(nx, ny if height else 1, width, height)
@@ -48,7 +48,7 @@ class Mesh(NamedTuple):
     def ys(self) -> Array:
         return (np.arange(self.ny) + 0.5) * (self.height / self.ny)
 
-    def divided(self, along_x: int, along_y: int) -> "Mesh":
+    def divided(self, along_x: int, along_y: int) -> Mesh:
         """The same rectangle with each cell cut into pieces."""
         return self._replace(nx=self.nx * along_x, ny=self.ny * along_y if self.planar else 1)
 
@@ -65,10 +65,12 @@ def between_centres(position: float, cells_per_unit: Real, cells: int) -> tuple[
 
 @inline
 def cell_holding(position: float, cells_per_unit: Real, cells: int) -> Index:
+    """The cell that holds a position along one axis, or the nearest one."""
     cell = np.int32(np.float32(position) * np.float32(cells_per_unit))
     return np.uint32(min(max(cell, np.int32(0)), np.int32(cells - 1)))
 
 
 @inline
 def per_unit(cells: int, length: float) -> Real:
+    """Cells in a unit of length; 0 along an axis with no length."""
     return np.float32(cells / length if length > 0 else 0.0)

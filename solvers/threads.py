@@ -2,13 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Job = TypeVar("Job")
-Done = TypeVar("Done")
 
 
-def side_by_side(work: Callable[[Job], Done], jobs: Sequence[Job], worthwhile: bool) -> list[Done]:
+def side_by_side[Done, Job](work: Callable[[Job], Done], jobs: Sequence[Job], worthwhile: bool) -> list[Done]:
     """`work` on each job. If it is `worthwhile`, the last runs on this thread while the others run on their own."""
     if not worthwhile or len(jobs) < 2:
         return [work(job) for job in jobs]

@@ -34,7 +34,7 @@ class Walls(NamedTuple):
     def present(self) -> bool:
         return len(self.faces) > 0
 
-    def held(self, epoch: int) -> "Walls":
+    def held(self, epoch: int) -> Walls:
         """Those of one epoch, standing still for all time."""
         times, first = np.array([0.0, 1.0]), self.first[epoch : epoch + 1]
         return Walls(self.raster, times, first, self.faces, np.zeros_like(self.speeds), np.zeros(1, np.bool_))
@@ -66,6 +66,7 @@ def assemble(raster: Mesh, times: Array, found: Sequence[Faces], events: Array) 
 
 
 def no_walls(width: float, height: float) -> Walls:
+    """Walls with no faces, in a world of these reduced sides."""
     return assemble(Mesh.covering(width, height, 8), np.array([0.0, 1.0]), [], np.empty(0))
 
 
@@ -102,7 +103,7 @@ def _find_speeds(walls: Walls) -> None:
                     before = _speed_toward(walls, epoch, epoch - 1, axis, line, face)
                     after = _speed_toward(walls, epoch, epoch + 1, axis, line, face)
                     before, after = after if np.isnan(before) else before, before if np.isnan(after) else after
-                    # The harmonic mean ignores a leap on one side.
+                    # The harmonic mean ignores a jump on one side.
                     if before * after > 0 and 0 < walls.faces[face] < 1:
                         walls.speeds[face] = 2 * before * after / (before + after)
 
@@ -126,6 +127,7 @@ def _mark_sudden(walls: Walls) -> None:
 
 @inline
 def span_holding(ends: Array, time: float) -> int:
+    """Which span between some rising `ends` holds a time, or is nearest to it."""
     low, high = 0, len(ends) - 1
     while high - low > 1:
         middle = (low + high) // 2
@@ -138,11 +140,13 @@ def span_holding(ends: Array, time: float) -> int:
 
 @inline
 def epoch_at(walls: Walls, time: float) -> int:
+    """The epoch that holds a share of the horizon."""
     return span_holding(walls.times, time)
 
 
 @inline
 def faces_of_line(walls: Walls, epoch: int, axis: int, across: float) -> tuple[int, int]:
+    """The first face, and one past the last, on the line along an axis that is nearest to `across`."""
     lines, length = (walls.raster.nx, walls.raster.width) if axis else (walls.raster.ny, walls.raster.height)
     line = np.int64(cell_holding(across, per_unit(lines, length), lines))
     return walls.first[epoch, axis, line], walls.first[epoch, axis, line + 1]
@@ -190,5 +194,6 @@ def gap(walls: Walls, epoch: int, axis: int, along: float, across: float) -> tup
 
 @inline
 def is_free(walls: Walls, epoch: int, time: float, x: float, y: float) -> bool:
+    """Whether a point in reduced coordinates is outside the walls at a time within an epoch."""
     along_x, along_y = gap_at(walls, epoch, time, 0, x, y), gap_at(walls, epoch, time, 1, y, x)
     return along_x.low < x < along_x.high and along_y.low < y < along_y.high

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import presets
-from lab import kernels
 from lab.files.preset_file import read_preset
+from lab.runtime import kernels
 from lab.scene.edits import build
 from solvers.jit import keep_going
 
@@ -17,7 +17,10 @@ def pytest_sessionstart(session):
     """Before a whole run, compile each kernel once, or both test processes would."""
     if session.config.args_source is pytest.Config.ArgsSource.TESTPATHS and not hasattr(session.config, "workerinput"):
         kernels.prepare(keep_going)
-        names = ("way-out", "mppi-particle", "mppi-robot", "mppi-car", "mppi-quadrotor", "cures", "frozen-lake")
+        names = (
+            "way-out",
+            *(name for name in presets.names() if read_preset(presets.path_of(name)).experiment != "steer"),
+        )
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(lambda name: kernels.prepare_for(read_preset(presets.path_of(name)), keep_going), names))
 

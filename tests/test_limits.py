@@ -16,7 +16,7 @@ from lab.scene.edits import build
 
 CAPPED = """
 import contextlib, io, json, resource, sys
-import main, lab.importing, lab.sweep, widgets.render.clip
+import main, lab.importing, lab.sweeps.sweep, widgets.render.clip
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, used + 2**30))
 for words in json.load(sys.stdin):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.doorways import is_cut_off
-from lab.diffusion.refine import log_psi_like
+from lab.diffusion.finite_horizon import log_psi_like
+from lab.diffusion.narrow_gaps import is_cut_off
 from lab.diffusion.solution import Solution
 from solvers.elementary import log_mean_exp
 from solvers.grid.interpolate import slope_at
@@ -14,7 +14,7 @@ from solvers.jit import Array, Checkpoint
 
 
 @dataclass(frozen=True)
-class Answer:
+class ControlAnswer:
     """control: u* at the start, None where it is undefined. notice: what stands in the crowd's way, in words."""
 
     solution: Solution
@@ -23,12 +23,15 @@ class Answer:
     notice: str
 
     @classmethod
-    def of(cls, solution: Solution) -> "Answer":
+    def of(cls, solution: Solution) -> ControlAnswer:
+        """A solution with its control at the start, in the user's units, and its acceptance."""
         problem, frame = solution.problem, solution.problem.frame
         if solution.value == math.inf:
             inside = not len(solution.weights)
             blocked = (
-                "There is no way to a goal." if problem.endless else "There is no way through: every path meets a wall."
+                "There is no way to a goal."
+                if problem.infinite_horizon
+                else "There is no way through: every path meets a wall."
             )
             return cls(
                 solution, None, -math.inf, "The start is inside a wall." if inside else solution.fault or blocked
@@ -63,7 +66,8 @@ def ess_limit(log_acceptance: float, log_acceptance_at_half: float) -> float:
     return math.exp(min(2 * log_acceptance - log_acceptance_at_half, 0.0))
 
 
-def exact_ess(answer: Answer, checkpoint: Checkpoint) -> float | None:
+def exact_ess(answer: ControlAnswer, checkpoint: Checkpoint) -> float | None:
+    """The limit of ESS/K, from one more solve at λ/2; None if there is no way through."""
     if not answer.has_a_way:
         return None
     solution, half = answer.solution, answer.solution.lam / 2

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lab.diffusion.problem import Problem
-from lab.scene.fields import Field
-from lab.scene.footprints import POINT, Footprint
-from lab.scene.tables import flow_along
-from lab.scene.timeline import INSTANT, middles
+from lab.fields.field import Field
+from lab.fields.footprints import POINT, Footprint
+from lab.fields.tables import flow_along
+from lab.fields.timeline import INSTANT, middles
 from solvers.grid.chain import Chain, Killing, build_chain, culling_chain, resisted
+from solvers.grid.cut_cells import CutCells, cut_cells_on, free_shares
 from solvers.grid.goals import Goal
 from solvers.grid.low_noise import Terms
-from solvers.grid.reach import Reach, free_shares, reach_on
 from solvers.jit import Array
 from solvers.mesh import Mesh
 
@@ -64,8 +64,8 @@ class Chains:
     def _wall_epoch(self, epoch: int) -> int:
         return int(self._problem.walls.times.searchsorted(self._epochs[epoch : epoch + 2].mean())) - 1
 
-    def _reach(self, epoch: int) -> Reach:
-        return reach_on(self._mesh, self._problem.walls, self._wall_epoch(epoch))
+    def _reach(self, epoch: int) -> CutCells:
+        return cut_cells_on(self._mesh, self._problem.walls, self._wall_epoch(epoch))
 
     def _free_shares(self, epoch: int) -> Array | None:
         """Of each cell, if the epoch is an instant at which walls stand."""
@@ -87,7 +87,9 @@ class Chains:
             chain = culling_chain(mesh, shares, float(self._epochs[epoch + 1] - self._epochs[epoch]))
         else:
             fields = self.flows(epoch), self._killing(epoch, added), self._reach(epoch)
-            chain = build_chain(mesh, problem.motion.noise, *fields, 0.0 if goal or problem.endless else np.inf)
+            chain = build_chain(
+                mesh, problem.motion.noise, *fields, 0.0 if goal or problem.infinite_horizon else np.inf
+            )
             if problem.motion.potential.is_sharp:
                 chain = resisted(chain, *self._hidden_relief(epoch))
         return goal.absorbing(chain._replace(dead=chain.dead & ~goal.cells)) if goal else chain
@@ -116,6 +118,7 @@ class Chains:
         return barriers, np.where(wells < around, centres - wells, 0.0)
 
     def terms(self, epoch: int) -> Terms:
+        """The terms of the equation for log ψ in an epoch, in reduced units."""
         mesh, shares, reach = self._mesh, self._free_shares(epoch), self._reach(epoch)
         drift = np.zeros((2, *mesh.shape))
         for axis, flow in enumerate(self.flows(epoch)):

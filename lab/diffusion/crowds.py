@@ -4,23 +4,23 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from lab.caching import cached
-from lab.diffusion.doorways import narrowest_slit
-from lab.diffusion.problem import Motion, Origin, Problem
+from lab.diffusion.narrow_gaps import narrowest_slit
+from lab.diffusion.problem import Motion, Problem, StartLaw
 from lab.diffusion.solution import Solution
-from lab.diffusion.starts import draw_starts
+from lab.diffusion.start_law import draw_starts
 from lab.diffusion.steering import significant, steer, twins_of
-from lab.estimate import UNKNOWN, UNSURE, Estimate
-from lab.weighing import effective_size
+from lab.statistics.estimate import UNKNOWN, UNSURE, Estimate
+from lab.statistics.importance_weights import effective_size
 from solvers.elementary import log_mean_exp, normalised_weights
 from solvers.jit import Array, Checkpoint
-from solvers.paths.clock import LONGEST_TICK, TICKS
-from solvers.paths.crowd import FINEST, Crowd, free_ground, run_passive
-from solvers.paths.pricing import terminal_costs
-from solvers.paths.world import Ground
+from solvers.paths.crowd import FINEST, Crowd, run_passive, zero_costs
+from solvers.paths.path_costs import terminal_costs
+from solvers.paths.tables import CostTables
+from solvers.paths.time_steps import LONGEST_TICK, TICKS
 from solvers.walls import no_walls
 
 FEWEST_THAT_COUNT = 100
@@ -32,7 +32,7 @@ ROUNDING = 1e-5
 
 
 @dataclass(frozen=True)
-class Bill:
+class CostSummary:
     """The share of a crowd that walls ended, and what the rest paid on average, in the user's units."""
 
     paid: Estimate | None
@@ -40,7 +40,8 @@ class Bill:
     effort: float = 0.0
 
     @classmethod
-    def of(cls, state_costs: Array, efforts: Array) -> "Bill":
+    def of(cls, state_costs: Array, efforts: Array) -> CostSummary:
+        """The summary of (particle,) costs, which are ∞ for a path that met a wall."""
         arrived = np.isfinite(state_costs + efforts)
         effort = float(efforts[arrived].mean()) if arrived.any() else 0.0
         return cls(Estimate.of((state_costs + efforts)[arrived]), float(1 - arrived.mean()), effort)
@@ -59,7 +60,7 @@ class Crowds:
     """
 
     steered: Array | None
-    bill: Bill
+    cost_summary: CostSummary
     passive: Array
     last_tick: Array
     horizon: float
@@ -70,14 +71,14 @@ class Crowds:
     @classmethod
     def drifting(
         cls, paths: Array, horizon: float, last_tick: Array | None = None, steered: Array | None = None
-    ) -> "Crowds":
-        """Crowds that nobody bills."""
+    ) -> Crowds:
+        """Crowds whose costs are not summed."""
         last_tick = np.full(paths.shape[2], TICKS) if last_tick is None else last_tick
-        return cls(steered, Bill(None, 0.0), paths, last_tick, horizon)
+        return cls(steered, CostSummary(None, 0.0), paths, last_tick, horizon)
 
 
 @dataclass(frozen=True)
-class Priced:
+class CostedPaths:
     """Passive paths. costs: (particle,) the state cost above its least value, in units of λ; ∞ for one that met a
     wall, or with no horizon, that has not arrived by the end of the clock."""
 
@@ -85,18 +86,18 @@ class Priced:
     costs: Array
 
 
-class Passive:
+class PassiveCrowd:
     """The passive crowd of a scene. It is priced only when that is needed, which in the open is not to draw it."""
 
     def __init__(self, problem: Problem, lam: float, seed: int, count: int, checkpoint: Checkpoint) -> None:
         self.problem, self.lam, self.seed, self.count, self._checkpoint = problem.on(None), lam, seed, count, checkpoint
         self._stops = self.problem.walls.present or problem.goal.present
 
-    @cached
+    @cached_property
     def starts(self) -> Array:
         return draw_starts(self.problem.origin, self.problem.walls, self.seed, np.arange(self.count))
 
-    @cached
+    @cached_property
     def paths(self) -> Array:
         return (self.priced.crowd if self._stops else self._drifting).paths
 
@@ -104,13 +105,13 @@ class Passive:
     def _drifting(self) -> Crowd:
         return _drifting(_Drifting(self.problem.motion, self.problem.origin, self.seed, self.count, self._checkpoint))
 
-    @cached
-    def priced(self) -> Priced:
+    @cached_property
+    def priced(self) -> CostedPaths:
         if self.problem.running.is_zero and not self._stops:
             return _closed(self.problem, self.lam, self._drifting)
         return priced(self.problem, self.lam, self.seed, np.arange(self.count), self.starts, self._checkpoint)
 
-    @cached
+    @cached_property
     def last_tick(self) -> Array:
         return self.priced.crowd.last_tick if self._stops else np.full(self.count, TICKS)
 
@@ -119,58 +120,63 @@ class Passive:
         return self.priced.costs * self.lam + self.problem.least_cost
 
     @property
-    def bill(self) -> Bill:
-        return Bill.of(self.paid, np.zeros(self.count))
+    def cost_summary(self) -> CostSummary:
+        return CostSummary.of(self.paid, np.zeros(self.count))
 
 
 def priced(
     problem: Problem, lam: float, seed: int, particles: Array, starts: Array, checkpoint: Checkpoint, halvings: int = 0
-) -> Priced:
-    world, ground = problem.motion.dynamics(seed), problem.ground(lam)
-    crowd = run_passive(world, ground, particles, starts, checkpoint, halvings, _finest_for(problem, ground))
+) -> CostedPaths:
+    """Passive paths from `starts` (2, particle), with their state costs. Steps may be halved some times."""
+    world, cost_tables = problem.motion.dynamics(seed), problem.cost_tables(lam)
+    crowd = run_passive(world, cost_tables, particles, starts, checkpoint, halvings, _finest_for(problem, cost_tables))
     return _closed(problem, lam, crowd)
 
 
-def _finest_for(problem: Problem, ground: Ground) -> float:
+def _finest_for(problem: Problem, cost_tables: CostTables) -> float:
     """Between its ends a step is a Brownian bridge, which is exact beside a straight wall. So it need only be short
     beside the narrowest gap or the smallest goal, and where the drift or the cost jumps."""
     if problem.motion.is_sharp:
         return FINEST
-    usual = math.sqrt(2 * problem.motion.noise * LONGEST_TICK) / (3 if ground.clearance.hard_edges else 1.2)
+    usual = math.sqrt(2 * problem.motion.noise * LONGEST_TICK) / (3 if cost_tables.clearance.hard_edges else 1.2)
     chords = np.diff(problem.goal.faces)[::2]
     return max(
         min(usual, LONGEST_STRIDE, narrowest_slit(problem.wall_field) / 3, chords.max(initial=0) / 8 or 1), FINEST
     )
 
 
-def _closed(problem: Problem, lam: float, crowd: Crowd) -> Priced:
-    world, ground = problem.motion.dynamics(0), problem.ground(lam)
-    costs = crowd.running + terminal_costs(world, ground, crowd.paths[-1])
-    costs[(crowd.lost < np.inf) | (problem.endless & np.isinf(crowd.arrived))] = np.inf
-    return Priced(crowd, costs)
+def _closed(problem: Problem, lam: float, crowd: Crowd) -> CostedPaths:
+    world, cost_tables = problem.motion.dynamics(0), problem.cost_tables(lam)
+    costs = crowd.running + terminal_costs(world, cost_tables, crowd.paths[-1])
+    costs[(crowd.lost < np.inf) | (problem.infinite_horizon & np.isinf(crowd.arrived))] = np.inf
+    return CostedPaths(crowd, costs)
 
 
-def mean_over_paths(passive: Passive, measure: Callable[[Priced], Array], checkpoint: Checkpoint) -> Estimate:
+def mean_over_paths(passive: PassiveCrowd, measure: Callable[[CostedPaths], Array], checkpoint: Checkpoint) -> Estimate:
     """Its error holds the bias of the steps, as a few of the paths show it when they are run with shorter ones."""
     values, few = measure(passive.priced), np.arange(twins_of(passive.count))
     finer = measure(priced(passive.problem, passive.lam, passive.seed, few, passive.starts[:, few], checkpoint, 1))
     return (Estimate.of(values) or UNKNOWN).widened(2 * significant(Estimate.of(values[few] - finer) or Estimate(0.0)))
 
 
-def run_crowds(solution: Solution, passive: Passive, checkpoint: Checkpoint, most: int | None = None) -> Crowds:
+def run_crowds(solution: Solution, passive: PassiveCrowd, checkpoint: Checkpoint, most: int | None = None) -> Crowds:
     """Steer a crowd from the passive one's starts, through the passive one's noise. It may be cut to the `most`."""
     problem, shown = solution.problem, (passive.paths, passive.last_tick, solution.problem.frame.horizon)
     if solution.value == math.inf:
-        return Crowds(None, Bill(None, 1.0), *shown)
+        return Crowds(None, CostSummary(None, 1.0), *shown)
     crowd, biases = steer(solution, passive.seed, passive.starts[:, :most], checkpoint)
-    bill, at_theta = Bill.of(crowd.state_costs, crowd.efforts), risk_adjusted(crowd.paid, problem.theta)
+    cost_summary, at_theta = CostSummary.of(crowd.state_costs, crowd.efforts), risk_adjusted(crowd.paid, problem.theta)
     slack = ROUNDING * problem.error_scale(solution.value)
-    if bill.paid:
-        paid = bill.paid.widened(biases and math.hypot(biases.mean, slack))
-        bill = replace(bill, paid=paid if problem.theta or bill.lost else paid.held_against(solution.estimate))
+    if cost_summary.paid:
+        paid = cost_summary.paid.widened(biases and math.hypot(biases.mean, slack))
+        cost_summary = replace(
+            cost_summary, paid=paid if problem.theta or cost_summary.lost else paid.held_against(solution.estimate)
+        )
     if at_theta and not at_theta.is_unsure:
         at_theta = at_theta.widened(biases and math.hypot(biases.at_theta, slack)).held_against(solution.estimate)
-    return Crowds(crowd.paths, bill, *shown, crowd.paid, crowd.arrived if problem.goal.present else None, at_theta)
+    return Crowds(
+        crowd.paths, cost_summary, *shown, crowd.paid, crowd.arrived if problem.goal.present else None, at_theta
+    )
 
 
 def risk_adjusted(paid: Array, theta: float) -> Estimate | None:
@@ -187,13 +193,13 @@ def risk_adjusted(paid: Array, theta: float) -> Estimate | None:
 def drifting(motion: Motion, seed: int, particles: Array, starts: Array, checkpoint: Checkpoint) -> Crowd:
     """Paths that meet no cost, wall or goal."""
     world = motion.dynamics(seed)
-    return run_passive(world, free_ground(world, motion.clearance), particles, starts, checkpoint)
+    return run_passive(world, zero_costs(world, motion.clearance), particles, starts, checkpoint)
 
 
 @dataclass(frozen=True)
 class _Drifting:
     motion: Motion
-    origin: Origin
+    origin: StartLaw
     seed: int
     count: int
     checkpoint: Checkpoint = field(compare=False)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.level import Level
+from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.solution import Solution
 from solvers.grid.interpolate import deposit
 from solvers.jit import Array, Checkpoint
@@ -25,7 +25,8 @@ class Density:
     typical_peak: float
 
     @classmethod
-    def of(cls, mesh: Mesh, times: Array, mass: Array) -> "Density":
+    def of(cls, mesh: Mesh, times: Array, mass: Array) -> Density:
+        """The density whose `mass` (time, ny, nx) sums to 1 at each time, with its marginals and mean."""
         along_x, along_y = mass.sum(axis=1), mass.sum(axis=2)
         mean = np.column_stack([(along_x * mesh.xs).sum(axis=1), (along_y * mesh.ys).sum(axis=1)])
         return cls(mesh, times, mass, (along_x, along_y), mean, float(np.median(mass.max(axis=(1, 2)))))
@@ -38,16 +39,17 @@ class Density:
 
 
 def steered_density(solution: Solution, checkpoint: Checkpoint) -> Density:
+    """The exact law of the steered crowd: ψ times the forward density under killing."""
     mesh, schedule, psi = solution.mesh, solution.schedule, solution.slices.logs
-    level = Level(solution.problem, solution.lam, mesh, checkpoint)
-    if solution.problem.endless:
+    level = Discretisation(solution.problem, solution.lam, mesh, checkpoint)
+    if solution.problem.infinite_horizon:
         schedule = level.affordable()
     start = deposit(mesh, solution.problem.walls, psi[0], level.points, level.weights)
     log_start = np.full(mesh.shape, -np.inf)
     log_start[start > 0] = np.log(start[start > 0]) - psi[0][start > 0]
     forward = level.forward(log_start, schedule)
     mass = forward.logs
-    mass += psi[:1] if solution.problem.endless else psi
+    mass += psi[:1] if solution.problem.infinite_horizon else psi
     mass -= np.maximum(mass.max(axis=(1, 2), keepdims=True), np.float32(-1e38))
     np.exp(mass, out=mass, where=(matters := mass > -50))
     np.copyto(mass, 0, where=~matters)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lab.scene.fields import Field
-from lab.scene.regions import region_of
-from lab.scene.tracing import wall_faces
+from lab.fields.field import Field
+from lab.fields.regions import region_of
+from lab.fields.wall_tracing import wall_faces
+from solvers.grid.cut_cells import CutCells, cut_cells_on
 from solvers.grid.goals import Goal
-from solvers.grid.reach import Reach, reach_on
 from solvers.mesh import Mesh
 
 LARGEST_POINT = 0.75
@@ -14,8 +14,9 @@ LARGEST_POINT = 0.75
 MOST_POINTS = 64
 
 
-def goal_on(mesh: Mesh, field: Field, walls: Reach) -> Goal:
-    goal = Goal.on(reach_on(mesh, wall_faces(field), 0), walls)
+def goal_on(mesh: Mesh, field: Field, walls: CutCells) -> Goal:
+    """The goal's cells and the lengths of the links into them. A goal smaller than a cell keeps its size."""
+    goal = Goal.on(cut_cells_on(mesh, wall_faces(field), 0), walls)
     for row, column in goal.isolated()[:MOST_POINTS] if mesh.planar else ():
         centres, sides, areas = region_of(field)
         centres, sides = (each / np.array(mesh.spacings)[:, None] for each in (centres, sides))

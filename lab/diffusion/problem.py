@@ -2,24 +2,26 @@
 
 import functools
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from lab.caching import cached
 from lab.diffusion.terminal import Terminal, least_on
-from lab.scene.fields import Field
+from lab.fields.field import Field
+from lab.fields.minima import least_running
+from lab.fields.regions import region_of
+from lab.fields.tables import Layers, Resolution, cost_table, drift_table, moves
+from lab.fields.timeline import timeline_of
+from lab.fields.wall_tracing import wall_faces
+from lab.scene.continuous import ContinuousScene
 from lab.scene.frame import Frame
-from lab.scene.minima import least_running
 from lab.scene.model import Scene
-from lab.scene.regions import region_of
-from lab.scene.tables import Layers, Resolution, cost_table, drift_table, moves
-from lab.scene.timeline import timeline_of
-from lab.scene.tracing import wall_faces
-from solvers.grid.steps import longest_explicit_step
+from lab.scene.tables import Start
+from solvers.grid.step_weights import longest_explicit_step
 from solvers.jit import Array
 from solvers.mesh import Mesh
 from solvers.paths.clearance import find_clearance, may_be_hard
-from solvers.paths.world import Clearance, Dynamics, Ground
+from solvers.paths.tables import Clearance, CostTables, Dynamics
 from solvers.walls import Walls, no_walls
 
 FAINTEST_TILT = 1e-5
@@ -34,6 +36,13 @@ class Motion:
     potential: Field
     drifts: tuple[Field, ...]
     resolution: Resolution | None = None
+
+    @classmethod
+    def of(cls, scene: Scene) -> Motion:
+        """A scene's noise, potential and drift."""
+        frame, axes = scene.frame, scene.axes
+        drifts = tuple(Field.of(scene, "world.drift", axis) for axis in range(len(axes)))
+        return cls(axes[0].noise * frame.horizon / frame.length**2, Field.of(scene, "world.potential"), drifts)
 
     @property
     def temperature(self) -> float:
@@ -55,17 +64,25 @@ class Motion:
         return _clearance(self, None, None, None, 0.0)
 
     def dynamics(self, seed: int) -> Dynamics:
+        """The motion as tables that particles read, with the `seed` of their noise."""
         frame, (epochs, table) = self.potential.frame, self.table
         return Dynamics(frame.width, frame.height, self.noise, table, epochs, seed, float(frame.planar))
 
 
 @dataclass(frozen=True)
-class Origin:
+class StartLaw:
     """The law of the start, in reduced coordinates: even over the `region` if there is one, and else Gaussian."""
 
     at: tuple[float, float]
     spread: float
     region: Field
+
+    @classmethod
+    def of(cls, scene: ContinuousScene) -> StartLaw:
+        """A scene's [start]."""
+        frame, start = scene.frame, scene.start
+        spread = start.spread if isinstance(start, Start) else 0.0
+        return cls(frame.reduce(start.at), spread / frame.length, Field.of(scene, "start.region"))
 
     @property
     def is_region(self) -> bool:
@@ -83,28 +100,30 @@ class Problem:
     running: Field
     terminal: Terminal
     wall_field: Field
-    origin: Origin
+    origin: StartLaw
     cells: int | None
     goal_field: Field
     theta: float
-    endless: bool
+    infinite_horizon: bool
     """With no horizon, a path goes on until it meets the goal, and the frame's horizon is only a unit of time."""
     fineness: float = 1.0
     """The epochs on each grid, as a share of the usual number."""
 
     @classmethod
-    def of(cls, scene: Scene) -> "Problem":
-        frame, world = Frame.of(scene.world), scene.world
-        drifts = tuple(Field.of(scene, "world.drift", axis) for axis in range(frame.dimensions))
-        motion = Motion(world.noise * frame.horizon / frame.length**2, Field.of(scene, "world.potential"), drifts)
-        target, weight = (scene.target.at, scene.target.weight) if scene.target else (frame.origin, 0.0)
-        terminal = Terminal(Field.of(scene, "cost.terminal"), frame.reduce(target), weight * frame.length**2)
-        origin = Origin(
-            frame.reduce(scene.start.at), scene.start.spread / frame.length, Field.of(scene, "start.region")
-        )
-        running, walls = Field.of(scene, "cost.running"), Field.of(scene, "cost.walls")
-        goal, theta = Field.of(scene, "cost.goal"), scene.risk.theta if scene.risk else 0.0
-        return cls(frame, motion, running, terminal, walls, origin, world.cells, goal, theta, world.horizon is None)
+    def of(cls, scene: ContinuousScene) -> Problem:
+        """The problem that a scene poses."""
+        fields = Field.of(scene, "cost.running"), Terminal.of(scene), Field.of(scene, "cost.walls")
+        goal, start = Field.of(scene, "cost.goal"), StartLaw.of(scene)
+        return cls(scene.frame, Motion.of(scene), *fields, start, scene.cells, goal, scene.theta, scene.horizon is None)
+
+    @classmethod
+    def free(cls, scene: Scene) -> Problem:
+        """Noise alone on a scene's axes, with no costs, for an experiment that supplies its own drift and start."""
+        frame = scene.frame
+        names = "cost.running", "cost.walls", "cost.goal", "start.region"
+        running, walls, goal, region = (Field(name, frame, None, ()) for name in names)
+        start = StartLaw((0.0, 0.0), 0.0, region)
+        return cls(frame, Motion.of(scene), running, Terminal.of(scene), walls, start, None, goal, 0.0, False)
 
     @property
     def _changing(self) -> tuple[Field, ...]:
@@ -121,14 +140,14 @@ class Problem:
             fineness, longest_explicit_step(min(mesh.spacings), self.motion.noise, 0.0)
         )
 
-    def on(self, mesh: Mesh | None) -> "Problem":
+    def on(self, mesh: Mesh | None) -> Problem:
         """The same problem, with what moves in it followed as finely as a grid follows it, or else as is usual."""
         if not self.moves:
             return self
         resolution = mesh and Resolution(mesh, tuple(self.epochs_on(mesh).tolist()))
         return replace(self, motion=replace(self.motion, resolution=resolution))
 
-    def lasting(self, horizon: float) -> "Problem":
+    def lasting(self, horizon: float) -> Problem:
         """The same problem, in which nothing may change with time, over another span of it."""
         motion = self.motion
         noise, drifts = (
@@ -138,7 +157,7 @@ class Problem:
         motion = Motion(noise, motion.potential.lasting(horizon), drifts)
         return replace(self, frame=motion.potential.frame, motion=motion, running=self.running.lasting(horizon))
 
-    def heat(self, lam: float) -> float:
+    def effective_lambda(self, lam: float) -> float:
         """The λ at which the linear equation is solved: 1/λ − θ is its reciprocal, so it may be negative.
 
         At θ = 1/λ it is infinite. One far above every cost stands in for that.
@@ -152,7 +171,7 @@ class Problem:
     def goal(self) -> Walls:
         return wall_faces(self.goal_field)
 
-    @cached
+    @cached_property
     def walls(self) -> Walls:
         return wall_faces(self.wall_field, self.motion.resolution)
 
@@ -177,7 +196,7 @@ class Problem:
     @property
     def least_cost(self) -> float:
         """S₀ = min Φ + ∫ min q dt."""
-        return self._least_end + self._least_rent * self.frame.horizon
+        return self._least_end + self._least_running_cost * self.frame.horizon
 
     def error_scale(self, value: float) -> float:
         """What an error in V is measured against: V − S₀, with the part of S₀ that had to be integrated over time."""
@@ -187,32 +206,33 @@ class Problem:
 
     def least_to_go(self, times: Array) -> Array:
         """What remains of S₀ at each time."""
-        return self._least_end + self._least_rent * self.frame.horizon * (1 - times)
+        return self._least_end + self._least_running_cost * self.frame.horizon * (1 - times)
 
     @property
-    def _least_rent(self) -> float:
+    def _least_running_cost(self) -> float:
         """Its mean over time. A path that may end early need not pay any."""
         epochs, lowest = least_running(self.running)
         return 0.0 if self.goal.present else float(lowest @ np.diff(epochs))
 
     @property
     def _least_end(self) -> float:
-        return least_on(self.terminal, self.goal_field) if self.endless else self.terminal.least
+        return least_on(self.terminal, self.goal_field) if self.infinite_horizon else self.terminal.least
 
     def mesh(self, cells: int) -> Mesh:
+        """The grid over the world with so many cells along the longer side."""
         return Mesh.covering(self.frame.width, self.frame.height, cells)
 
-    def ground(self, lam: float) -> Ground:
+    def cost_tables(self, lam: float) -> CostTables:
         """The costs as particles read them, in units of λ and measured from their least values."""
         scale, (epochs, running) = self.frame.horizon / lam, cost_table(self.running, self.motion.resolution)
         hard = self.running.is_sharp and may_be_hard(_range_of(self.running) * scale)
-        table = self.terminal.for_particles(self.heat(lam))
-        return Ground(
+        table = self.terminal.for_particles(self.effective_lambda(lam))
+        return CostTables(
             walls=self.walls,
             goal=self.goal,
             running=running,
             epochs=epochs,
-            least_running=self._least_rent,
+            least_running=self._least_running_cost,
             running_scale=scale,
             terminal=table.costs,
             stepwise=table.stepwise,

@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.crowds import Passive, drifting, priced
+from lab.diffusion.crowds import PassiveCrowd, drifting, priced
 from lab.diffusion.solution import Solution
-from lab.diffusion.starts import draw_starts
+from lab.diffusion.start_law import draw_starts
 from solvers.elementary import normalised_weights
 from solvers.grid.interpolate import log_at
 from solvers.jit import Array, Checkpoint
 from solvers.paths import noise
-from solvers.paths.pricing import terminal_costs
+from solvers.paths.path_costs import terminal_costs
 
 BATCH = 4096
 SLACK = 0.5
 """In λ. A path that is priced takes shorter steps, and may end a little elsewhere."""
+TRIALS_PER_UPDATE = 50_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Kept:
 class Rejection:
     """Trials so far. The passive crowd is the first of them. They stop at `wanted` kept, or `most` tried."""
 
-    def __init__(self, passive: Passive, wanted: int, most: int) -> None:
+    def __init__(self, passive: PassiveCrowd, wanted: int, most: int) -> None:
         self._problem, self._lam, self._seed = passive.problem, passive.lam, passive.seed
         self._wanted, self._most = wanted, most if passive.problem.can_reject else 0
         self._survivors: list[Array] = []
@@ -49,22 +50,24 @@ class Rejection:
         return self.kept >= self._wanted or self.tried >= self._most
 
     def try_more(self, trials: int, checkpoint: Checkpoint) -> None:
+        """Run about so many more passive paths, or until enough have survived."""
         problem, until = self._problem, self.tried + trials
-        world, ground = problem.motion.dynamics(self._seed), problem.ground(self._lam)
+        world, cost_tables = problem.motion.dynamics(self._seed), problem.cost_tables(self._lam)
         # Most paths fail on Φ alone, and need no more pricing.
-        screened = not ground.goal.present and (ground.weight > 0 or ground.terminal.size > 1)
+        screened = not cost_tables.goal.present and (cost_tables.weight > 0 or cost_tables.terminal.size > 1)
         while not self.finished and self.tried < until:
             particles = np.arange(self.tried, min(self.tried + BATCH, self._most))
-            starts = draw_starts(problem.origin, ground.walls, self._seed, particles)
-            allowed, hopeful = self._allowances(particles), np.arange(len(particles))
+            starts = draw_starts(problem.origin, cost_tables.walls, self._seed, particles)
+            allowed, optimistic = self._allowances(particles), np.arange(len(particles))
             if screened:
                 ends = drifting(problem.motion, self._seed, particles, starts, checkpoint).paths[-1]
-                hopeful = np.flatnonzero(terminal_costs(world, ground, ends) < allowed + SLACK)
-            run = priced(problem, self._lam, self._seed, particles[hopeful], starts[:, hopeful], checkpoint)
-            passed = run.costs < allowed[hopeful]
-            self._admit(particles[hopeful[passed]], run.crowd.paths[:, :, passed], int(particles[-1]) + 1)
+                optimistic = np.flatnonzero(terminal_costs(world, cost_tables, ends) < allowed + SLACK)
+            run = priced(problem, self._lam, self._seed, particles[optimistic], starts[:, optimistic], checkpoint)
+            passed = run.costs < allowed[optimistic]
+            self._admit(particles[optimistic[passed]], run.crowd.paths[:, :, passed], int(particles[-1]) + 1)
 
     def survivors(self, solution: Solution) -> Kept:
+        """The paths kept so far, weighted so that their start has the steered crowd's law."""
         self._survivors = [np.ascontiguousarray(np.concatenate(self._survivors, axis=2))]
         paths = self._survivors[0]
         return Kept(paths, normalised_weights(start_correction(solution, paths[0])), self.tried, self.finished)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.level import Level
+from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.problem import Problem
-from lab.estimate import Estimate
+from lab.statistics.estimate import Estimate
 from solvers.grid.interpolate import log_at
-from solvers.grid.march import Leg, Method, Schedule, Slices, slice_at
+from solvers.grid.time_stepping import Method, Schedule, Segment, Slices, slice_at
 from solvers.jit import Array
 from solvers.mesh import Mesh
 
-STEADY = Schedule([Leg(0, 0.0, 1.0, 1)], Method.IMPLICIT, np.arange(2))
+STEADY = Schedule([Segment(0, 0.0, 1.0, 1)], Method.IMPLICIT, np.arange(2))
 """Stands for the steps of an answer that took none."""
 
 
@@ -25,7 +25,7 @@ class Solution:
     log_psi, weights: at each point of the start's quadrature. seconds: spent on this grid and all before it.
     schedule: the steps taken; for implicit ones, the longer of the two that were extrapolated.
     fault: why V is infinite, where it is not simply that walls are in the way.
-    coarser: beside a final solution, one from a grid about half as fine.
+    coarser: beside a final solution, the two before it, the first from a grid about half as fine.
     """
 
     problem: Problem
@@ -40,12 +40,19 @@ class Solution:
     final: bool = False
     seconds: float = 0.0
     fault: str = ""
-    coarser: "Solution | None" = None
+    coarser: tuple[Solution, ...] = ()
 
     @classmethod
-    def of(cls, level: Level, schedule: Schedule, slices: Slices) -> "Solution":
+    def of(cls, level: Discretisation, schedule: Schedule, slices: Slices) -> Solution:
+        """The solution that some slices of log ψ at the effective λ amount to."""
         log_psi = level.log_psi_at_start(slices)
-        answer = schedule, slices.raised(level.heat / level.lam), log_psi, level.weights, value_of(level, log_psi)
+        answer = (
+            schedule,
+            slices.raised(level.effective_lambda / level.lam),
+            log_psi,
+            level.weights,
+            value_of(level, log_psi),
+        )
         return cls(level.problem, level.lam, level.mesh, *answer)
 
     @property
@@ -59,13 +66,14 @@ class Solution:
         return logs + np.interp(time, slices.times, slices.tops)
 
     @classmethod
-    def infinite(cls, level: Level, fault: str = "") -> "Solution":
+    def infinite(cls, level: Discretisation, fault: str = "") -> Solution:
+        """The final solution in which ψ is 0 everywhere. `fault` says why."""
         nowhere = Slices.of(STEADY.times, np.full((2, *level.mesh.shape), -np.inf))
         answer = STEADY, nowhere, np.full(len(level.weights), -np.inf), level.weights, math.inf
         return cls(level.problem, level.lam, level.mesh, *answer, error=0.0, final=True, fault=fault)
 
 
-def value_of(level: Level, log_psi: Array) -> float:
+def value_of(level: Discretisation, log_psi: Array) -> float:
     """The mean of V over the start. A stray point in a crevice that sees no centre is left out."""
     seen = np.isfinite(log_psi)
     share = level.weights[seen].sum()

@@ -9,17 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lab.diffusion import budgets
 from lab.diffusion.solution import Solution
-from lab.estimate import Estimate
-from lab.scene.timeline import timeline_of
+from lab.fields.timeline import timeline_of
+from lab.statistics.estimate import Estimate
 from solvers.grid.interpolate import room_at
-from solvers.grid.march import Method
+from solvers.grid.time_stepping import Method
 from solvers.jit import Array, Checkpoint
-from solvers.paths.brisk import Precision
-from solvers.paths.clock import APPROACH, Clock
 from solvers.paths.crowd import changes_in, run_crowd
-from solvers.paths.guide import Guide
-from solvers.paths.pricing import terminal_costs
+from solvers.paths.heun import Precision
+from solvers.paths.path_costs import terminal_costs
+from solvers.paths.policy import FeedbackPolicy
+from solvers.paths.time_steps import APPROACH, TimeGrid
 
 STEEPEST = 5.0
 """The most that a chain's log ψ is trusted to change over a cell in open ground."""
@@ -27,21 +28,20 @@ FEWEST_TWINS, TWINNED_SHARE = 500, 0.1
 TOLERANCE = 2e-3
 """Steps are halved until the crowd's cost changes by less than this share of V − S₀, or half its standard error."""
 MOST_HALVINGS = 8
-MOST_WORK, MOST_WORK_EACH = 6e8, 6e4
-"""For a crowd, or for each of a large one, in plain steps of a particle. A core takes some fifty million a second."""
+LARGE_BIAS = 0.01
 
 
 @dataclass(frozen=True)
 class Steered:
     """paths: (time, 2, particle). The rest are (particle,), and costs are the user's; ∞ for one that met a wall.
 
-    luck: a part of what each paid whose mean is zero. arrived: when each met the goal, or ∞.
+    martingale: a part of what each paid whose mean is zero. arrived: when each met the goal, or ∞.
     """
 
     paths: Array
     state_costs: Array
     efforts: Array
-    luck: Array
+    martingale: Array
     arrived: Array
     work: float
     pieces: float
@@ -58,14 +58,15 @@ class Biases(NamedTuple):
     at_theta: float
 
 
-def guide_of(solution: Solution) -> Guide:
+def policy_of(solution: Solution) -> FeedbackPolicy:
+    """The optimal feedback of a solution, as particles read it."""
     slices, problem = solution.slices, solution.problem
     tops, power = (
         slices.tops + problem.least_to_go(slices.times) / solution.lam,
-        problem.heat(solution.lam) / solution.lam,
+        problem.effective_lambda(solution.lam) / solution.lam,
     )
     steepest = math.inf if solution.schedule.method is Method.LOGARITHMIC else STEEPEST * max(abs(power), 1)
-    return Guide(solution.mesh, slices.times, slices.logs, tops, power, steepest, _blur(solution))
+    return FeedbackPolicy(solution.mesh, slices.times, slices.logs, tops, power, steepest, _blur(solution))
 
 
 def _blur(solution: Solution) -> float:
@@ -95,7 +96,7 @@ def steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint) 
         finer = _run(solution, precision.doubled(), 2 * pieces, seed, few, checkpoint)
         change, noise = _difference(trial, finer, problem.theta)
         affordable = (
-            finer.work * (count / few.shape[1] + 2) < max(MOST_WORK, MOST_WORK_EACH * count)
+            finer.work * (count / few.shape[1] + 2) < max(budgets.CROWD, budgets.EACH_OF_A_LARGE_CROWD * count)
             and halvings < MOST_HALVINGS
         )
         if not (affordable and abs(change) > max(tolerance, 2.5 * (noise or 0))):
@@ -103,11 +104,16 @@ def steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint) 
         trial, precision, pieces = finer, precision.doubled(), 2 * pieces
     # At first order, halving the steps removes half of their bias, and halving the cells half of theirs.
     twins = [(finer, 2.0)]
-    if coarser := solution.coarser:
-        rough = replace(coarser, problem=problem if problem.endless else coarser.problem)
-        growth = rough.mesh.spacings[0] / solution.mesh.spacings[0]
-        margin = 2 if problem.ground(solution.lam).clearance.hard_edges else 1  # within dear paint it falls more slowly
-        twins.append((_run(rough, precision, pieces, seed, few, checkpoint, coarsened=True), margin / (growth - 1)))
+    margin = (
+        2 if problem.cost_tables(solution.lam).clearance.hard_edges else 1
+    )  # within dear paint it falls more slowly
+    for coarser in solution.coarser:
+        rough = replace(coarser, problem=problem if problem.infinite_horizon else coarser.problem)
+        twin = _run(rough, precision, pieces, seed, few, checkpoint, coarsened=True)
+        twins[1:] = [(twin, factor := margin / (rough.mesh.spacings[0] / solution.mesh.spacings[0] - 1))]
+        # A large difference may be the coarse grid's alone, and the next grid then says more.
+        if factor * significant(_difference(trial, twin, problem.theta)) < LARGE_BIAS * scale:
+            break
     biases = (
         math.hypot(*(factor * significant(_difference(trial, twin, theta)) for twin, factor in twins))
         for theta in (0.0, problem.theta)
@@ -131,7 +137,7 @@ def _difference(one: Steered, other: Steered, theta: float) -> Estimate:
     """In (1/θ)·log of the mean of exp(θ·paid), between two runs of the same particles."""
     both = np.isfinite(one.paid + other.paid)
     if not (theta and both.any()):
-        return Estimate.of((one.paid + one.luck)[both] - (other.paid + other.luck)[both]) or Estimate(0.0)
+        return Estimate.of((one.paid + one.martingale)[both] - (other.paid + other.martingale)[both]) or Estimate(0.0)
     tilts = theta * np.array([one.paid[both], other.paid[both]])
     tops = tilts.max(axis=1, keepdims=True)
     means = (weights := np.exp(tilts - tops)).mean(axis=1, keepdims=True)
@@ -150,13 +156,13 @@ def _precision_for(solution: Solution, starts: Array) -> Precision:
     return Precision(reach=0.3, relaxation=0.12, finest=max(finest, 2e-7), tries=32)
 
 
-def _clock_for(solution: Solution, changes: Array, pieces: int) -> Clock:
+def _clock_for(solution: Solution, changes: Array, pieces: int) -> TimeGrid:
     """Toward each sudden change it steps from slice to slice, since those crowd there as much as is needed."""
     problem, slices = solution.problem, solution.slices.times
-    landings = np.append(problem.walls.times[:-1][problem.walls.sudden], [] if problem.endless else [1.0])
+    landings = np.append(problem.walls.times[:-1][problem.walls.sudden], [] if problem.infinite_horizon else [1.0])
     sudden = np.union1d(landings, timeline_of(problem.running).events)
     ahead = np.append(sudden, np.inf)[sudden.searchsorted(slices)] - slices
-    return Clock.of(changes, pieces, slices[ahead < APPROACH], landings)
+    return TimeGrid.of(changes, pieces, slices[ahead < APPROACH], landings)
 
 
 def _run(
@@ -169,15 +175,18 @@ def _run(
     coarsened: bool = False,
 ) -> Steered:
     problem, lam, particles = solution.problem, solution.lam, np.arange(starts.shape[1])
-    world, ground = problem.motion.dynamics(seed), problem.ground(lam)
-    hasty, pixels = precision.finest >= solution.mesh.spacings[0], max(ground.running.shape[1:])
+    world, cost_tables = problem.motion.dynamics(seed), problem.cost_tables(lam)
+    draft, pixels = precision.finest >= solution.mesh.spacings[0], max(cost_tables.running.shape[1:])
     # For a draft, a coarser table stays in cache. For a twin, it shows the table's own error.
-    if (factor := pixels // (4 * max(solution.mesh.shape)) if hasty else 2 * coarsened) > 1 and pixels > 400:
-        ground = ground._replace(running=_coarsened(ground.running, factor))
-    clock, guide = _clock_for(solution, changes_in(world, ground), pieces), guide_of(solution)._replace(hasty=hasty)
-    crowd = run_crowd(world, ground, guide, clock, precision, particles, starts, checkpoint, not hasty)
-    ends = terminal_costs(world, ground, crowd.paths[-1])
-    if problem.endless:  # the few that are still on the way owe V
+    if (factor := pixels // (4 * max(solution.mesh.shape)) if draft else 2 * coarsened) > 1 and pixels > 400:
+        cost_tables = cost_tables._replace(running=_coarsened(cost_tables.running, factor))
+    clock, policy = (
+        _clock_for(solution, changes_in(world, cost_tables), pieces),
+        policy_of(solution)._replace(draft=draft),
+    )
+    crowd = run_crowd(world, cost_tables, policy, clock, precision, particles, starts, checkpoint, not draft)
+    ends = terminal_costs(world, cost_tables, crowd.paths[-1])
+    if problem.infinite_horizon:  # the few that are still on the way owe V
         going = np.isinf(crowd.arrived)
         places = np.ascontiguousarray(crowd.paths[-1][:, going], np.float64)
         ends[going] = -solution.log_psi_at(0.0, places) - problem.least_cost / lam
@@ -185,7 +194,7 @@ def _run(
     if len(lost := np.flatnonzero(crowd.lost < np.inf)):
         crowd.paths[:, :, lost] = ended(crowd.paths[:, :, lost], crowd.last_tick[lost])
     return Steered(
-        crowd.paths, state_costs, crowd.effort * lam, crowd.luck * lam, crowd.arrived, crowd.work, crowd.pieces
+        crowd.paths, state_costs, crowd.effort * lam, crowd.martingale * lam, crowd.arrived, crowd.work, crowd.pieces
     )
 
 

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lab.scene.fields import Field
-from lab.scene.footprints import POINT, Footprint
-from lab.scene.minima import lowest_places
-from lab.scene.tables import cost_table
-from solvers.grid.reach import Reach
+from lab.fields.field import Field
+from lab.fields.footprints import POINT, Footprint
+from lab.fields.minima import lowest_places
+from lab.fields.tables import cost_table
+from lab.scene.continuous import ContinuousScene
+from lab.scene.model import Scene
+from solvers.grid.cut_cells import CutCells
 from solvers.grid.terminal import project
 from solvers.jit import Array
 from solvers.mesh import Mesh
@@ -35,11 +37,21 @@ class Terminal:
     target: tuple[float, float]
     weight: float
 
+    @classmethod
+    def of(cls, scene: Scene) -> Terminal:
+        """A scene's terminal cost, with the pull of its target if it has one."""
+        frame, field = scene.frame, Field.of(scene, "cost.terminal")
+        if isinstance(scene, ContinuousScene) and (target := scene.aim):
+            return cls(field, frame.reduce(target.at), target.weight * frame.length**2)
+        return cls(field, (0.0, 0.0), 0.0)
+
     def sample(self, xs: Array, ys: Array, over: Footprint = POINT) -> Array:
+        """Φ (ny, nx) in the user's units, at reduced coordinates."""
         across, up = self.weight * (xs - self.target[0]) ** 2, self.weight * (ys[:, None] - self.target[1]) ** 2
         return across + up if self.field.is_zero else self.field.sample(xs, ys, over=over)[0] + across + up
 
     def for_particles(self, lam: float) -> TerminalTable:
+        """Φ as a table. A cell that hides detail holds −λ log of its mean of exp(−Φ/λ)."""
         sharp = self.field.is_sharp
         return TerminalTable(cost_table(self.field, coldness=sharp / lam).values[0], self.weight, sharp)
 
@@ -56,7 +68,7 @@ class Terminal:
             return 7 if cells <= 96 else 5 if cells <= 256 else 3
         return (3 if cells <= 256 else 2 if cells <= 512 else 1) if self.field.formula else -(-192 // cells)
 
-    def log_psi_on(self, mesh: Mesh, lam: float, reach: Reach) -> Array:
+    def log_psi_on(self, mesh: Mesh, lam: float, reach: CutCells) -> Array:
         """(ny, nx) the log of the mean of exp(−Φ/λ) around each centre."""
 
         def logs_on(fine: Mesh, columns: slice = slice(None), rows: slice = slice(None)) -> Array:
@@ -74,7 +86,7 @@ class Terminal:
         )
         if logs[best] > logs[outer].min() + 2 and pieces < ZOOM:
             rows, columns = (slice(each.start * ZOOM, each.stop * ZOOM) for each in outer)
-            nearby = Reach(reach.distance[..., outer[0], outer[1]].copy(), reach.dead[outer])
+            nearby = CutCells(reach.distance[..., outer[0], outer[1]].copy(), reach.dead[outer])
             closer = np.empty_like(logs)
             closer[outer] = project(logs_on(mesh.divided(ZOOM, ZOOM), columns, rows), nearby)
             logs[inner] = closer[inner]
@@ -93,6 +105,7 @@ class Terminal:
 
 @functools.lru_cache(maxsize=4)
 def least_on(terminal: Terminal, region: Field) -> float:
+    """The least Φ within a region, in the user's units; or anywhere, if the region is empty."""
     if terminal.field.is_zero and not terminal.weight:
         return 0.0
     mesh = Mesh.covering(region.frame.width, region.frame.height, 512 if region.frame.planar else 16_384)

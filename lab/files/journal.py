@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, TypeAdapter
 
-from lab.document import Document
 from lab.errors import InputError
 from lab.files.atomic import replacing
+from lab.files.document import Document
 from lab.files.spelling import tables_of
 from lab.scene.difference import difference
 from lab.scene.edits import build
@@ -51,6 +51,7 @@ class Journal:
         self._written = scene, document.source, document.base
 
     def remove(self) -> None:
+        """Delete it from the disk."""
         self._written = None
         with suppress(OSError):
             self.path.unlink()

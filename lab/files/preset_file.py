@@ -19,6 +19,7 @@ from lab.files.spelling import Tables, in_order, respelled, tables_of
 from lab.scene.edits import Changes, build
 from lab.scene.model import Scene
 from lab.scene.text import tables_text
+lazy from lab.files.patching import patched
 
 LARGEST_FILE = 64 * 2**20
 
@@ -47,19 +48,19 @@ class PresetFile:
         return digest_of(self.content)
 
     @classmethod
-    def parse(cls, path: Path, content: bytes) -> "PresetFile":
+    def parse(cls, path: Path, content: bytes) -> PresetFile:
         """Raises InputError, naming the file, unless it holds a valid scene."""
         with _naming(path, content):
             tables = tomllib.loads(content.decode("utf-8-sig"))
             return cls(content, tables, build(tables))
 
     @classmethod
-    def of(cls, scene: Scene) -> "PresetFile":
+    def of(cls, scene: Scene) -> PresetFile:
+        """A new file that holds a scene."""
         return cls(tables_text(tables := tables_of(scene)).encode(), tables, scene)
 
-    def holding(self, scene: Scene) -> "PresetFile":
+    def holding(self, scene: Scene) -> PresetFile:
         """This file with another scene in it. Its comments, its order and each line that still holds are kept."""
-        from lab.files.patching import patched  # tomlkit is slow to import
 
         text = self.content.decode("utf-8-sig")
         mark = BOM_UTF8 if self.content.startswith(BOM_UTF8) else b""
@@ -71,7 +72,11 @@ class PresetFile:
             with suppress(InputError, ValueError, LookupError, TypeError):
                 tables = tomllib.loads(edited := patched(text, self.tables, wanted, origins))
                 # Strokes and rasters are slow to validate, and mean the same whatever else the file says.
-                bulk = {key: getattr(scene, key) for key in ("paint", "picture") if tables.get(key) == wanted.get(key)}
+                bulk = {
+                    key: getattr(scene, key)
+                    for key in ("paint", "picture")
+                    if key in tables and tables[key] == wanted.get(key)
+                }
                 if build(tables | bulk) == scene:
                     return PresetFile(mark + edited.encode(), tables, scene)
         fresh = PresetFile.of(scene)
@@ -79,10 +84,12 @@ class PresetFile:
 
 
 def digest_of(content: bytes) -> str:
+    """A hash that tells one content from another."""
     return hashlib.sha256(content).hexdigest()
 
 
 def read_content(path: Path) -> bytes:
+    """The bytes of a preset. Raises InputError if it cannot be read or is too large."""
     with _naming(path), path.open("rb") as file:
         content = file.read(LARGEST_FILE + 1)
         if len(content) > LARGEST_FILE:
@@ -135,9 +142,11 @@ def _quoted_line(content: bytes, fault: str) -> str:
 
 
 def write_preset(scene: Scene, path: Path) -> None:
+    """Write a scene as a new file, whole or not at all."""
     with replacing(path) as draft:
         draft.write_bytes(as_text(scene).encode())
 
 
 def as_text(scene: Scene) -> str:
+    """A scene as TOML, with defaults left out."""
     return tables_text(tables_of(scene))

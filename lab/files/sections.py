@@ -56,6 +56,7 @@ def key_of(line: str) -> Key:
 
 
 def comments_in(text: str) -> list[str]:
+    """Each comment in a TOML text, with its #."""
     return [token.rstrip() for token in _TOKEN.findall(text) if token.startswith("#")]
 
 

@@ -7,8 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from lab.scene.keys import keys_of, read_key
-from lab.scene.model import FORMAT, Parameter, Scene
+from lab.scene.experiment_list import DEFAULT_EXPERIMENT
+from lab.scene.keys import in_file_order, keys_of
+from lab.scene.model import FORMAT, Scene
+from lab.scene.tables import Parameter
 from lab.scene.text import plain
 
 Tables = dict[str, Any]
@@ -16,14 +18,10 @@ NEAR = 8
 
 
 def tables_of(scene: Scene) -> Tables:
-    """Defaults are left out, except where the experiment has its own, which would be read in their place."""
+    """The tables of a preset for a scene, with defaults left out."""
     tables = {"format": FORMAT} | plain(scene)
-    for name, defaults in (scene.kind.defaults | {"view": scene.kind.view}).items():
-        for key, default in defaults.items():
-            value = read_key(scene, f"{name}.{key}")
-            if value not in (None, default) and not _is_derived(scene, f"{name}.{key}"):
-                tables.setdefault(name, {}).setdefault(key, plain(value))
-    return tables
+    tables |= {} if scene.experiment == DEFAULT_EXPERIMENT else {"experiment": scene.experiment}
+    return {key: tables[key] for key in in_file_order(tables)}
 
 
 def respelled(
@@ -33,29 +31,28 @@ def respelled(
 
     If `explicit`, they also gain what they left to the experiment, for when its defaults have changed.
     """
+    names = keys_of(type(after))
     origins = {
-        key: _origins(getattr(before, name), entries)
-        for key, name in keys_of(Scene).items()
+        key: _origins(getattr(before, name, ()), entries)
+        for key, name in names.items()
         if isinstance(entries := getattr(after, name), tuple)
     }
-    needed = tables_of(after.model_copy(update={keys_of(Scene)[key]: () for key in origins}))
+    needed = tables_of(after.model_copy(update={names[key]: () for key in origins}))
     changed: Tables = {}
-    for key, name in keys_of(Scene).items():
-        old, new, spelled = getattr(before, name), getattr(after, name), tables.get(key)
+    for key in in_file_order(names):
+        old, new, spelled = getattr(before, names[key], None), getattr(after, names[key]), tables.get(key)
         if key in origins:
             entries = [
-                plain(entry) if origin is None else _merged(tables[key][origin], old[origin], entry)
+                plain(entry)
+                if origin is None
+                else _merged(tables[key][origin], getattr(before, names[key])[origin], entry)
                 for origin, entry in zip(origins[key], new, strict=True)
             ]
             spelled = entries if entries or spelled == [] else None
-        elif key in after.kind.derived:
-            spelled = None
         elif spelled is not None or old != new:
             spelled = _merged({} if spelled is None and old is not None else spelled, old, new)
         if explicit and key in needed:
             spelled = needed[key] | spelled if isinstance(spelled, dict) else needed[key]
-        if isinstance(spelled, dict):
-            spelled = {inner: value for inner, value in spelled.items() if not _is_derived(after, f"{key}.{inner}")}
         if spelled is not None and (spelled != {} or key in tables or old is None):
             changed[key] = spelled
     return changed, origins
@@ -69,11 +66,6 @@ def in_order(tables: Tables, scene: Scene) -> tuple[Tables, dict[str, list[int |
         for key, old in tables.items()
         if isinstance(old, list)
     }
-
-
-def _is_derived(scene: Scene, key: str) -> bool:
-    table, _, name = key.partition(".")
-    return table in scene.kind.derived or (table == "world" and name in scene.kind.fitted)
 
 
 def _merged(spelled: Any, old: Any, new: Any) -> Any:

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lab.errors import InputError
-from lab.importing.gridding import stage_grid
+from lab.experiments.grid.settings import GridScene
+from lab.importing.diffusion_scene import stage
+from lab.importing.grid_scene import stage_grid
 from lab.importing.readers import Reading, read_array, read_picture
 from lab.importing.ros import read_map
-from lab.importing.staging import stage
+from lab.planning.settings import PlannerScene
 from lab.scene.edits import Changes, build
 from lab.scene.model import Scene
 from solvers.jit import Checkpoint, keep_going
@@ -28,6 +30,11 @@ class Imported(NamedTuple):
     notes: list[str]
 
 
+def keeps_its_experiment(scene: Scene) -> bool:
+    """Whether a file that is imported over this scene should be staged for the same experiment, and not for `steer`."""
+    return isinstance(scene, PlannerScene | GridScene)
+
+
 def import_file(path: Path, changes: Changes | None = None, checkpoint: Checkpoint = keep_going) -> Imported:
     """`changes` are made first, so that whatever is chosen suits them. Every fault that is raised names the file."""
     try:
@@ -35,9 +42,9 @@ def import_file(path: Path, changes: Changes | None = None, checkpoint: Checkpoi
             raise InputError(f"cannot import that kind of file; give one that ends in {', '.join(READERS)}")
         reading: Reading = READERS[path.suffix.lower()](path)
         title = path.stem[:200].encode(errors="replace").decode()
-        if changes and changes.get("experiment") == "grid":
-            scene, notes = stage_grid(reading, title, changes)
-            return Imported(scene, [*reading.notes, *notes])
+        if changes and changes.get("experiment") == GridScene.model_fields["experiment"].default:
+            grid, notes = stage_grid(reading, title, changes)
+            return Imported(grid, [*reading.notes, *notes])
         later = {key: value for key, value in (changes or {}).items() if key.partition(".")[0] in AFTERWARDS}
         first = {key: value for key, value in (changes or {}).items() if key not in later}
         scene, notes = stage(reading, title, first, checkpoint)

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import ndimage
 
-from lab.scene import underlay
-from lab.scene.marks import Underlay
+from lab.fields.picture import has_walls, walls_at
+from lab.scene.paint import ImportedPicture
 from solvers.jit import Array
 
 OF_WALLS, OF_MAP = 0.15, 0.03
@@ -12,13 +12,13 @@ OF_WALLS, OF_MAP = 0.15, 0.03
 of the map. Pillars and crates do neither."""
 
 
-def indoors(picture: Underlay | None, xs: Array, ys: Array) -> Array:
+def indoors(picture: ImportedPicture | None, xs: Array, ys: Array) -> Array:
     """(y, x) the places that have a wall in each of eight directions, which an open door changes for only a few. With
     no building, every place. Unknown ground encloses nothing."""
     built = picture and picture.model_copy(update={"unknown": "free", "outside": "free", "robot_radius": 0.0})
-    if not (built and underlay.has_walls(built)):
+    if not (built and has_walls(built)):
         return np.ones((len(ys), len(xs)), np.bool_)
-    walls = underlay.walls_at(built, xs, ys)
+    walls = walls_at(built, xs, ys)
     # Thickened, so that no diagonal slips between two cells of a slanting wall.
     thick = ndimage.binary_dilation(walls)
     enclosed = ~walls

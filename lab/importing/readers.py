@@ -57,7 +57,7 @@ def read_array(path: Path) -> Reading:
     """Costs as an image would show them: row 0 is the top. A cell is one unit wide."""
     try:
         costs = np.lib.format.open_memmap(path, "r")
-    except (ValueError, EOFError, OverflowError, SyntaxError, TokenError, TypeError):
+    except ValueError, EOFError, OverflowError, SyntaxError, TokenError, TypeError:
         raise InputError("it is not a whole array of numbers; write it with numpy.save") from None
     if costs.ndim != 2 or not costs.size or costs.dtype.kind not in "buif":
         raise InputError(f"it holds {costs.dtype} in the shape {costs.shape}; give real numbers in two dimensions")
@@ -87,7 +87,7 @@ def read_image(path: Path, upright: bool) -> tuple[Array, Array | None]:
             return np.asarray((luma * 257 + 500) // 257_000, np.float32) / 255, opacity
     except Image.DecompressionBombError:
         raise InputError(f"it has more than the limit of {MOST_CELLS:,} cells") from None
-    except (UnidentifiedImageError, ValueError, SyntaxError, TypeError):
+    except UnidentifiedImageError, ValueError, SyntaxError, TypeError:
         raise InputError("it is not a whole PNG, JPEG, PGM, BMP, TIFF or GIF picture") from None
 
 

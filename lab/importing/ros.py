@@ -43,6 +43,7 @@ class _Description(BaseModel):
 
 
 def read_map(path: Path) -> Reading:
+    """The picture that a map's YAML file describes, in metres."""
     described = _describe(path)
     image, notes = _find_image(path.parent, described.image)
     try:
@@ -69,7 +70,7 @@ def _find_image(folder: Path, written: str) -> tuple[Path, list[str]]:
     """ROS 1's map_saver writes the path that it was given, which means nothing once the map is moved."""
     image = folder / os.path.expanduser(written)  # noqa: PTH111 (Path's raises for an unknown user)
     beside = folder / PureWindowsPath(written).name
-    if not os.path.exists(image) and os.path.isfile(beside):  # noqa: PTH110, PTH113 (Path's raise for a long name)
+    if not image.exists() and beside.is_file():
         return beside, [f"There is no {written}, so the {beside.name} beside the description was read."]
     return image, []
 

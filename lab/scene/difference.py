@@ -6,7 +6,6 @@ from pydantic import BaseModel
 
 from lab.scene.edits import OWN_TO_AN_EXPERIMENT
 from lab.scene.keys import keys_of, read_key
-from lab.scene.model import Scene
 from lab.scene.text import plain
 
 MOST_ITEMS = 64
@@ -18,15 +17,11 @@ def difference(before: Any, after: Any, key: str = "") -> dict[str, Any]:
     if before is after or before == after:
         return {}
     if isinstance(before, BaseModel) and isinstance(after, BaseModel):
-        derived = after.kind.derived if isinstance(after, Scene) else ()
-        pairs = [
-            (name, getattr(before, each), getattr(after, each))
-            for name, each in keys_of(type(after)).items()
-            if name not in derived
-        ]
+        names = keys_of(type(before)) | keys_of(type(after))
+        pairs = [(key, getattr(before, name, None), getattr(after, name, None)) for key, name in names.items()]
     elif isinstance(before, dict) and isinstance(after, dict):
         pairs = [(name, before.get(name), after.get(name)) for name in before | after]
-    elif isinstance(after, tuple) and after and isinstance(after[0], BaseModel):
+    elif isinstance(after, tuple) and after and isinstance(after[0], BaseModel) and before is not None:
         pairs = _unlike_items(before, after)
     else:
         pairs = []

@@ -88,7 +88,7 @@ class Formula(str):
     variables: frozenset[str]
     jumps_in_space: bool
     jumps: bool
-    """Whether its value can leap between two nearby points."""
+    """Whether its value can jump between two nearby points."""
 
     def __init__(self, text: str) -> None:
         if len(text) > LONGEST:
@@ -126,18 +126,19 @@ class Formula(str):
                     known.pop(operand, None)
         return known[place]
 
-    def given(self, constants: Mapping[str, float]) -> "Formula":
+    def given(self, constants: Mapping[str, float]) -> Formula:
         """With those of its variables fixed."""
         used = {place: constants[str(node.leaf)] for place, node in enumerate(self.nodes) if node.leaf in constants}
         return self.with_numbers(used) if used else self
 
-    def with_numbers(self, numbers: Mapping[int, float]) -> "Formula":
+    def with_numbers(self, numbers: Mapping[int, float]) -> Formula:
         """With the nodes at some places fixed. The text then says so, since caches tell formulas apart by it."""
         fixed = str.__new__(Formula, f"{self} given {numbers}")
         fixed._hold(tuple(Node("", leaf=numbers[k]) if k in numbers else node for k, node in enumerate(self.nodes)))
         return fixed
 
-    def plus(self, text: str) -> "Formula":
+    def plus(self, text: str) -> Formula:
+        """The sum of this formula and another."""
         other, both, offset = Formula(text), str.__new__(Formula, f"({self}) + {text}"), len(self.nodes)
         moved = [node._replace(operands=tuple(offset + each for each in node.operands)) for node in other.nodes]
         both._hold((*self.nodes, *moved, Node("+", (offset - 1, offset + len(moved) - 1))))
@@ -145,6 +146,7 @@ class Formula(str):
 
 
 def apply(operation: str, *operands: Any) -> Any:
+    """The result of one operation on arrays, with no warnings."""
     with np.errstate(all="ignore"):
         numbers = operands if operation in _LOGIC else (np.asarray(each, np.float64) for each in operands)
         return _OPERATIONS[operation](*numbers)

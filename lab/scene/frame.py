@@ -1,18 +1,41 @@
-"""Between the user's units and the solvers', in which the longer side and the horizon are both 1."""
+"""The state space as axes, and the change between the user's units and the solvers' reduced units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-
-from lab.scene.model import World
 
 PAINT_ASPECT = 1.5
 """On a line, paint lies in the plane of time and x, where the horizon counts as this many widths of the world."""
 
 
+class Axis(NamedTuple):
+    """One coordinate of the state, in the user's units. A step along it has variance 2·noise·dt."""
+
+    name: str
+    low: float
+    high: float
+    noise: float = 0.0
+    boundary: Literal["reflecting"] = "reflecting"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    @property
+    def length(self) -> float:
+        return self.high - self.low
+
+
 @dataclass(frozen=True)
 class Frame:
+    """In reduced units the longer side and the horizon are both 1, and the lower corner is at 0.
+
+    origin, length, horizon: the lower corner, the longer side and the horizon, in the user's units.
+    width, height: the sides, in reduced units. A line has no height.
+    """
+
     origin: tuple[float, float]
     length: float
     width: float
@@ -20,11 +43,12 @@ class Frame:
     horizon: float
 
     @classmethod
-    def of(cls, world: World) -> "Frame":
-        (left, right), (bottom, top) = world.x, world.y or (0.0, 0.0)
-        length = max(right - left, top - bottom)
-        horizon = world.horizon or length**2 / world.noise  # with none, any unit of time will do
-        return cls((left, bottom), length, (right - left) / length, (top - bottom) / length, horizon)
+    def of(cls, axes: Sequence[Axis], horizon: float | None) -> Frame:
+        """The frame of some axes. With no horizon, the unit of time is that in which noise crosses the world."""
+        x, y = (*axes, Axis("y", 0.0, 0.0))[:2]
+        length = max(x.length, y.length)
+        horizon = horizon or length**2 / (x.noise or 1.0)
+        return cls((x.low, y.low), length, x.length / length, y.length / length, horizon)
 
     @property
     def planar(self) -> bool:
@@ -38,12 +62,15 @@ class Frame:
     def sides(self) -> tuple[float, ...]:
         return (self.width, self.height)[: self.dimensions]
 
-    def lasting(self, horizon: float) -> "Frame":
+    def lasting(self, horizon: float) -> Frame:
+        """The same frame with another horizon, in the user's units."""
         return replace(self, horizon=horizon)
 
     def reduce(self, point: tuple[float, ...]) -> tuple[float, float]:
+        """A point of the user's as reduced x and y. On a line, y is 0."""
         x, y = (*point, self.origin[1])[:2]
         return (x - self.origin[0]) / self.length, (y - self.origin[1]) / self.length
 
     def restore(self, axis: int, reduced: Any) -> Any:
+        """Reduced coordinates along one axis, in the user's units."""
         return self.origin[axis] + self.length * np.asarray(reduced, np.float64)

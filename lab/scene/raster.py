@@ -30,12 +30,13 @@ class Raster(str):
             content = inflater.decompress(base64.b64decode(text[shape.end() :]), 4 * rows * columns + 1)
             self.levels = np.frombuffer(content, "<f4").reshape(rows, columns)
             whole = inflater.eof
-        except (ValueError, zlib.error):
+        except ValueError, zlib.error:
             whole = False
         if not whole:
             raise ValueError("the raster is cut short or damaged; import its file again")
 
     @classmethod
-    def of(cls, levels: Any) -> "Raster":
+    def of(cls, levels: Any) -> Raster:
+        """The text that holds `levels` (row, column)."""
         packed = base64.encodebytes(zlib.compress(np.ascontiguousarray(levels, "<f4").tobytes()))
         return cls(f"{levels.shape[1]}x{levels.shape[0]}\n{packed.decode()}")

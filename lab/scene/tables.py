@@ -1,115 +1,196 @@
-"""A scene's fields as tables, which particles read."""
+"""The tables that several experiments' scenes are composed from."""
 
-import functools
-from typing import NamedTuple
+from typing import Annotated, Any
 
-import numpy as np
+from pydantic import Field, model_validator
 
-from lab.scene.fields import Field
-from lab.scene.footprints import POINT, Footprint
-from lab.scene.timeline import middles, timeline_of
-from solvers.jit import Array
-from solvers.mesh import Mesh
+from lab.scene.frame import Axis
+from lab.scene.paint import Stroke
+from lab.scene.types import (
+    IGNORED,
+    ONE_OR_MORE,
+    Count,
+    FormulaText,
+    Interval,
+    NotNegative,
+    Number,
+    Point,
+    Positive,
+    Table,
+)
 
-# Cells along the longer side, by dimension.
-COST_CELLS = {1: 16_384, 2: 1024}
-DRIFT_CELLS = {1: 4096, 2: 256}
-NARROW_DRIFT_CELLS = {1: 16_384, 2: 512}
-STEPPED_DRIFT_CELLS = {1: 1024, 2: 256}
-"""A step in the potential is spread over two cells, which particles cross in steps that are shorter still."""
-USUAL_GRID, USUAL_FINENESS = {1: 512, 2: 96}, {1: 4.0, 2: 1.5}
-"""How finely what moves is followed, apart from any grid."""
-MOST_ENTRIES = 1.2e7
-"""In all the layers of a table."""
-ALWAYS = np.array([0.0, 1.0])
+MOST_STROKES = 50_000
+MOST_PARAMETERS = 24
+MOST_PARTICLES = 500_000
+MOST_KEPT = 100_000
+MOST_TRIALS = 1_000_000_000
+
+Noise = Annotated[Positive, Field(title="Noise T", description="Each step has variance 2T·dt.")]
+HORIZON = Field(
+    title="Horizon",
+    description="The time at which Φ is paid. With a goal it may be left out. A grid world counts steps.",
+)
+Horizon = Annotated[Positive | None, HORIZON]
+Y_RANGE = Field(title="y range", description="The ends of the y axis; leave out for a line.")
+Cells = Annotated[
+    Count | None,
+    Field(ge=16, title="Cells", description="Cells along the longer side; leave out and the solver chooses."),
+]
+Ice = Annotated[
+    FormulaText | None,
+    Field(title="Ice", description="Wherever this is not zero, a vehicle has little grip and a grid world slips."),
+]
+Lambda = Annotated[Positive, Field(alias="lambda", title="λ", description="The price of effort: α = λ/2T.")]
+RunningCost = Annotated[FormulaText | None, Field(title="Running cost q", description="Paid per unit of time.")]
+Walls = Annotated[FormulaText | None, Field(title="Walls", description="Infinite cost wherever this is not zero.")]
+Goal = Annotated[
+    FormulaText | None,
+    Field(title="Goal", description="A path ends on reaching where this is not zero, and pays Φ there."),
+]
+Position = Annotated[Point, Field(title="At", description="One coordinate for each axis.")]
+Weight = Annotated[NotNegative, Field(title="Weight", description="The price of a miss, per squared distance.")]
+CrowdSize = Annotated[Count, Field(ge=1, le=MOST_PARTICLES, title="Crowd", description="Particles in each crowd.")]
+Rollouts = Annotated[Count, Field(ge=1, le=MOST_KEPT, title="Rollouts", description="Passive paths that are weighed.")]
+Survivors = Annotated[
+    Count, Field(ge=1, le=MOST_KEPT, title="Kept", description="Rejection stops at this many survivors…")
+]
+Trials = Annotated[Count, Field(ge=1, le=MOST_TRIALS, title="Trials", description="…or after this many trials.")]
 
 
-class Resolution(NamedTuple):
-    """How finely a grid follows the fields that move: their tables and walls follow them as finely, in its `epochs`."""
+class Box(Table):
+    """A line or a rectangle, with noise."""
 
-    grid: Mesh
-    epochs: tuple[float, ...]
+    x: Interval = Field(title="x range", description="The ends of the x axis. The edges reflect.")
+    y: Annotated[Interval | None, Y_RANGE] = None
+    noise: Noise
+    horizon: Horizon = None
 
-
-class Layers(NamedTuple):
-    """values: (layer, …) a field's mean in each of the `epochs`, whose ends rise from 0 to 1."""
-
-    epochs: Array
-    values: Array
-
-
-def moves(*fields: Field) -> bool:
-    """Whether any changes little by little, and not just at a few instants."""
-    return any(field.varies for field in fields) and bool(timeline_of(*fields).density.any())
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        return tuple(Axis(name, *ends, self.noise) for name, ends in (("x", self.x), ("y", self.y)) if ends)
 
 
-def _layout(fields: tuple[Field, ...], cells: int, resolution: Resolution | None) -> tuple[Array, Mesh]:
-    frame = fields[0].frame
-    epochs = (
-        np.array(resolution.epochs) if resolution else timeline_of(*fields).epochs(USUAL_FINENESS[frame.dimensions])
+class DriftingBox(Box):
+    """A box with a drift."""
+
+    drift: Annotated[tuple[FormulaText, ...], ONE_OR_MORE] | None = Field(
+        default=None, title="Drift", description="One formula for each axis, added to the potential's drift."
     )
-    if not any(
-        field.strokes or field.picture or (field.formula and field.formula.variables - {"t"}) for field in fields
-    ):
-        return epochs, Mesh(1, 1, frame.width, frame.height)
-    if moves(*fields):
-        grid = max(resolution.grid.shape) if resolution else USUAL_GRID[frame.dimensions]
-        cells = min(cells, grid * (2 if frame.planar else 4))
-    affordable = int((MOST_ENTRIES / (len(epochs) - 1)) ** (1 / frame.dimensions))
-    return epochs, Mesh.covering(frame.width, frame.height, min(cells, affordable))
+    cells: Cells = None
 
 
-def cost_table(field: Field, resolution: Resolution | None = None, coldness: float = 0.0) -> Layers:
-    """(layer, ny, nx) of a cost, in the user's units."""
-    return _cost_table(field.essence, resolution if moves(field) else None, coldness if field.formula else 0.0)
+class World(DriftingBox):
+    """Where the particle moves, and how it moves when left alone."""
+
+    potential: FormulaText | None = Field(
+        default=None, title="Potential", description="The drift is minus its gradient."
+    )
 
 
-@functools.lru_cache(maxsize=4)
-def _cost_table(field: Field, resolution: Resolution | None, coldness: float) -> Layers:
-    if field.is_zero:
-        return Layers(ALWAYS, np.zeros((1, 1, 1), np.float32))
-    epochs, mesh = _layout((field,), COST_CELLS[field.frame.dimensions], resolution)
-    over = Footprint.of(mesh).during(epochs)._replace(coldness=coldness)
-    return Layers(epochs, field.sample(mesh.xs, mesh.ys, middles(epochs), np.float32, over))
+class Cost(Table):
+    """What a path pays."""
+
+    lambda_: Lambda
 
 
-def flow_along(
-    axis: int, potential: Field, drift: Field, ends: Array, across: Array, times: Array, heights: Footprint = POINT
-) -> Array:
-    """(time, y, x) of the reduced drift along an axis, averaged between each of the `ends` and the next.
+class StateCost(Cost):
+    """What a path pays on the way, and at the horizon."""
 
-    The potential is read at the ends, over the footprint of the `heights`."""
-    frame, step = potential.frame, float(ends[1] - ends[0])
-
-    def sample(field: Field, along: Array, over: Footprint) -> Array:
-        return field.sample(*((across, along) if axis else (along, across)), times, over=over)
-
-    flow = sample(drift, middles(ends), Footprint.along(axis, step)._replace(durations=heights.durations))
-    if not potential.is_zero:
-        flow = flow - np.diff(sample(potential, ends, heights), axis=2 - axis) / (step * frame.length)
-    return flow * (frame.horizon / frame.length)
+    running: RunningCost = None
+    terminal: FormulaText | None = Field(default=None, title="Terminal cost Φ", description="Paid at the horizon.")
+    walls: Walls = None
 
 
-def drift_table(potential: Field, drifts: tuple[Field, ...], noise: float, resolution: Resolution | None) -> Layers:
-    """(layer, 2, ny, nx) of the reduced drift, with one cell if it is the same everywhere. `noise` is the user's."""
-    sharp = any(field.is_sharp for field in (potential, *drifts))
-    return _drift_table(potential, drifts, noise * sharp, resolution if moves(potential, *drifts) else None)
+class GoalCost(StateCost):
+    """What a path pays until the horizon, or until it reaches a goal."""
+
+    goal: Goal = None
 
 
-@functools.lru_cache(maxsize=3)
-def _drift_table(potential: Field, drifts: tuple[Field, ...], noise: float, resolution: Resolution | None) -> Layers:
-    frame = potential.frame
-    cells = (
-        STEPPED_DRIFT_CELLS if potential.jumps_in_space and noise else NARROW_DRIFT_CELLS if noise else DRIFT_CELLS
-    )[frame.dimensions]
-    epochs, mesh = _layout((potential, *drifts), cells, resolution)
-    table = np.zeros((len(epochs) - 1, 2, *mesh.shape), np.float32)
-    for axis, drift in enumerate(drifts):
-        ends = np.linspace(0, frame.sides[axis], mesh.shape[1 - axis] + 1)
-        # Just inside the edges, beyond which a formula need have no value.
-        ends += (ends[-1] / 2 - ends) * 1e-9
-        # A barrier thinner than a cell keeps its resistance, which is the mean of exp(U/T).
-        heights = (Footprint.along(axis, mesh.spacings[axis], -1 / noise) if noise else POINT).during(epochs)
-        table[:, axis] = flow_along(axis, potential, drift, ends, (mesh.ys, mesh.xs)[axis], middles(epochs), heights)
-    corner = table[:, :, :1, :1]
-    return Layers(epochs, corner.copy() if (table == corner).all() else table)
+class KillingCost(Cost):
+    """What ends a path early: walls, and q/λ as a rate."""
+
+    lambda_: Lambda = 1.0
+    running: RunningCost = None
+    walls: Walls = None
+
+
+class PointStart(Table):
+    """Where the crowd begins."""
+
+    at: Position
+
+
+class Start(PointStart):
+    """Where the crowd begins: at a point, around it, or in a region."""
+
+    spread: Number = Field(default=0, ge=0, title="Spread", description="The standard deviation of a Gaussian start.")
+    region: FormulaText | None = Field(
+        default=None,
+        title="Region",
+        description="Start evenly wherever this is not zero. It, or paint on it, takes the place of point and spread.",
+    )
+
+
+class Target(Table):
+    """A place to end near. It adds weight·|x − at|² to Φ."""
+
+    at: Position
+    weight: Weight = 1
+
+
+class GoalTarget(Target):
+    """A place to end near. It adds weight·|x − at|² to Φ, and with a radius it is a goal too."""
+
+    radius: Positive | None = Field(default=None, title="Radius", description="Makes it a goal of this radius too.")
+
+
+class End(Table):
+    """Where paths end: what `condition` conditions on, and the law that `bridge` must reach."""
+
+    at: Point | None = Field(default=None, title="At", description="One coordinate for each axis.")
+    spread: NotNegative = Field(default=0, title="Spread", description="A standard deviation; 0 pins the end exactly.")
+    region: FormulaText | None = Field(
+        default=None,
+        title="Region",
+        description="Wherever this is not zero. It, or paint on it, takes the place of at.",
+    )
+
+
+class Parameter(Table):
+    """A named constant for formulas, with a slider."""
+
+    value: Number = Field(title="Value", description="What the name stands for. A bare number gives just this.")
+    range: Interval | None = Field(
+        default=None, title="Range", description="The ends of its slider; leave out for zero to twice the value."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_a_bare_number(cls, given: Any) -> Any:
+        return given if isinstance(given, dict | Parameter) else {"value": given}
+
+
+class Sampling(Table):
+    """How many paths the window draws."""
+
+    crowd: CrowdSize = 10_000
+
+
+class RejectionSampling(Sampling):
+    """How many paths the window draws, and how long rejection goes on."""
+
+    kept: Survivors = 2000
+    trials: Trials = 500_000
+
+
+class CrowdSampling(Sampling):
+    """How many paths the window draws. It accepts the other keys of `steer`, so that its scenes run as they are."""
+
+    rollouts: Annotated[Rollouts, IGNORED] = 300
+    kept: Annotated[Survivors, IGNORED] = 2000
+    trials: Annotated[Trials, IGNORED] = 500_000
+
+
+Parameters = Annotated[dict[str, Parameter], Field(max_length=MOST_PARAMETERS)]
+Paint = Annotated[tuple[Stroke, ...], Field(max_length=MOST_STROKES)]

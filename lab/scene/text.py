@@ -19,13 +19,15 @@ def parse_setting(text: str) -> tuple[str, Any]:
 
 
 def parse_value(text: str) -> Any:
+    """The TOML value in a text; the text itself if it is none; None if it is empty."""
     try:
         return tomllib.loads(f"value = {text}")["value"] if text else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return float(text) if re.fullmatch(r"[-+]?(\.\d+|\d+\.)(e[-+]?\d+)?", text) else text
 
 
 def setting_text(key: str, value: Any) -> str:
+    """KEY=VALUE, as `parse_setting` reads it."""
     return f"{key}={'' if value is None else value_text(value)}"
 
 
@@ -66,6 +68,7 @@ def tables_text(data: dict[str, Any]) -> str:
 
 
 def key_text(*parts: str) -> str:
+    """A dotted key, with quotes where TOML needs them."""
     return ".".join(part if re.fullmatch(r"[A-Za-z0-9_-]+", part) else value_text(part) for part in parts)
 
 

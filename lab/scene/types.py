@@ -21,6 +21,8 @@ from lab.scene.text import parse_setting
 
 LARGEST = 1e30
 MOST_POINTS = 100_000
+IGNORED = "ignored"
+"""Annotates a key that an experiment accepts and saves, but neither reads nor offers in the editor."""
 
 
 class Table(BaseModel):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solvers.elementary import exp, greater, log
-from solvers.finite.process import Process, Rule
+from solvers.finite.process import BackupRule, Process
 from solvers.jit import Array, fill, helper, inline, kernel
 from solvers.threads import side_by_side
 
@@ -12,7 +12,7 @@ TIE = 1e-9
 """At λ = 0, actions within this share of the best are chosen alike."""
 
 
-def back_up(process: Process, rule: Rule, values: Array, shares: Array | None = None) -> None:
+def back_up(process: Process, rule: BackupRule, values: Array, shares: Array | None = None) -> None:
     """Fill values (step, state) backward from their last row. Terminal states keep what they hold.
 
     shares: (step, option, state) takes the chance of each option, if it is given.
@@ -27,7 +27,7 @@ def halves(process: Process, steps: int) -> list[Array] | None:
     states = np.arange(process.acting)
     if len(process.bounds) > 8 or process.acting < SHARED_FROM:
         return None
-    kinds, firsts, lasts = process.dice.kinds, process.bounds[:-1], process.bounds[1:]
+    kinds, firsts, lasts = process.transitions.kinds, process.bounds[:-1], process.bounds[1:]
     nexts = np.where(process.nexts < process.acting, process.nexts, states)
     plans = []
     for upper in (False, True):
@@ -46,38 +46,41 @@ def halves(process: Process, steps: int) -> list[Array] | None:
     return plans if sum(np.diff(plan).sum() for plan in plans) < 1.4 * steps * process.acting else None
 
 
-def back_up_halves(process: Process, rule: Rule, values: Array, plans: list[Array]) -> None:
+def back_up_halves(process: Process, rule: BackupRule, values: Array, plans: list[Array]) -> None:
     """As `back_up`, on two cores. Where the threads overlap, they write the same numbers."""
     side_by_side(
         lambda plan: _back_up(process, rule, values, np.empty((0, 0, 0)), plan, _room(process, rule)), plans, True
     )
 
 
-def _room(process: Process, rule: Rule) -> Array:
+def _room(process: Process, rule: BackupRule) -> Array:
     outcomes = len(process.nexts)
     return np.empty((outcomes + max(outcomes, process.actions) + 2, BLOCK), np.float32 if rule.rough else np.float64)
 
 
-def decide(process: Process, rule: Rule, later: Array) -> tuple[Array, Array]:
+def decide(process: Process, rule: BackupRule, later: Array) -> tuple[Array, Array]:
     """V (state,) and shares (option, state), one step before the values `later`."""
     values, shares = np.array([np.zeros(process.size), later]), np.empty((1, options_of(process, rule), process.acting))
     back_up(process, rule, values, shares)
     return values[0], shares[0]
 
 
-def options_of(process: Process, rule: Rule) -> int:
-    return len(process.nexts) if rule.hopeful else process.actions
+def options_of(process: Process, rule: BackupRule) -> int:
+    """How many terms a backup weighs at each state: outcomes if it is optimistic, and otherwise actions."""
+    return len(process.nexts) if rule.optimistic else process.actions
 
 
 @kernel
-def _back_up(process: Process, rule: Rule, values: Array, shares: Array, spans: Array, work: Array) -> None:
+def _back_up(process: Process, rule: BackupRule, values: Array, shares: Array, spans: Array, work: Array) -> None:
     for step in range(len(values) - 2, -1, -1):
         for kind in range(len(process.bounds) - 1):
             begin, end = spans[min(step, len(spans) - 1), kind]
             for first in range(begin, end, BLOCK):
                 count = min(BLOCK, end - first)
                 _price_outcomes(process, rule.discount, first, count, values[step + 1], work)
-                _soften(process.dice.table[kind], rule, count, work, values[step + 1, first:], values[step, first:])
+                _soften(
+                    process.transitions.table[kind], rule, count, work, values[step + 1, first:], values[step, first:]
+                )
                 for option in range(shares.shape[1]):
                     weights, totals, out = work[len(process.nexts) + option], work[-1], shares[step, option, first:]
                     for i in range(count):
@@ -95,15 +98,15 @@ def _price_outcomes(process: Process, discount: float, first: int, count: int, l
 
 
 @helper
-def _soften(chances: Array, rule: Rule, count: int, work: Array, later: Array, values: Array) -> None:
+def _soften(chances: Array, rule: BackupRule, count: int, work: Array, later: Array, values: Array) -> None:
     """From the outcomes' worth in the first rows of `work`, to the options' weights in the next and their sum last."""
     (actions, outcomes), tops, totals, real = chances.shape, work[-2], work[-1], work.dtype.type
-    options, negligible = outcomes if rule.hopeful else actions, real(-600 if work.itemsize == 8 else -60)
+    options, negligible = outcomes if rule.optimistic else actions, real(-600 if work.itemsize == 8 else -60)
     fill(tops, count, -np.inf)
     fill(totals, count, 0.0)
     for option in range(options):
         row = work[outcomes + option]
-        if not rule.hopeful:
+        if not rule.optimistic:
             _expect(chances[option], count, work, row)
         else:
             worth, handicap = work[option], real(0 if _prior(chances, option) else np.inf)
@@ -112,7 +115,7 @@ def _soften(chances: Array, rule: Rule, count: int, work: Array, later: Array, v
         for i in range(count):
             tops[i] = greater(tops[i], row[i]) + real(0)  # the sum keeps LLVM from a masked store, which is slow
     for option in range(options):
-        row, prior = work[outcomes + option], real(_prior(chances, option) if rule.hopeful else 1 / actions)
+        row, prior = work[outcomes + option], real(_prior(chances, option) if rule.optimistic else 1 / actions)
         if rule.lam:
             coldness = real(1 / rule.lam)
             for i in range(count):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.elementary import exp, log
-from solvers.finite.process import Dice, Process, Rule
+from solvers.finite.process import BackupRule, Process, TransitionKernel
 from solvers.jit import Array, Checkpoint, inline, kernel
 from solvers.paths import noise
 
@@ -19,10 +19,10 @@ class Stretch(NamedTuple):
     extras: Array = np.zeros((0, 0))
 
 
-def flows_of(dice: Dice, shares: Array) -> Array:
+def flows_of(transitions: TransitionKernel, shares: Array) -> Array:
     """(step, outcome, state), from the shares (step, option, state)."""
-    flows = np.zeros((len(shares), dice.table.shape[2], shares.shape[2]))
-    _mix(dice, shares, flows)
+    flows = np.zeros((len(shares), transitions.table.shape[2], shares.shape[2]))
+    _mix(transitions, shares, flows)
     return flows
 
 
@@ -50,6 +50,7 @@ class Spreading:
         return float(self._tally[1])
 
     def advance(self, stretch: Stretch) -> None:
+        """Take the chance of each state through a stretch of steps."""
         slots, self._step = _slots(self._shown, self._step, stretch.steps), self._step + stretch.steps
         _spread(*self._given, *stretch[1:], slots, self._masses, self._lists, self._tally, self.marginals)
 
@@ -64,18 +65,19 @@ class Walking:
         self.earned, self.lifetimes = np.zeros(count), np.zeros(count, np.int64)
 
     def advance(self, stretch: Stretch) -> None:
+        """Take the walkers through a stretch of steps."""
         slots = _slots(self._shown, self._step, stretch.steps)
         _walk(*self._given, self._step, stretch.flows, slots, self._now, self.earned, self.lifetimes, self.states)
         self._step += stretch.steps
 
 
-def forward_messages(process: Process, rule: Rule, shown: Array, checkpoint: Checkpoint) -> Array:
+def forward_messages(process: Process, rule: BackupRule, shown: Array, checkpoint: Checkpoint) -> Array:
     """(step, state) of log α: the chance of being there under uniform actions, with all having gone well so far."""
     logs, messages = np.full((3, process.size), -np.inf), np.empty((len(shown), process.size))
     logs[0, process.start] = 0
     messages[0] = logs[0]
     with np.errstate(divide="ignore"):
-        priors = np.log(process.passive[process.dice.kinds].T) + rule.bonus / rule.lam
+        priors = np.log(process.passive[process.transitions.kinds].T) + rule.bonus / rule.lam
     burst = max(500_000 // process.size, 1)
     for first in range(0, shown[-1], burst):
         checkpoint()
@@ -92,12 +94,12 @@ def _slots(shown: Array, first: int, steps: int) -> Array:
 
 
 @kernel
-def _mix(dice: Dice, shares: Array, flows: Array) -> None:
+def _mix(transitions: TransitionKernel, shares: Array, flows: Array) -> None:
     first = 0
-    for last in range(1, len(dice.kinds) + 1):
-        if last < len(dice.kinds) and dice.kinds[last] == dice.kinds[first]:
+    for last in range(1, len(transitions.kinds) + 1):
+        if last < len(transitions.kinds) and transitions.kinds[last] == transitions.kinds[first]:
             continue
-        table = dice.table[dice.kinds[first]]
+        table = transitions.table[transitions.kinds[first]]
         for step in range(len(shares)):
             for option in range(table.shape[0]):
                 for outcome in range(table.shape[1]):

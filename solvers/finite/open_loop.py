@@ -10,7 +10,7 @@ import numpy as np
 
 from solvers.elementary import exp, log
 from solvers.finite.forward import Spreading, Stretch, flows_of
-from solvers.finite.process import Process, Rule
+from solvers.finite.process import BackupRule, Process
 from solvers.jit import Array, Checkpoint, fill, kernel
 
 MOST_SWEEPS, MOST_WORK, TOLERANCE = 200, 8_000_000, 1e-9
@@ -27,13 +27,13 @@ class Plan(NamedTuple):
         return np.repeat(self.shares[:, :, None], process.acting, axis=2)
 
 
-def best_plan(process: Process, rule: Rule, beginnings: list[Array], checkpoint: Checkpoint) -> Plan:
+def best_plan(process: Process, rule: BackupRule, beginnings: list[Array], checkpoint: Checkpoint) -> Plan:
     """Each of the `beginnings` is a guess at the marginals (step, state)."""
     plans = [_ascend(process, rule, marginals, checkpoint) for marginals in beginnings]
     return max(plans, key=lambda plan: plan.values[0, process.start])
 
 
-def _ascend(process: Process, rule: Rule, marginals: Array, checkpoint: Checkpoint) -> Plan:
+def _ascend(process: Process, rule: BackupRule, marginals: Array, checkpoint: Checkpoint) -> Plan:
     steps, bound = len(marginals) - 1, -np.inf
     plan = Plan(np.empty((steps, process.actions)), np.zeros(marginals.shape))
     for _ in range(min(max(MOST_WORK // marginals.size, 3), MOST_SWEEPS)):
@@ -43,19 +43,19 @@ def _ascend(process: Process, rule: Rule, marginals: Array, checkpoint: Checkpoi
         if bound - before <= TOLERANCE * abs(bound):
             break
         law = Spreading(process, 1.0, np.arange(steps + 1), 1e-12)
-        law.advance(Stretch(steps, flows_of(process.dice, plan.everywhere(process))))
+        law.advance(Stretch(steps, flows_of(process.transitions, plan.everywhere(process))))
         marginals = law.marginals
     return plan
 
 
 @kernel
-def _improve(process: Process, rule: Rule, marginals: Array, q: Array, shares: Array, values: Array) -> None:
+def _improve(process: Process, rule: BackupRule, marginals: Array, q: Array, shares: Array, values: Array) -> None:
     (outcomes, acting), actions = process.nexts.shape, len(q)
     for step in range(len(shares) - 1, -1, -1):
         plan, later, alive = shares[step], values[step + 1], 1e-300
         fill(plan, actions, 0.0)
         for state in range(acting):
-            table, here = process.dice.table[process.dice.kinds[state]], float(marginals[step, state])
+            table, here = process.transitions.table[process.transitions.kinds[state]], float(marginals[step, state])
             alive += here
             for action in range(actions):
                 worth = 0.0

@@ -7,7 +7,7 @@ import numpy as np
 from solvers.jit import Array
 
 
-class Dice(NamedTuple):
+class TransitionKernel(NamedTuple):
     """table: (kind, option, outcome) chances. kinds: (state,) which table each state uses."""
 
     kinds: Array
@@ -15,26 +15,28 @@ class Dice(NamedTuple):
 
 
 class Process(NamedTuple):
-    """Each state that acts has a few outcomes: nexts and rewards are (outcome, state), and `dice` gives their chances
-    under each action. The states from `acting` up to `size` are terminal.
+    """Each state that acts has a few outcomes: nexts and rewards are (outcome, state), and `transitions` gives
+    their chances under each action. The states from `acting` up to `size` are terminal.
 
     The states of one kind are numbered in a run, between two `bounds`, so that a backup reads one small table.
     """
 
     nexts: Array
     rewards: Array
-    dice: Dice
+    transitions: TransitionKernel
     bounds: Array
     size: int
     start: int
 
     @classmethod
-    def of(cls, nexts: Array, rewards: Array, kinds: Array, chances: Array, size: int, start: int) -> "Process":
+    def of(cls, nexts: Array, rewards: Array, kinds: Array, chances: Array, size: int, start: int) -> Process:
         """`kinds` must not fall."""
-        dice = Dice(np.ascontiguousarray(kinds, np.uint32), np.ascontiguousarray(chances, np.float64))
+        transitions = TransitionKernel(
+            np.ascontiguousarray(kinds, np.uint32), np.ascontiguousarray(chances, np.float64)
+        )
         bounds = np.searchsorted(kinds, np.arange(len(chances) + 1))
         nexts, rewards = np.ascontiguousarray(nexts, np.uint32), np.ascontiguousarray(rewards, np.float64)
-        return cls(nexts, rewards, dice, bounds, int(size), int(start))
+        return cls(nexts, rewards, transitions, bounds, int(size), int(start))
 
     @property
     def acting(self) -> int:
@@ -42,34 +44,34 @@ class Process(NamedTuple):
 
     @property
     def actions(self) -> int:
-        return self.dice.table.shape[1]
+        return self.transitions.table.shape[1]
 
     @property
     def passive(self) -> Array:
         """(kind, outcome) under a uniform choice of action."""
-        return self.dice.table.mean(axis=1)
+        return self.transitions.table.mean(axis=1)
 
-    def as_chosen(self) -> Dice:
+    def as_chosen(self) -> TransitionKernel:
         """For an agent whose options are the outcomes themselves."""
-        return self.dice._replace(table=np.tile(np.eye(len(self.nexts)), (len(self.dice.table), 1, 1)))
+        return self.transitions._replace(table=np.tile(np.eye(len(self.nexts)), (len(self.transitions.table), 1, 1)))
 
     def blame(self) -> Array:
         """(kind, outcome, action): the chance that an outcome came of each action, if those were chosen uniformly."""
-        table = self.dice.table.swapaxes(1, 2)
+        table = self.transitions.table.swapaxes(1, 2)
         totals = table.sum(axis=2, keepdims=True)
         return np.divide(table, totals, out=np.zeros(table.shape), where=totals > 0)
 
 
-class Rule(NamedTuple):
+class BackupRule(NamedTuple):
     """V = λ·log mean exp(option/λ) + bonus, and at λ = 0 the greatest option.
 
-    The options are the actions, each worth Q = E[r + discount·V′]. If the rule is `hopeful` they are the outcomes,
+    The options are the actions, each worth Q = E[r + discount·V′]. If the rule is `optimistic` they are the outcomes,
     each worth r + discount·V′ and weighted by its passive chance: that is exact inference, which tilts the dice too.
     A `rough` one weighs them in single precision, which is twice as fast, and errs by about 1e-7·λ a step.
     """
 
     lam: float
-    hopeful: bool = False
+    optimistic: bool = False
     discount: float = 1.0
     bonus: float = 0.0
     rough: bool = False

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.grid.reach import Reach
+from solvers.grid.cut_cells import CutCells
 from solvers.jit import Array, inline, kernel
 from solvers.mesh import Mesh
 from solvers.threads import side_by_side
@@ -45,7 +45,7 @@ class Chain(NamedTuple):
 
 
 def build_chain(
-    mesh: Mesh, noise: float, flows: Sequence[Array], killing: Killing, reach: Reach, most_shared: float = np.inf
+    mesh: Mesh, noise: float, flows: Sequence[Array], killing: Killing, reach: CutCells, most_shared: float = np.inf
 ) -> Chain:
     """`flows` holds, for each axis, the drift on the links between centres: (ny, nx − 1), then (ny − 1, nx).
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.grid.chain import Chain
-from solvers.grid.reach import Reach
+from solvers.grid.cut_cells import CutCells
 from solvers.jit import Array
 
 CELL_RADIUS = 0.1985
@@ -20,7 +20,8 @@ class Goal(NamedTuple):
     distance: Array
 
     @classmethod
-    def on(cls, region: Reach, walls: Reach) -> "Goal":
+    def on(cls, region: CutCells, walls: CutCells) -> Goal:
+        """The goal that fills a `region`, less what lies in `walls`."""
         cells = region.dead & ~walls.dead
         thin = np.zeros_like(cells)
         for axis, way in _WAYS:  # a goal that holds no centre takes the nearest
@@ -38,7 +39,7 @@ class Goal(NamedTuple):
         ring = [padded[j : j + ny, i : i + nx] for j in range(5) for i in range(5) if {j, i} & {0, 4}]
         return np.argwhere(self.cells & ~np.any(ring, axis=0))
 
-    def with_point(self, row: int, column: int, radius: float) -> "Goal":
+    def with_point(self, row: int, column: int, radius: float) -> Goal:
         """With one cell in place of those around it, linked so as to absorb as a disc of this `radius`, in cells."""
         cells, distance = self.cells.copy(), self.distance.copy()
         cells[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2] = False

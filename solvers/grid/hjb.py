@@ -19,7 +19,7 @@ BURST_WORK = 2e6
 LONGEST_STEP = 1 / 400
 
 
-class Channel(NamedTuple):
+class ControlChannel(NamedTuple):
     """Effort costs price·|u|^power/power, and |u| is at most `bound`. The noise along each axis is its own."""
 
     noise_x: float
@@ -32,7 +32,7 @@ class Channel(NamedTuple):
 def step_back(
     values: Array,
     mesh: Mesh,
-    channel: Channel,
+    channel: ControlChannel,
     drift: Array,
     running: Array,
     shut: Array,
@@ -64,7 +64,7 @@ def _power(base: float, exponent: float) -> float:
 def _steps(
     values: Array,
     mesh: Mesh,
-    channel: Channel,
+    channel: ControlChannel,
     drift: Array,
     running: Array,
     shut: Array,
@@ -110,7 +110,7 @@ def _steps(
                 effort[i] = u_x[i] ** 2 + u_y[i] ** 2
             for i in range(0 if quadratic else nx):
                 effort[i] = _power(effort[i], power / 2)
-            wind_x, wind_y, rent = drift[0, j], drift[1, j], running[j]
+            wind_x, wind_y, running_cost = drift[0, j], drift[1, j], running[j]
             for i in range(nx):
                 left, right = wall if no_left[i] else west[i] - middle[i], wall if no_right[i] else east[i] - middle[i]
                 down, up = wall if no_down[i] else below[i] - middle[i], wall if no_up[i] else above[i] - middle[i]
@@ -122,7 +122,7 @@ def _steps(
                     + (hop_y + along_y) * up
                     + (hop_y - along_y) * down
                 )
-                change[i], pace[i] = rent[i] + effort[i] * (price / power) + moving, hop_x + hop_y
+                change[i], pace[i] = running_cost[i] + effort[i] * (price / power) + moving, hop_x + hop_y
             # Integers order as positive floats do, and their maximum vectorises.
             ordered, highest = pace.view(np.int64), 0
             for i in range(nx):

@@ -44,6 +44,7 @@ def room_at(walls: Walls, x: float, y: float) -> float:
 
 
 def free_points(walls: Walls, time: float, points: Array) -> Array:
+    """(n,) whether each of the `points` (2, n) is outside the walls at a time."""
     out = np.empty(points.shape[1], np.bool_)
     _mark_free(walls, time, points, out)
     return out

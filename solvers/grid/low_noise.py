@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.elementary import log
-from solvers.grid.march import Schedule, Slices
+from solvers.grid.time_stepping import Schedule, Slices
 from solvers.jit import Array, Checkpoint, helper, inline, kernel
 from solvers.mesh import Mesh
 
@@ -43,6 +43,7 @@ class LogStepper:
         return self._march(log_terminal, schedule, held, forward=False)
 
     def forward(self, log_mass: Array, schedule: Schedule) -> Slices:
+        """The log of the mass (time, ny, nx) at the kept times, from `log_mass` (ny, nx) at the start."""
         return self._march(log_mass, schedule, None, forward=True)
 
     def _march(self, first: Array, schedule: Schedule, held: Array | None, forward: bool) -> Slices:
@@ -61,11 +62,11 @@ class LogStepper:
             place += 1
 
         keep()
-        for leg in schedule.legs if forward else schedule.legs[::-1]:
-            if leg.epoch != epoch:
-                epoch, terms = leg.epoch, self._terms_of(leg.epoch)
+        for segment in schedule.segments if forward else schedule.segments[::-1]:
+            if segment.epoch != epoch:
+                epoch, terms = segment.epoch, self._terms_of(segment.epoch)
                 terms = _reversed(terms, mesh) if forward else terms
-            dt, end = (leg.end - leg.begin) / leg.steps, done + leg.steps
+            dt, end = (segment.end - segment.begin) / segment.steps, done + segment.steps
             while done < end:
                 self._checkpoint()
                 stop = min(end, kept[place], done + burst)

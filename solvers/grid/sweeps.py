@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solvers.grid.wide import log_ratio, mix, mix_two
+from solvers.grid.extended_range import log_ratio, mix, mix_two
 from solvers.jit import Array, helper, kernel
 
 PIPELINE = 4

@@ -7,11 +7,11 @@ far narrower than a cell keeps its mass and its place, and nothing is seen throu
 import numpy as np
 
 from solvers.elementary import exp, log
-from solvers.grid.reach import Reach
+from solvers.grid.cut_cells import CutCells
 from solvers.jit import Array, inline, kernel
 
 
-def project(samples: Array, reach: Reach) -> Array:
+def project(samples: Array, reach: CutCells) -> Array:
     """log ψ at the centres (ny, nx), from an equal number of samples of log ψ in each cell."""
     ny, nx = reach.dead.shape
     per_row, per_column = len(samples) // ny, samples.shape[1] // nx

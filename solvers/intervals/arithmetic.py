@@ -32,6 +32,7 @@ class Program(NamedTuple):
     equates: bool
 
     def scratch(self) -> Array:
+        """(node, column) room for the bounds of each node."""
         return np.zeros((len(self.codes), COLUMNS))
 
 

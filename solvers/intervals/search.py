@@ -26,6 +26,7 @@ def halved(boxes: Array, found: Array, sizes: Array) -> Array:
 
 
 def values_at(program: Program, points: Array) -> Array:
+    """(n,) the formula at `points` (n, 3) of x, y and t."""
     return bounds(program, np.stack([points, points], axis=2))[:, LOW]
 
 
@@ -44,9 +45,9 @@ def least(program: Program, wholes: Array, tolerance: float = 1e-7) -> tuple[Arr
         places[owners[values == best[owners]]] = points[values == best[owners]]
         if halving == 6:
             slack = tolerance * float(np.ptp(values[np.isfinite(values)])) if np.isfinite(values).any() else 0.0
-        hopeful = np.flatnonzero(found[:, LOW] < best[owners] - slack)
+        optimistic = np.flatnonzero(found[:, LOW] < best[owners] - slack)
         # Where bounds are loose, boxes crowd around the minimum. Those with the lowest bounds or samples go on.
-        orders = (hopeful[np.lexsort((key[hopeful], owners[hopeful]))] for key in (found[:, LOW], values))
+        orders = (optimistic[np.lexsort((key[optimistic], owners[optimistic]))] for key in (found[:, LOW], values))
         firsts = (each[np.arange(len(each)) - owners[each].searchsorted(owners[each]) < most // 2] for each in orders)
         kept = np.union1d(*firsts)
         if not len(kept):

@@ -22,6 +22,7 @@ class Car(NamedTuple):
     creep: float = 0.45
 
     def move(self, state: State, control: Pair, felt: Felt) -> State:
+        """The state after one step under a throttle and a steering angle, each from −1 to 1."""
         x, y, cos, sin, vx, vy, spin = state
         forward, sideways = vx * cos + vy * sin, vy * cos - vx * sin
         axle_grip, steering = self.grip / 2 * (1 - (1 - self.ice) * felt[2]), self.lock * control[1]
@@ -41,10 +42,12 @@ class Car(NamedTuple):
         return x, y, cos, sin, vx, vy, spin
 
     def price(self, state: State, control: Pair) -> float:
+        """What one step pays for sliding and steering, in units of λ."""
         sideways = state[5] * state[2] - state[4] * state[3]
         return (2 * sideways**2 + control[1] ** 2) * self.dt
 
     def lead(self, state: State) -> Pair:
+        """From its centre to the point ahead that is judged against the way, in reduced units."""
         return 0.3 * self.metre * state[2], 0.3 * self.metre * state[3]
 
     def safe(self, state: State, felt: Felt, away: Pair) -> Pair:

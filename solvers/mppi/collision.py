@@ -13,7 +13,7 @@ FORESIGHT = 0.01
 """A layer of a chart also holds whatever will stand there this soon after it."""
 
 
-class Cells(NamedTuple):
+class OccupiedCells(NamedTuple):
     """A map's walls. solid: (ny, nx) cells of `width` by `height` from the corner (`left`, `bottom`), each `grown` by
     a distance. They are kept as cells since tracing would round their faces to its own pixels."""
 
@@ -25,7 +25,7 @@ class Cells(NamedTuple):
     grown: float = 0.0
 
 
-NO_CELLS = Cells(np.zeros((1, 1), np.bool_))
+NO_CELLS = OccupiedCells(np.zeros((1, 1), np.bool_))
 
 
 @inline
@@ -35,7 +35,7 @@ def _spanned(at: float, reach: float, size: float, count: int) -> tuple[int, int
 
 
 @helper
-def _to_cells(cells: Cells, x: float, y: float, most: float) -> float:
+def _to_cells(cells: OccupiedCells, x: float, y: float, most: float) -> float:
     x, y, reach = x - cells.left, y - cells.bottom, most + cells.grown
     first_row, last_row = _spanned(y, reach, cells.height, cells.solid.shape[0])
     first_column, last_column = _spanned(x, reach, cells.width, cells.solid.shape[1])
@@ -68,7 +68,7 @@ def _to_faces(walls: Walls, epoch: int, x: float, y: float, most: float) -> floa
 
 @helper
 def collides(
-    walls: Walls, cells: Cells, time: float, radius: float, x: float, y: float, to_x: float, to_y: float
+    walls: Walls, cells: OccupiedCells, time: float, radius: float, x: float, y: float, to_x: float, to_y: float
 ) -> bool:
     """Whether a disc touches a wall or the world's edge anywhere on a straight step, by conservative advancement."""
     raster, epoch = walls.raster, epoch_at(walls, time)

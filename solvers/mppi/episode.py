@@ -6,14 +6,14 @@ import numpy as np
 
 from solvers.jit import Array, helper, kernel
 from solvers.mppi.planner import Planner, Workspace, improve, smooth
+from solvers.mppi.plant import ARRIVED, Plant, diffuse, drive, felt_at
 from solvers.mppi.rollouts import Model, Sampler, roll_out
 from solvers.mppi.system import Pair, System
-from solvers.mppi.truth import ARRIVED, Truth, diffuse, drive, felt_at
-from solvers.paths.world import bilinear, layer
+from solvers.paths.tables import bilinear, layer
 
 FATE, TALLY, CONTROL, MET, VERDICT, ESS, TEMPERATURE, COLUMNS = 7, 8, 9, 11, 13, 14, 15, 16
 """A row of a track holds the state, the fate and the tally so far; and then the control that was chosen there, the
-noise or gust that was met, and how the planning went. The tally is a particle's bill, or a vehicle's laps."""
+noise or gust that was met, and how the planning went. The tally is a particle's cost, or a vehicle's laps."""
 
 
 class Sketches(NamedTuple):
@@ -29,7 +29,8 @@ class Sketches(NamedTuple):
     plans: Array
 
     @classmethod
-    def of(cls, planner: Planner, count: int, stride: int, rollouts: int) -> "Sketches":
+    def of(cls, planner: Planner, count: int, stride: int, rollouts: int) -> Sketches:
+        """Room for `count` plans, one every `stride` ticks, each with so many rollouts to draw."""
         points, rollouts = min(planner.steps + 1, 18), min(rollouts, planner.samples)
         shapes = (points, 2, rollouts), (rollouts,), (points, 2, 1), (planner.steps, 2)
         return cls(stride, *(np.zeros((count, *shape), np.float32) for shape in shapes))
@@ -49,7 +50,7 @@ def _away_from_walls(model: Model, time: float, x: float, y: float) -> Pair:
 def carry_on(
     system: System,
     model: Model,
-    truth: Truth,
+    plant: Plant,
     planner: Planner,
     episode: int,
     first: int,
@@ -65,7 +66,7 @@ def carry_on(
         if row[FATE]:
             return k
         state, time = (row[0], row[1], row[2], row[3], row[4], row[5], row[6]), tick * dt
-        ahead = plan[: len(plan) if model.endless else len(truth.shoves) - tick]
+        ahead = plan[: len(plan) if model.infinite_horizon else len(plant.shoves) - tick]
         sketched = sketching and k % sketches.stride == 0
         fan = sketches.fans[sketch, : sketches.fans.shape[1] * sketched]
         verdict, row[ESS], row[TEMPERATURE] = improve(system, model, planner, state, tick, episode, ahead, fan, work)
@@ -80,11 +81,13 @@ def carry_on(
             for step in range(len(plan)):
                 sketches.plans[sketch, step, 0], sketches.plans[sketch, step, 1] = plan[step, 0], plan[step, 1]
             calm, way, stream = Sampler(0.0, 0.0, planner.sampler.limit, dt), sketches.ways[sketch], (0, tick, episode)
-            roll_out(system, model, calm, state, time, ahead, stream, 1, work.nudges[0], way, work.block, work.cells)
-        if truth.pieces:
-            state, fate, gained, met = diffuse(truth, model, state, control, dt, tick, episode)
+            roll_out(
+                system, model, calm, state, time, ahead, stream, 1, work.perturbations[0], way, work.block, work.cells
+            )
+        if plant.pieces:
+            state, fate, gained, met = diffuse(plant, model, state, control, dt, tick, episode)
         else:
-            state, fate, gained, met = drive(system, truth, model, state, control, dt, tick, episode)
+            state, fate, gained, met = drive(system, plant, model, state, control, dt, tick, episode)
             fate = fate or ARRIVED * (row[TALLY] + gained > 0)
         row[VERDICT], (row[CONTROL], row[CONTROL + 1]), (row[MET], row[MET + 1]) = verdict, control, met
         for column in range(FATE):

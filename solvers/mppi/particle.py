@@ -18,6 +18,7 @@ class Particle(NamedTuple):
     retreat: float
 
     def move(self, state: State, control: Pair, felt: Felt) -> State:
+        """The state after one step with the control as its velocity, beside the drift."""
         x = _reflected(state[0] + (control[0] + felt[0]) * self.dt, self.width)
         y = _reflected(state[1] + (control[1] + felt[1]) * self.dt, self.height)
         return x, y, 1.0, 0.0, 0.0, 0.0, 0.0
@@ -27,9 +28,11 @@ class Particle(NamedTuple):
         return 0.0
 
     def lead(self, state: State) -> Pair:
+        """No offset: the particle itself is judged against the way."""
         return 0.0, 0.0
 
     def safe(self, state: State, felt: Felt, away: Pair) -> Pair:
+        """The control that cancels the drift and backs `away` from the walls."""
         return self.retreat * away[0] - felt[0], self.retreat * away[1] - felt[1]
 
 

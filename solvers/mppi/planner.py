@@ -1,6 +1,6 @@
-"""One plan: roll out around the last one, and move it by the nudges' mean under the weights
+"""One plan: roll out around the last one, and move it by the perturbations' mean under the weights
 
-w ∝ exp(−cost/temperature − thrift·planᵀ Σ⁻¹ nudge)
+w ∝ exp(−cost/temperature − thrift·planᵀ Σ⁻¹ ε)
 """
 
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from solvers import elementary
 from solvers.jit import Array, helper, kernel
 from solvers.mppi.rollouts import COST, EFFORT, LASTED, ROWS, Model, Sampler, roll_out
 from solvers.mppi.system import State, System
-from solvers.paths.state import BLOCK, PITCH
+from solvers.paths.block_layout import BLOCK, PITCH
 
 HUGE = 1e6
 """Past this many λ, single precision can no longer tell rollouts apart."""
@@ -27,14 +27,14 @@ class Planner(NamedTuple):
     samples: int
     steps: int
     temperature: float
-    thrift: float
+    control_cost_weight: float
     ess: float
     smoothing: float
     warm: bool
 
 
 class Workspace(NamedTuple):
-    nudges: Array
+    perturbations: Array
     logs: Array
     weights: Array
     block: Array
@@ -42,7 +42,8 @@ class Workspace(NamedTuple):
     lanes: Array
 
     @classmethod
-    def of(cls, planner: Planner) -> "Workspace":
+    def of(cls, planner: Planner) -> Workspace:
+        """Room for one plan's perturbations and costs."""
         blocks = -(-planner.samples // BLOCK)
         return cls(
             np.zeros((blocks, planner.steps, 2, BLOCK), np.float32),
@@ -72,16 +73,18 @@ def improve(
     """
     steps, logs, block, time = len(plan), work.logs, work.block, tick * planner.sampler.dt
     survivors, cheapest = 0, np.inf
-    for number in range(len(work.nudges)):
+    for number in range(len(work.perturbations)):
         first = number * BLOCK
         count, traces = min(planner.samples - first, BLOCK), fan[: 0 if number else len(fan)]
-        stream, nudges = (first, tick, episode), work.nudges[number]
-        roll_out(system, model, planner.sampler, state, time, plan, stream, count, nudges, traces, block, work.cells)
+        stream, perturbations = (first, tick, episode), work.perturbations[number]
+        roll_out(
+            system, model, planner.sampler, state, time, plan, stream, count, perturbations, traces, block, work.cells
+        )
         for p in range(count):
             cost, survived = block[COST + p], block[LASTED + p] == steps
             survivors += survived
             cheapest = min(cheapest, cost) if survived and cost < np.inf else cheapest
-            log = -cost / planner.temperature - planner.thrift * block[EFFORT + p]
+            log = -cost / planner.temperature - planner.control_cost_weight * block[EFFORT + p]
             logs[first + p] = log if survived and np.isfinite(log) else -np.inf
             work.weights[first + p] = block[LASTED + p]
     verdict = NO_SURVIVOR if not survivors else PLANNED if cheapest < HUGE else TOO_DEAR
@@ -126,10 +129,10 @@ def _shift(plan: Array, work: Workspace) -> None:
         for axis in range(2):
             for p in range(BLOCK):
                 lanes[p] = 0
-            for number in range(len(work.nudges)):
-                nudges, weights = work.nudges[number, step, axis], work.weights[number * BLOCK :]
+            for number in range(len(work.perturbations)):
+                perturbations, weights = work.perturbations[number, step, axis], work.weights[number * BLOCK :]
                 for p in range(BLOCK):
-                    lanes[p] += weights[p] * nudges[p]
+                    lanes[p] += weights[p] * perturbations[p]
             for half in (128, 64, 32, 16, 8, 4, 2, 1):
                 upper = lanes[half:]
                 for p in range(half):

@@ -20,6 +20,7 @@ class Quadrotor(NamedTuple):
     drag: float = 0.9
 
     def move(self, state: State, control: Pair, felt: Felt) -> State:
+        """The state after one step under a thrust and a rate of roll, each from −1 to 1."""
         x, y, cos, sin, vx, vy, spin = state
         spin += (self.rolling * control[1] - spin) * self.dt / (self.lag + self.dt)
         cos, sin = turned(cos, sin, spin * self.dt)
@@ -29,10 +30,12 @@ class Quadrotor(NamedTuple):
         return x + vx * self.dt * self.metre, y + vy * self.dt * self.metre, cos, sin, vx, vy, spin
 
     def price(self, state: State, control: Pair) -> float:
+        """What one step pays for tilt, excess speed and roll, in units of λ."""
         haste = (state[4] ** 2 + state[5] ** 2) / self.speed**2
         return (30 * (1 - state[2]) + 10 * haste * haste + control[1] ** 2) * self.dt
 
     def lead(self, state: State) -> Pair:
+        """From its centre to the point ahead that is judged against the way, in reduced units."""
         return 0.1 * self.metre * state[4], 0.1 * self.metre * state[5]
 
     def safe(self, state: State, felt: Felt, away: Pair) -> Pair:

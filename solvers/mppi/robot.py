@@ -18,6 +18,7 @@ class Robot(NamedTuple):
     spin_up: float = 6.0
 
     def move(self, state: State, control: Pair, felt: Felt) -> State:
+        """The state after one step under a speed and a rate of turn, each from −1 to 1."""
         x, y, cos, sin, vx, vy, spin = state
         traction = self.dt * (1 - 0.75 * felt[2])
         forward = vx * cos + vy * sin
@@ -29,9 +30,11 @@ class Robot(NamedTuple):
         return x, y, cos, sin, forward * cos, forward * sin, spin
 
     def price(self, state: State, control: Pair) -> float:
+        """What one step pays for turning and reversing, in units of λ."""
         return (2 * control[1] ** 2 + 20 * max(-control[0], 0.0)) * self.dt
 
     def lead(self, state: State) -> Pair:
+        """From its centre to the point ahead that is judged against the way, in reduced units."""
         reach = 0.25 * self.speed * self.metre
         return reach * state[2], reach * state[3]
 

@@ -9,14 +9,16 @@ from solvers.elementary import either, greater
 from solvers.jit import Array, fill, helper, inline
 from solvers.mppi.system import State, System, clip
 from solvers.paths import noise
-from solvers.paths.state import PITCH
-from solvers.paths.world import Dynamics, Ground, bilinear, gather_nearest, layer, nearest, terminal_at
+from solvers.paths.block_layout import PITCH
+from solvers.paths.tables import CostTables, Dynamics, bilinear, gather_nearest, layer, nearest, terminal_at
 from solvers.walls import span_holding
 
-X, Y, COS, SIN, VX, VY, SPIN, U, V, NUDGE_U, NUDGE_V, FLOW_X, FLOW_Y, ICE = (row * PITCH for row in range(14))
+X, Y, COS, SIN, VX, VY, SPIN, U, V, PERTURBATION_U, PERTURBATION_V, FLOW_X, FLOW_Y, ICE = (
+    row * PITCH for row in range(14)
+)
 RATE, ROOM, FORMER_ROOM, AT_GOAL, STRIDE, GOING, LASTED, COST, EFFORT = (row * PITCH for row in range(14, 23))
 ROWS = 23
-WARINESS = 12.0
+MARGIN_COST = 12.0
 """What a step costs, in units of λ, when it has used up the whole margin beside a wall."""
 
 
@@ -39,19 +41,19 @@ class Model(NamedTuple):
     """The world as the planner knows it. Tables are (layers, ny, nx).
 
     room: the distance to a wall. A body of `radius` must keep clear, and pays for coming within `margin` of that.
-    rent: paid for each step. If it is `endless`, the look-ahead runs on past the end of the clock.
+    rent: paid for each step. If it is `infinite_horizon`, the look-ahead runs on past the end of the clock.
     """
 
     world: Dynamics
-    ground: Ground
+    cost_tables: CostTables
     room: Array
     goal: Array
     ice: Array
     ending: Ending
     radius: float
     margin: float
-    rent: float
-    endless: bool
+    running_cost: float
+    infinite_horizon: bool
 
 
 class Sampler(NamedTuple):
@@ -65,6 +67,7 @@ class Sampler(NamedTuple):
 
 @inline
 def state_in(block: Array, p: int) -> State:
+    """The state of rollout `p` of a block."""
     x, y = 1.0 * block[X + p], 1.0 * block[Y + p]
     return (
         x,
@@ -94,7 +97,7 @@ def roll_out(
     plan: Array,
     stream: tuple[int, int, int],
     count: int,
-    nudges: Array,
+    perturbations: Array,
     traces: Array,
     block: Array,
     cells: Array,
@@ -104,11 +107,11 @@ def roll_out(
     stream: the first one's number, the tick and the episode. nudges: (step, 2, BLOCK) gets what each did differently.
     traces: (point, 2, rollout) gets evenly spaced points of the first few.
     """
-    world, ground, steps = model.world, model.ground, len(plan)
+    world, cost_tables, steps = model.world, model.cost_tables, len(plan)
     xs, ys = block[X : X + count], block[Y : Y + count]
     for p in range(count):
         _store(state, True, block, p)
-    for row in (NUDGE_U, NUDGE_V, COST, EFFORT):
+    for row in (PERTURBATION_U, PERTURBATION_V, COST, EFFORT):
         fill(block[row:], count, 0.0)
     here = nearest(model.room[layer(model.room, time)], world, state[0], state[1])
     fill(block[FORMER_ROOM:], count, here)
@@ -124,13 +127,13 @@ def roll_out(
         if step == steps:
             break
         now, later = time + step * sampler.dt, time + (step + 1) * sampler.dt
-        _draw_controls(sampler, world, plan, step, stream, count, nudges[step, 0], nudges[step, 1], block)
+        _draw_controls(sampler, world, plan, step, stream, count, perturbations[step, 0], perturbations[step, 1], block)
         drift = world.drift[span_holding(world.epochs, now)]
         gather_nearest(drift[0], world, xs, ys, cells, block[FLOW_X:])
         gather_nearest(drift[1], world, xs, ys, cells, block[FLOW_Y:], True)
         gather_nearest(model.ice[0], world, xs, ys, cells, block[ICE:])
         _move(system, count, block)
-        gather_nearest(ground.running[span_holding(ground.epochs, later)], world, xs, ys, cells, block[RATE:])
+        gather_nearest(cost_tables.running[span_holding(cost_tables.epochs, later)], world, xs, ys, cells, block[RATE:])
         gather_nearest(model.room[layer(model.room, later)], world, xs, ys, cells, block[ROOM:])
         gather_nearest(model.goal[0], world, xs, ys, cells, block[AT_GOAL:])
         _pay(model, sampler.dt, closest, step, count, block)
@@ -145,11 +148,11 @@ def _draw_controls(
     step: int,
     stream: tuple[int, int, int],
     count: int,
-    nudges_u: Array,
-    nudges_v: Array,
+    perturbations_u: Array,
+    perturbations_v: Array,
     block: Array,
 ) -> None:
-    """EFFORT gathers Girsanov's term, planᵀ Σ⁻¹ nudge, which is why a warm start does not change the answer."""
+    """EFFORT gathers Girsanov's term, planᵀ Σ⁻¹ ε, which is why a warm start does not change the answer."""
     first, tick, episode = stream
     memory = single(sampler.memory if step else 0.0)
     fresh = single(sampler.spread * np.sqrt(1 - memory * memory))
@@ -160,15 +163,18 @@ def _draw_controls(
         block[U + p], block[V + p] = noise.polar(world.seed, (episode << 24) + first + p, tick, noise.IMAGINED + step)
     for p in range(count):
         one, other = noise.box_muller(block[U + p], block[V + p])
-        block[NUDGE_U + p] = memory * block[NUDGE_U + p] + fresh * one
-        block[NUDGE_V + p] = memory * block[NUDGE_V + p] + fresh * other * sideways
+        block[PERTURBATION_U + p] = memory * block[PERTURBATION_U + p] + fresh * one
+        block[PERTURBATION_V + p] = memory * block[PERTURBATION_V + p] + fresh * other * sideways
         block[EFFORT + p] += (news_u * one + news_v * other) * block[GOING + p]
         block[EFFORT + p] += (news_u * news_u + news_v * news_v) * single(0.5) * block[GOING + p]
-        block[U + p], block[V + p] = clip(u + block[NUDGE_U + p], limit), clip(v + block[NUDGE_V + p], limit)
+        block[U + p], block[V + p] = (
+            clip(u + block[PERTURBATION_U + p], limit),
+            clip(v + block[PERTURBATION_V + p], limit),
+        )
     for p in range(count):
-        nudges_u[p] = block[U + p] - u
+        perturbations_u[p] = block[U + p] - u
     for p in range(count):
-        nudges_v[p] = block[V + p] - v
+        perturbations_v[p] = block[V + p] - v
 
 
 @helper
@@ -183,13 +189,17 @@ def _move(system: System, count: int, block: Array) -> None:
 
 @helper
 def _pay(model: Model, dt: float, closest: float, step: int, count: int, block: Array) -> None:
-    least, scale = single(model.ground.least_running), single(model.ground.running_scale * dt)
-    wary, per_margin, rent = single(model.radius + model.margin), single(1 / model.margin), single(model.rent)
+    least, scale = single(model.cost_tables.least_running), single(model.cost_tables.running_scale * dt)
+    wary, per_margin, running_cost = (
+        single(model.radius + model.margin),
+        single(1 / model.margin),
+        single(model.running_cost),
+    )
     cell = single(model.world.width / model.room.shape[2])
     for p in range(count):
         room, going = block[ROOM + p], block[GOING + p] > 0
-        trespass = greater(wary - room, single(0)) * per_margin
-        cost = (block[RATE + p] - least) * scale + single(WARINESS) * trespass * trespass + rent
+        penetration = greater(wary - room, single(0)) * per_margin
+        cost = (block[RATE + p] - least) * scale + single(MARGIN_COST) * penetration * penetration + running_cost
         block[COST + p] += cost if going else single(0)
         # A stride longer than the room at its two ends may have leapt a thin wall.
         hit = going & (
@@ -203,11 +213,11 @@ def _pay(model: Model, dt: float, closest: float, step: int, count: int, block: 
 @helper
 def _end(system: System, model: Model, start: State, time: float, count: int, block: Array) -> None:
     world, ending = model.world, model.ending
-    pays_terminal = not len(ending.table) or (time > 1 - 1e-9 and not model.endless)
+    pays_terminal = not len(ending.table) or (time > 1 - 1e-9 and not model.infinite_horizon)
     for p in range(count):
         state = state_in(block, p)
         if pays_terminal or not block[GOING + p]:
-            block[COST + p] += terminal_at(model.ground, world, state[0], state[1])
+            block[COST + p] += terminal_at(model.cost_tables, world, state[0], state[1])
             continue
         table, (lead_x, lead_y) = ending.table[layer(ending.table, time)], system.lead(state)
         # It must not look through a wall.

@@ -36,6 +36,7 @@ _compiled_from_its_class("safe")(lambda self, state, felt, away: self.instance_c
 
 @inline
 def clip(value: Real, limit: Real) -> Real:
+    """The value, held within ±`limit`."""
     return lesser(greater(value, -limit), limit)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solvers.jit import inline
-from solvers.paths.world import Ground, survival
+from solvers.paths.tables import CostTables, survival
 from solvers.walls import Walls, gap, is_free
 
 INSIDE = 3
@@ -12,10 +12,10 @@ INSIDE = 3
 
 @inline
 def missing(
-    ground: Ground, time: float, dt: float, start: tuple[float, float], end: tuple[float, float], noise: float
+    cost_tables: CostTables, time: float, dt: float, start: tuple[float, float], end: tuple[float, float], noise: float
 ) -> float:
     """The chance that a Brownian path between two points does not touch the goal."""
-    return survival(ground.goal, np.int64(0), time, dt, start, end, noise) if len(ground.goal.faces) else 1.0
+    return survival(cost_tables.goal, np.int64(0), time, dt, start, end, noise) if len(cost_tables.goal.faces) else 1.0
 
 
 @inline
@@ -28,9 +28,12 @@ def _nearest_face(region: Walls, x: float, y: float, inside: float) -> tuple[flo
 
 
 @inline
-def meeting_place(ground: Ground, x: float, y: float, to_x: float, to_y: float, reach: float) -> tuple[float, float]:
-    goal = ground.goal
-    inside = goal.raster.width / goal.raster.nx * (INSIDE if ground.stepwise else 1e-3)
+def meeting_place(
+    cost_tables: CostTables, x: float, y: float, to_x: float, to_y: float, reach: float
+) -> tuple[float, float]:
+    """The point on the goal's face nearest to a step, if that is within `reach`; else the step's end."""
+    goal = cost_tables.goal
+    inside = goal.raster.width / goal.raster.nx * (INSIDE if cost_tables.stepwise else 1e-3)
     nearest_face = _nearest_face(goal, x, y, inside)
     if is_free(goal, 0, 0.0, to_x, to_y):
         other = _nearest_face(goal, to_x, to_y, inside)

@@ -6,8 +6,8 @@ import numpy as np
 
 from solvers.jit import Array, kernel
 from solvers.mesh import Mesh
-from solvers.paths.clock import LONGEST_TICK
-from solvers.paths.world import Clearance, Dynamics
+from solvers.paths.tables import Clearance, Dynamics
+from solvers.paths.time_steps import LONGEST_TICK
 from solvers.walls import Walls, epoch_at
 
 LAYERS = 128

@@ -8,15 +8,15 @@ import numpy as np
 
 from solvers.grid.interpolate import free_points
 from solvers.jit import Array, Checkpoint, keep_going
-from solvers.paths import state as at
+from solvers.paths import block_layout as at
 from solvers.paths import stepper
-from solvers.paths.brisk import Precision
-from solvers.paths.careful import DEEPEST
+from solvers.paths.buffer_pool import recycled
 from solvers.paths.clearance import OPEN
-from solvers.paths.clock import TICKS, TIMES, Clock
-from solvers.paths.guide import Guide
-from solvers.paths.recycling import recycled
-from solvers.paths.world import Clearance, Dynamics, Ground
+from solvers.paths.heun import Precision
+from solvers.paths.policy import FeedbackPolicy
+from solvers.paths.substeps import DEEPEST
+from solvers.paths.tables import Clearance, CostTables, Dynamics
+from solvers.paths.time_steps import TICKS, TIMES, TimeGrid
 from solvers.threads import side_by_side
 from solvers.walls import no_walls
 
@@ -35,7 +35,7 @@ SUBSTEP_COST = 10
 class Crowd:
     """paths: (time, 2, particle), each standing still once it has ended. The rest are (particle,).
 
-    running, above its least value, and effort: in units of λ. luck: a part of their sum whose mean is zero.
+    running, above its least value, and effort: in units of λ. martingale: a part of their sum whose mean is zero.
     arrived, lost: the time at which each met the goal, or a wall; ∞ if it never did. work: in plain steps, in all.
     pieces: the short steps that nine in ten of the particles took at least, for each of the clock's.
     """
@@ -43,7 +43,7 @@ class Crowd:
     paths: Array
     running: Array
     effort: Array
-    luck: Array
+    martingale: Array
     arrived: Array
     lost: Array
     work: float
@@ -55,19 +55,20 @@ class Crowd:
         return np.minimum(TIMES.searchsorted(self.lost, "right") - 1, TICKS)
 
 
-def changes_in(world: Dynamics, ground: Ground) -> Array:
-    return np.concatenate([world.epochs, ground.epochs, ground.walls.times])
+def changes_in(world: Dynamics, cost_tables: CostTables) -> Array:
+    """The shares of the horizon at which any table or wall changes, in no order."""
+    return np.concatenate([world.epochs, cost_tables.epochs, cost_tables.walls.times])
 
 
-def free_ground(world: Dynamics, clearance: Clearance = OPEN) -> Ground:
+def zero_costs(world: Dynamics, clearance: Clearance = OPEN) -> CostTables:
     """With no costs, walls or goal."""
     flat, none = np.zeros((1, 1, 1), np.float32), no_walls(world.width, world.height)
-    return Ground(none, none, flat, OPEN.epochs, 0.0, 0.0, flat[0], False, (0.0, 0.0), 0.0, 0.0, 0.0, clearance)
+    return CostTables(none, none, flat, OPEN.epochs, 0.0, 0.0, flat[0], False, (0.0, 0.0), 0.0, 0.0, 0.0, clearance)
 
 
 def run_passive(
     world: Dynamics,
-    ground: Ground,
+    cost_tables: CostTables,
     particles: Array,
     starts: Array,
     checkpoint: Checkpoint = keep_going,
@@ -75,23 +76,24 @@ def run_passive(
     finest: float = FINEST,
 ) -> Crowd:
     """With no control, in steps no shorter than the length `finest`. They may all be halved some number of times."""
-    only_costs = finest > FINEST and not (ground.walls.present or ground.goal.present)
+    only_costs = finest > FINEST and not (cost_tables.walls.present or cost_tables.goal.present)
     precision = Precision(0.4, 0.2, finest, 0, HOPELESS if only_costs else np.inf)
     for _ in range(halvings):
         precision = precision.doubled()
-    clock, shared = Clock.of(changes_in(world, ground), 2**halvings), len(particles) > SHARED_FROM
-    return run_crowd(world, ground, Guide.none(), clock, precision, particles, starts, checkpoint, shared)
+    clock, shared = TimeGrid.of(changes_in(world, cost_tables), 2**halvings), len(particles) > SHARED_FROM
+    return run_crowd(world, cost_tables, FeedbackPolicy.none(), clock, precision, particles, starts, checkpoint, shared)
 
 
 def drifting_paths(world: Dynamics, particles: Array, starts: Array, checkpoint: Checkpoint = keep_going) -> Array:
-    return run_passive(world, free_ground(world), particles, starts, checkpoint).paths
+    """(time, 2, particle) paths that meet no cost or wall, from `starts` (2, particle)."""
+    return run_passive(world, zero_costs(world), particles, starts, checkpoint).paths
 
 
 def run_crowd(
     world: Dynamics,
-    ground: Ground,
-    guide: Guide,
-    clock: Clock,
+    cost_tables: CostTables,
+    policy: FeedbackPolicy,
+    clock: TimeGrid,
     precision: Precision,
     particles: Array,
     starts: Array,
@@ -105,30 +107,30 @@ def run_crowd(
     run.paths[0] = starts
     fates = np.full(blocks.shape[0] * at.BLOCK, at.LOST)
     fates[:count] = at.GOING
-    for region, fate in ((ground.goal, at.ARRIVED), (ground.walls, at.LOST)):
+    for region, fate in ((cost_tables.goal, at.ARRIVED), (cost_tables.walls, at.LOST)):
         if region.present:
             fates[:count][~free_points(region, 0.0, np.ascontiguousarray(starts, np.float64))] = fate
     for row, values in ((at.X, starts[0]), (at.Y, starts[1]), (at.FATE, fates)):
         blocks[:, row : row + at.BLOCK] = np.resize(values, (len(blocks), at.BLOCK))
     # A group's state stays in cache from step to step, but each group blends the slices for itself.
-    size = max(GROUP_BLOCKS, guide.mesh.size // 2000)
+    size = max(GROUP_BLOCKS, policy.mesh.size // 2000)
     size = min(size, math.ceil(len(blocks) / 2)) if both_cores else size
     groups = [(first, min(first + size, len(blocks))) for first in range(0, len(blocks), max(size, 1))]
 
     def run_some(some: list[tuple[int, int]]) -> None:
         cells, pending = np.empty(at.BLOCK + 1, np.uint32), np.empty((DEEPEST + 2, 3))
-        scratch, burst = stepper.Scratch(guide.room_for_slices(), np.empty(2), cells, pending), 1
+        scratch, burst = stepper.Scratch(policy.room_for_slices(), np.empty(2), cells, pending), 1
         for group in some:
             done, longest = 0, max(1, BURST_STEPS // (size * at.BLOCK))
             while done < steps:
                 checkpoint()
                 began, span = time.perf_counter(), (done, min(done + burst, steps))
-                stepper.advance(world, ground, guide, clock, precision, run, span, group, scratch)
+                stepper.advance(world, cost_tables, policy, clock, precision, run, span, group, scratch)
                 done, burst = span[1], min(3 * burst, longest) if time.perf_counter() - began < QUICK_SECONDS else 1
 
     side_by_side(run_some, [groups[1::2], groups[::2]], both_cores and len(groups) > 1)
     fates, ended = (blocks[:, row : row + at.BLOCK].ravel()[:count].astype(np.float64) for row in (at.FATE, at.ENDED))
-    running, effort, luck, substeps = run.totals
+    running, effort, martingale, substeps = run.totals
     arrived, lost = (np.where(fates == each, ended, np.inf) for each in (at.ARRIVED, at.LOST))
     work, pieces = count * steps + SUBSTEP_COST * float(substeps.sum()), np.quantile(substeps, 0.1) if count else 0
-    return Crowd(run.paths, running, effort, luck, arrived, lost, work, float(pieces) / steps)
+    return Crowd(run.paths, running, effort, martingale, arrived, lost, work, float(pieces) / steps)

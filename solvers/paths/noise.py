@@ -56,6 +56,7 @@ def polar(seed: int, particle: int, tick: int, draw: int) -> tuple[single, singl
 
 @inline
 def box_muller(chance: single, half: single) -> tuple[single, single]:
+    """Two independent standard normals, from a uniform `chance` and `half` a uniform angle."""
     radius = np.sqrt(greater(single(-2) * log(chance), single(0)))
     # Taylor series, whose last terms are adjusted to be right at the ends of the range.
     square = half * half
@@ -66,6 +67,7 @@ def box_muller(chance: single, half: single) -> tuple[single, single]:
 
 @kernel
 def fill_normals(seed: int, particles: Array, tick: int, draw: int, first: Array, second: Array) -> None:
+    """Write two standard normals for each particle, into `first` and `second`."""
     for p in range(len(particles)):
         first[p], second[p] = normals(seed, particles[p], tick, draw)
 
@@ -81,6 +83,7 @@ def fill_kicks(seed: int, first: int, draw: int, out: Array) -> None:
 
 @kernel
 def fill_uniform(seed: int, particles: Array, draw: int, out: Array) -> None:
+    """Write one uniform number between 0 and 1 for each particle."""
     for p in range(len(particles)):
         out[p] = uniform(seed, particles[p], 0, draw)
 

@@ -1,4 +1,5 @@
-"""The one particle stepper: dX = (b + u) dt + √(2T) dW. Each step is taken briskly, carefully, or by a landing."""
+"""The one particle stepper: dX = (b + u) dt + √(2T) dW. Each step is taken by Heun's method, in adaptive substeps,
+or from its tilted law."""
 
 from typing import NamedTuple
 
@@ -6,14 +7,14 @@ import numpy as np
 from numpy import float32 as single
 
 from solvers.jit import Array, Setting, helper, inline, kernel
+from solvers.paths import block_layout as at
 from solvers.paths import noise
-from solvers.paths import state as at
-from solvers.paths.brisk import Precision, cross_briskly, read_afresh
-from solvers.paths.careful import cross_carefully
-from solvers.paths.clock import BRIEFEST, TICKS, TIMES, Clock
-from solvers.paths.guide import Guide, blend_slices
-from solvers.paths.landing import land
-from solvers.paths.world import Dynamics, Ground, Step, clearance_at, fold, list_equal, step_from
+from solvers.paths.heun import Precision, heun_block, read_afresh
+from solvers.paths.policy import FeedbackPolicy, blend_slices
+from solvers.paths.substeps import adaptive_substeps
+from solvers.paths.tables import CostTables, Dynamics, TimeStep, clearance_at, fold, list_equal, step_from
+from solvers.paths.tilted_step import land
+from solvers.paths.time_steps import BRIEFEST, TICKS, TIMES, TimeGrid
 
 LANDING_REACH = 4.0
 """Before a wall appears, a particle within this many deviations of a step's noise from it is landed."""
@@ -40,9 +41,9 @@ class Scratch(NamedTuple):
 @kernel
 def advance(
     world: Dynamics,
-    ground: Ground,
-    guide: Guide,
-    clock: Clock,
+    cost_tables: CostTables,
+    policy: FeedbackPolicy,
+    clock: TimeGrid,
     precision: Precision,
     run: Run,
     steps: tuple[int, int],
@@ -50,16 +51,18 @@ def advance(
     scratch: Scratch,
 ) -> None:
     """Take a range of blocks through a range of the clock's steps."""
-    slices, tops, steered = scratch.slices, scratch.tops, len(guide.times) > 0
-    free = not steered and world.drift[0].size == 2 and ground.running.size == ground.clearance.rooms.size == 1
+    slices, tops, steered = scratch.slices, scratch.tops, len(policy.times) > 0
+    free = (
+        not steered and world.drift[0].size == 2 and cost_tables.running.size == cost_tables.clearance.rooms.size == 1
+    )
     for number in range(*steps):
         tick, begin, end = clock.ticks[number], clock.times[number], clock.times[number + 1]
-        step = step_from(world, ground, begin, end - begin, tick if begin == TIMES[tick] else TICKS + number)
+        step = step_from(world, cost_tables, begin, end - begin, tick if begin == TIMES[tick] else TICKS + number)
         if steered and number > steps[0]:
             _copy(slices[1].reshape(-1), slices[0].reshape(-1))
             tops[0] = tops[1]
         for side in range(1 if number > steps[0] else 0, 2 if steered else 0):
-            tops[side] = blend_slices(guide, clock.times[number + side], slices[side])
+            tops[side] = blend_slices(policy, clock.times[number + side], slices[side])
         for index in range(*group):
             block, first = run.blocks[index], index * at.BLOCK
             own, going = run.particles[first : first + at.BLOCK], 0
@@ -68,18 +71,27 @@ def advance(
                 going += block[at.FATE + p] == at.GOING
             if going:
                 _draw_kicks(world, step, tick, own, block)
-            if free and ground.running[0, 0, 0] == ground.least_running:
+            if free and cost_tables.running[0, 0, 0] == cost_tables.least_running:
                 _glide(world, step, block)
             elif going:
                 _take(
-                    world, ground, guide, precision, step, clock.fresh[number], clock.lands[number], own, block, scratch
+                    world,
+                    cost_tables,
+                    policy,
+                    precision,
+                    step,
+                    clock.fresh[number],
+                    clock.lands[number],
+                    own,
+                    block,
+                    scratch,
                 )
             if end == TIMES[tick + 1]:
                 _record(run, tick + 1, first, len(own), block)
 
 
 @inline
-def _glide(world: Dynamics, step: Step, block: Array) -> None:
+def _glide(world: Dynamics, step: TimeStep, block: Array) -> None:
     """With nothing to read but an even wind."""
     wind_x, wind_y = step.drift[0, 0, 0] * step.length, step.drift[1, 0, 0] * step.length
     for p in range(at.BLOCK):
@@ -90,10 +102,10 @@ def _glide(world: Dynamics, step: Step, block: Array) -> None:
 @inline
 def _take(
     world: Dynamics,
-    ground: Ground,
-    guide: Guide,
+    cost_tables: CostTables,
+    policy: FeedbackPolicy,
     precision: Precision,
-    step: Step,
+    step: TimeStep,
     fresh: bool,
     lands: bool,
     particles: Array,
@@ -102,39 +114,43 @@ def _take(
 ) -> None:
     slices, cells, pending = scratch.slices, scratch.cells, scratch.pending
     if fresh:
-        read_afresh(world, ground, guide, step, slices[0], block, cells)
+        read_afresh(world, cost_tables, policy, step, slices[0], block, cells)
     if lands:
         stale = cells[: list_equal(block[at.STALE :], len(particles), single(1), cells)]
-        cross_carefully(
-            world, ground, guide, precision, step, slices, particles, block, stale, pending, np.bool_(False)
+        adaptive_substeps(
+            world, cost_tables, policy, precision, step, slices, particles, block, stale, pending, np.bool_(False)
         )
     for p in range(len(particles) if lands else 0):
         own = block[p:]
         # Who lands must not depend on the kick, since a landing draws the whole step afresh.
-        if own[at.FATE] == at.GOING and _must_land(world, ground, step, own):
-            land(world, ground, guide, step, slices, scratch.tops, precision.tries, particles[p], own)
+        if own[at.FATE] == at.GOING and _must_land(world, cost_tables, step, own):
+            land(world, cost_tables, policy, step, slices, scratch.tops, precision.tries, particles[p], own)
             own[at.WAITING] = 0
         own[at.WAITING] *= own[at.FATE] == at.GOING
-    cross_briskly(world, ground, guide, precision, step, slices[1], block, cells)
+    heun_block(world, cost_tables, policy, precision, step, slices[1], block, cells)
     left = cells[: list_equal(block[at.WAITING :], len(particles), single(1), cells)]
     if len(left):
-        cross_carefully(world, ground, guide, precision, step, slices, particles, block, left, pending, np.bool_(True))
+        adaptive_substeps(
+            world, cost_tables, policy, precision, step, slices, particles, block, left, pending, np.bool_(True)
+        )
 
 
 @inline
-def _must_land(world: Dynamics, ground: Ground, step: Step, own: Array) -> bool:
+def _must_land(world: Dynamics, cost_tables: CostTables, step: TimeStep, own: Array) -> bool:
     end, x, y = step.begin + step.length, 1.0 * own[at.X], 1.0 * own[at.Y]
     if end > 1 - 1e-12:
         return True
     glide = (
         np.sqrt((own[at.DRIFT_X] + own[at.CONTROL_X]) ** 2 + (own[at.DRIFT_Y] + own[at.CONTROL_Y]) ** 2) * step.length
     )
-    room = min(clearance_at(ground, world, end - BRIEFEST / 10, x, y), clearance_at(ground, world, end + 1e-12, x, y))
+    room = min(
+        clearance_at(cost_tables, world, end - BRIEFEST / 10, x, y), clearance_at(cost_tables, world, end + 1e-12, x, y)
+    )
     return bool(room < LANDING_REACH * np.sqrt(2 * world.noise * step.length) + glide)
 
 
 @helper
-def _draw_kicks(world: Dynamics, step: Step, tick: int, particles: Array, block: Array) -> None:
+def _draw_kicks(world: Dynamics, step: TimeStep, tick: int, particles: Array, block: Array) -> None:
     """A tick's noise is drawn whole, and a Brownian bridge shares it among the steps. So all clocks agree at ticks."""
     remaining, gain = TIMES[tick + 1] - step.begin, 2 * world.noise
     share = step.length / remaining

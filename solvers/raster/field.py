@@ -6,13 +6,20 @@ from numpy import float32 as single
 from solvers.elementary import greater, lesser
 from solvers.jit import Array, kernel
 from solvers.mesh import between_centres
-from solvers.raster.plate import Plate
+from solvers.raster.compositing import Surface
 from solvers.raster.splat import Placement
 
 
 @kernel
 def shade_field(
-    levels: Array, table: Array, place: Placement, widened: Array, shades: Array, rows: int, stride: int, plate: Plate
+    levels: Array,
+    table: Array,
+    place: Placement,
+    widened: Array,
+    shades: Array,
+    rows: int,
+    stride: int,
+    surface: Surface,
 ) -> None:
     """Colour `levels` (row, column), from 0 to 1, by a table. `place` takes the unit square that they cover to pixels.
 
@@ -22,9 +29,9 @@ def shade_field(
     held = (np.uint32(ny), np.uint32(ny))
     lower, upper = widened[0], widened[1]
     for j in range(rows):
-        out = plate.pixels[plate.top + j, plate.left :]
+        out = surface.pixels[surface.top + j, surface.left :]
         if j % stride:
-            above = plate.pixels[plate.top + j - 1, plate.left :]
+            above = surface.pixels[surface.top + j - 1, surface.left :]
             for i in range(columns):
                 out[i] = above[i]
             continue

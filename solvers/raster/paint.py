@@ -5,7 +5,7 @@ from numpy import float32 as single
 
 from solvers.elementary import greater, lesser
 from solvers.jit import Array, inline, kernel
-from solvers.raster.plate import argb, over
+from solvers.raster.compositing import argb, over
 
 RIM = 1.1
 

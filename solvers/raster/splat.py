@@ -7,7 +7,7 @@ from numpy import float32 as single
 
 from solvers.elementary import greater
 from solvers.jit import Array, inline, kernel
-from solvers.raster.plate import Plate, argb, next_marked, over
+from solvers.raster.compositing import Surface, argb, next_marked, over
 
 
 class Placement(NamedTuple):
@@ -21,6 +21,7 @@ class Placement(NamedTuple):
 
 @kernel
 def ink_dots(first: Array, second: Array, amounts: Array, place: Placement, radius: float, sheet: Array) -> None:
+    """Add a soft dot of this `radius` in pixels to the `sheet`, for each point and its amount."""
     # Every dot covers a square of one size, so that no branch in these short loops is mispredicted.
     rows, columns = sheet.shape
     side, falloff, flat = min(int(np.ceil(2 * radius)), rows, columns), single(1 / radius**2), sheet.reshape(-1)
@@ -69,7 +70,7 @@ def ink_paths(
 
 
 @kernel
-def develop(sheet: Array, colour: Array, dense_colour: Array, plate: Plate) -> None:
+def develop(sheet: Array, colour: Array, dense_colour: Array, surface: Surface) -> None:
     """Ink saturates smoothly, and where it piles up it shifts toward a second colour. Leaves the sheet blank."""
     red, green, blue, bits = colour[0], colour[1], colour[2], sheet.view(np.int32)
     more_red, more_green, more_blue = dense_colour[0] - red, dense_colour[1] - green, dense_colour[2] - blue
@@ -77,7 +78,7 @@ def develop(sheet: Array, colour: Array, dense_colour: Array, plate: Plate) -> N
         last = 0
         while last < sheet.shape[1]:
             first, last = next_marked(bits[j], last)
-            inks, out = sheet[j, first:last], plate.pixels[plate.top + j, plate.left + first :]
+            inks, out = sheet[j, first:last], surface.pixels[surface.top + j, surface.left + first :]
             for k in range(len(inks)):
                 ink = inks[k]
                 alpha = single(1) - single(1) / (single(1) + ink * (single(1) + single(0.5) * ink))

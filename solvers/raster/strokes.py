@@ -14,7 +14,7 @@ ADD, ERASE, MOUND = range(3)
 STROKE, RECTANGLE, ELLIPSE = range(3)
 
 
-class Mark(NamedTuple):
+class RasterStroke(NamedTuple):
     """points: (n, 2) as (column, row) coordinates. mode: ADD the value, ERASE to zero, or add a smooth MOUND of it."""
 
     points: Array
@@ -24,7 +24,7 @@ class Mark(NamedTuple):
     shape: int
 
 
-def lay(marks: Sequence[Mark], columns: Array, rows: Array, samples: Array) -> None:
+def lay(marks: Sequence[RasterStroke], columns: Array, rows: Array, samples: Array) -> None:
     """Apply marks in order to `samples` (row, column), at even `columns` and rising `rows`. Booleans take any sum."""
     if not marks:
         return

@@ -2,20 +2,21 @@
 
 import numpy as np
 
+from solvers.raster.compositing import Surface, lay_over
 from solvers.raster.field import shade_field
 from solvers.raster.paint import shade_paint
-from solvers.raster.plate import Plate, lay_over
 from solvers.raster.splat import Placement, develop, ink_dots, ink_paths
 
 
 def load_raster_kernels() -> None:
+    """Call each drawing kernel once."""
     row, sheet, pixels = np.zeros(8, np.float32), np.zeros((3, 3), np.float32), np.zeros((3, 3), np.int32)
     place = Placement(0.0, 1.0, 0.0, 1.0)
     ink_dots(row, row, row, place, 1.0, sheet)
     ink_paths(sheet, sheet, row[:3], row, place, 1.0, sheet)
-    develop(sheet, row, row, Plate(pixels))
-    lay_over(pixels.copy(), 3, Plate(pixels))
+    develop(sheet, row, row, Surface(pixels))
+    lay_over(pixels.copy(), 3, Surface(pixels))
     shade_field(
-        sheet, pixels[0].view(np.uint32), place, sheet.copy(), np.zeros(3, np.uint32), 3, 1, Plate(pixels.copy())
+        sheet, pixels[0].view(np.uint32), place, sheet.copy(), np.zeros(3, np.uint32), 3, 1, Surface(pixels.copy())
     )
     shade_paint(sheet, 1.0, row, 1.0, row, np.zeros((3, 5), np.float32), pixels)

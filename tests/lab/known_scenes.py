@@ -12,7 +12,7 @@ from scipy.integrate import solve_ivp
 from scipy.special import log_ndtr, logsumexp
 
 from lab.errors import InputError
-from lab.experiments import finish
+from lab.experiments import solve
 from lab.scene.edits import build
 from solvers.jit import keep_going
 
@@ -143,7 +143,7 @@ def trial(seed, planar_share=0.4):
     units = Units(rng, bool(rng.random() < planar_share))
     scene, value = FAMILIES[seed % len(FAMILIES)](rng, units)
     try:
-        found = finish(scene, (), keep_going).answer.solution.estimate
+        found = solve(scene, (), keep_going).answer.solution.estimate
     except InputError:
         return "refused", math.nan
     if found.is_unconverged or not math.isfinite(found.value):

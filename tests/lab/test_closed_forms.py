@@ -3,9 +3,9 @@ import pytest
 from scipy.integrate import quad, solve_ivp
 from scipy.stats import norm
 
-from lab.diffusion.level import Level
+from lab.diffusion.discretisation import Discretisation
+from lab.diffusion.finite_horizon import refine
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import refine
 from lab.experiments import report
 from solvers.jit import keep_going
 
@@ -28,7 +28,7 @@ def riccati(lam):
 def assert_value(scene, value, within, crowd_within=0.02):
     got = report(scene, 5000).readouts
     assert got["value"] == pytest.approx(value, rel=within)
-    assert abs(got["value"] - value) <= 3 * got["value_error"] + within * abs(value) / 5
+    assert abs(got["value"] - value) <= got["value_error"]
     assert got["crowd_cost"] == pytest.approx(value, abs=crowd_within * abs(value) + 4 * got["crowd_cost_error"])
     assert got["crowd_cost_error"] < 0.05 * abs(value)
     assert got["crowd_lost"] == 0
@@ -54,7 +54,7 @@ def test_a_spread_start_averages_the_value(line):
 def test_the_error_falls_as_the_square_of_the_cell(line):
     problem, errors = Problem.of(line(SPRING)), []
     for cells in (128, 256, 512):
-        level = Level(problem, 0.5, problem.mesh(cells), keep_going)
+        level = Discretisation(problem, 0.5, problem.mesh(cells), keep_going)
         errors.append(-0.5 * level.log_psi_at_start(level.solve(level.explicit()))[0] - np.polyval(riccati(0.5), -0.5))
     assert np.log2(np.divide(errors[:-1], errors[1:])) == pytest.approx([2, 2], abs=0.25)
 

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
-from lab.experiments import finish, report
-from lab.experiments.mppi.obstacles import Obstacles
+from lab.experiments import report, solve
+from lab.fields.field import Field
+from lab.planning.obstacles import Obstacles
 from lab.scene.edits import build
-from lab.scene.fields import Field
 from lab.scene.raster import Raster
 from solvers.jit import keep_going
 from solvers.mesh import Mesh
 from solvers.mppi.episode import FATE
-from solvers.mppi.truth import COLLIDED
+from solvers.mppi.plant import COLLIDED
 
 CORRIDOR = {
     "experiment": "vehicle",
@@ -50,7 +50,7 @@ CORRIDORS = {
 
 def collides_at_once(changes):
     scene = build(CORRIDOR, {"world.horizon": 0.02, "mppi.samples": 8} | changes)
-    return finish(scene, (), keep_going).ride.track[1, FATE] == COLLIDED
+    return solve(scene, (), keep_going).episode.track[1, FATE] == COLLIDED
 
 
 @pytest.mark.parametrize("changes", CORRIDORS.values(), ids=CORRIDORS)

@@ -13,14 +13,15 @@ from scipy.special import expit
 
 import presets
 from benchmarks.mazes import perfect_maze
+from lab.discrete.lattice import CLIFF, FLOOR, GOAL, ICE, PIT, WALL
 from lab.errors import InputError
 from lab.experiments import report
-from lab.experiments.gridworld.run import cast_of
-from lab.experiments.gridworld.tiles import CLIFF, FLOOR, GOAL, ICE, PIT, WALL, tiles_of
-from lab.experiments.small import t_maze
+from lab.experiments.grid.run import agents_of
+from lab.experiments.grid.tiles import tiles_of
+from lab.experiments.t_maze import run
 from lab.files.preset_file import read_preset
 from lab.importing import import_file
-from lab.readouts import flatten
+from lab.results.readouts import flatten
 from lab.scene.edits import build
 from solvers.jit import keep_going
 
@@ -43,16 +44,16 @@ def solve(name, changes=None, crowd=None):
     ],
 )
 def test_the_shipped_worlds_have_gymnasiums_tables(name, theirs, actions):
-    cast, world = cast_of(shipped(name), keep_going), gymnasium.make(theirs)
-    process, (rows, columns) = cast.process, cast.lattice.states.shape
-    numbers = (rows - 1 - cast.lattice.cells // columns) * columns + cast.lattice.cells % columns
+    all_agents, world = agents_of(shipped(name), keep_going), gymnasium.make(theirs)
+    process, (rows, columns) = all_agents.process, all_agents.lattice.states.shape
+    numbers = (rows - 1 - all_agents.lattice.cells // columns) * columns + all_agents.lattice.cells % columns
     assert numbers[process.start] == world.reset(seed=0)[0]
-    assert cast.horizon == (world.spec.max_episode_steps or 100)
+    assert all_agents.horizon == (world.spec.max_episode_steps or 100)
     for state, action in itertools.product(range(process.acting), range(4)):
         gaps = {}
         for chance, after, reward, ended in world.unwrapped.P[numbers[state]][actions[action]]:
             gaps[after, reward, ended] = gaps.get((after, reward, ended), 0) + chance
-        for outcome, chance in enumerate(process.dice.table[process.dice.kinds[state], action]):
+        for outcome, chance in enumerate(process.transitions.table[process.transitions.kinds[state], action]):
             after = process.nexts[outcome, state]
             key = numbers[after], process.rewards[outcome, state], after >= process.acting
             gaps[key] = gaps.get(key, 0) - chance
@@ -81,15 +82,15 @@ def test_cold_the_soft_agent_is_the_hard_one_and_exact_inference_promises_the_go
     ],
 )
 def test_everything_is_finite_at_any_lambda(name, changes, lam):
-    said, endless = solve(name, {"cost.lambda": lam} | changes), shipped(name, changes).world.horizon is None
+    said, infinite_horizon = solve(name, {"cost.lambda": lam} | changes), shipped(name, changes).horizon is None
     json.dumps(said, allow_nan=False)
-    excused = ("notice", *("open_loop", "surrogate", "learner") * endless)
+    excused = ("notice", *("open_loop", "surrogate", "learner") * infinite_horizon)
     assert all(value is not None for key, value in said.items() if not key.startswith(excused))
     if "variational.gap" in said:
         slack = 1e-7 * (1 + abs(said["exact.value"]))
         assert said["variational.gap"] > -slack
         assert said["variational.achieved_return"] <= said["hard.achieved_return"] + slack
-        assert endless or said["open_loop.gap"] > said["variational.gap"] - slack
+        assert infinite_horizon or said["open_loop.gap"] > said["variational.gap"] - slack
 
 
 def test_a_corridor_with_no_horizon_has_its_closed_form():
@@ -239,9 +240,9 @@ def test_the_winds_gap_is_the_divergence_over_all_paths():
 
 
 def test_each_plan_in_the_t_maze_scores_as_an_enumeration_of_what_it_may_see():
-    answer = t_maze.solve(shipped("t-maze", {"cue": {"reliability": 0.8, "payout": 0.7, "stake": 2, "prior": 0.6}}))
+    answer = run.solve(shipped("t-maze", {"cue": {"reliability": 0.8, "payout": 0.7, "stake": 2, "prior": 0.6}}))
     first_sight = {"left": (0.7, 0.3), "right": (0.3, 0.7), "cue": (0.8, 0.2), "stay": (0.5, 0.5)}
-    for number, (first, *seconds) in enumerate(t_maze.PLANS.values()):
+    for number, (first, *seconds) in enumerate(run.PLANS.values()):
         joint, preference = np.zeros((2, 2, 2)), 0.0
         for good, one, two in itertools.product(range(2), repeat=3):
             sights = (first, one), (seconds[one], two)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from lab.estimate import UNCONVERGED, UNSURE, Estimate
 from lab.experiments import report
+from lab.statistics.estimate import UNCONVERGED, UNSURE, Estimate
 from tests.lab.known_scenes import trial
 from widgets.views.figures import figure
 

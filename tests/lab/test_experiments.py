@@ -7,9 +7,9 @@ from scipy.stats import norm
 
 import presets
 from lab import experiments
-from lab.diffusion.level import Level
+from lab.diffusion.discretisation import Discretisation
 from lab.errors import InputError
-from lab.experiments import finish, report
+from lab.experiments import report, solve
 from lab.files.preset_file import read_preset
 from solvers.jit import keep_going
 
@@ -18,13 +18,13 @@ def shipped(name, changes=None):
     return read_preset(presets.path_of(name), changes)
 
 
-def solve(name, changes=None):
+def readouts_of(name, changes=None):
     return report(shipped(name, changes)).readouts
 
 
 @pytest.mark.parametrize("world", [{}, {"world.y": [-3, 3], "start.at": [-0.7, 0.2], "cost.walls": None}])
 def test_the_overlap_is_the_expected_payoff_and_stands_still(world):
-    got = solve(
+    got = readouts_of(
         "duality",
         {"world.x": [-5, 5], "world.potential": "x^2/2", "cost.terminal": "sin(2*x)", "cost.running": "0.3"} | world,
     )
@@ -35,15 +35,15 @@ def test_the_overlap_is_the_expected_payoff_and_stands_still(world):
 
 
 def test_a_crowd_that_never_crosses_the_barrier_is_said_to_have_missed():
-    cold = solve("duality", {"world.noise": 0.025})
+    cold = readouts_of("duality", {"world.noise": 0.025})
     assert cold["crowd_payoff"] < cold["overlap"] / 100
     assert "missed the rare paths" in cold["notice"]
-    assert solve("duality")["notice"] is None
+    assert readouts_of("duality")["notice"] is None
 
 
 def test_the_overlap_stands_still_among_walls_that_come_and_go():
     assert (
-        solve("duality", {"cost.walls": "abs(t - 1) < 0.1 and abs(x + 1) < 0.3", "world.drift": "sin(3*t)"})[
+        readouts_of("duality", {"cost.walls": "abs(t - 1) < 0.1 and abs(x + 1) < 0.3", "world.drift": "sin(3*t)"})[
             "overlap_drift"
         ]
         < 1e-13
@@ -52,7 +52,7 @@ def test_the_overlap_stands_still_among_walls_that_come_and_go():
 
 @pytest.mark.parametrize(("drift", "noise", "start"), [(-0.3, 0.1, 0.55), (-1, 0.01, 0.3), (2, 0.5, 0.02)])
 def test_gamblers_ruin(drift, noise, start):
-    got = solve("gamblers-ruin", {"world.drift": drift, "world.noise": noise, "start.at": start})
+    got = readouts_of("gamblers-ruin", {"world.drift": drift, "world.noise": noise, "start.at": start})
     chance = np.expm1(-drift * start / noise) / np.expm1(-drift / noise)
     assert (got["hit_probability"], got["mean_exit_time"]) == pytest.approx(
         (chance, (chance - start) / drift), rel=3e-3, abs=0
@@ -70,7 +70,7 @@ def test_exits_from_a_painted_annulus():
         {"on": "cost.walls", "erase": True, "radius": outer, "path": "0 0"},
         {"on": "cost.goal", "radius": inner, "path": "0 0"},
     ]
-    got = solve("harbour", {"paint": paint, "world.drift": None, "start.at": [0.6, 0.8]})
+    got = readouts_of("harbour", {"paint": paint, "world.drift": None, "start.at": [0.6, 0.8]})
     chance = np.log(outer / start) / np.log(outer / inner)
     wait = (outer**2 - start**2 - chance * (outer**2 - inner**2)) / (4 * 0.15)
     assert (got["hit_probability"], got["mean_exit_time"]) == pytest.approx((chance, wait), rel=5e-3)
@@ -85,7 +85,7 @@ def test_kramers_by_double_quadrature(noise, world):
     heights = (xs**2 - 1) ** 2 / noise
     behind = cumulative_trapezoid(np.exp(-heights), xs, initial=0)
     wait = np.trapezoid((np.exp(np.where(xs >= -1, heights, -np.inf)) * behind), xs) / noise
-    got = solve("kramers", {"world.noise": noise} | world)
+    got = readouts_of("kramers", {"world.noise": noise} | world)
     assert got["mean_exit_time"] == pytest.approx(wait, rel=5e-3)
     if not world:
         assert got["kramers_time"] == pytest.approx(2 * np.pi / np.sqrt(8 * 4) * np.exp(1 / noise), rel=2e-3)
@@ -129,8 +129,8 @@ def test_a_drawn_butterfly_is_three_calls():
         "option.kind": "drawn",
         "paint": [{"on": "cost.terminal", "shape": "curve", "path": "80 0, 100 20, 120 0"}],
     }
-    calls = [solve("black-scholes", {"option.strike": strike})["closed_form"] for strike in (80, 100, 120)]
-    got = solve("black-scholes", drawn)
+    calls = [readouts_of("black-scholes", {"option.strike": strike})["closed_form"] for strike in (80, 100, 120)]
+    got = readouts_of("black-scholes", drawn)
     assert (got["price"], got["closed_form"]) == pytest.approx([np.dot(calls, [1, -2, 1])] * 2, rel=3e-4)
 
 
@@ -143,7 +143,7 @@ def test_a_drawn_butterfly_is_three_calls():
     ],
 )
 def test_hjb_and_the_linear_equation_coincide(changes, within):
-    got = solve("hopf-cole", changes)
+    got = readouts_of("hopf-cole", changes)
     assert got["hjb_value"] == pytest.approx(got["value"], rel=within)
 
 
@@ -151,7 +151,7 @@ def test_hjb_and_the_linear_equation_coincide(changes, within):
 def test_a_broken_channel_on_a_slope(channel, speed):
     """Far from the edges V is straight in x, so the best control is steady. The linear one's is 1.5, as α = 1."""
     slope = {"world.x": [-12, 12], "world.potential": None, "cost.terminal": "1.5*x", "start.at": 2, "channel": channel}
-    got, power = solve("hopf-cole", slope), channel.get("power", 2)
+    got, power = readouts_of("hopf-cole", slope), channel.get("power", 2)
 
     def paid(control):
         return 1.5 * 2 + 2 * (control**power / power - 1.5 * control)
@@ -162,7 +162,7 @@ def test_a_broken_channel_on_a_slope(channel, speed):
 
 def test_with_no_noise_along_y_that_axis_pays_only_its_straight_run():
     free = {"cost.running": None, "world.x": [-4, 4], "start.at": [-1, -1], "target.at": [1, 1], "world.horizon": 1}
-    got = solve("no-noise", free)
+    got = readouts_of("no-noise", free)
     run, jitter = 2 * 2**2 / (1 + 2 * 2 / 1), 0.4 / 2 * np.log(1 + 4 * 2 * 0.2 / 0.4)
     assert got["value"] == pytest.approx(2 * (run + jitter), rel=3e-3)
     assert got["hjb_value"] == pytest.approx(2 * run + jitter, abs=1.5 * got["hjb_value_error"])
@@ -171,14 +171,14 @@ def test_with_no_noise_along_y_that_axis_pays_only_its_straight_run():
 
 def test_psi_mixes_with_no_new_solve_and_v_does_not(monkeypatch):
     line = {"world.y": None, "world.x": [-6, 6], "start.at": 0.2, "target.at": 2, "mix.at": -1}
-    got = solve("superpose", line | {"mix.share": 0.3})
+    got = readouts_of("superpose", line | {"mix.share": 0.3})
     width = 1 + 4 * 3 * 0.1 * 3 / 0.3
     apart = [np.exp(-3 * (0.2 - at) ** 2 / 0.3 / width) / np.sqrt(width) for at in (2, -1)]
     assert got["value"] == pytest.approx(-0.3 * np.log(np.dot([0.7, 0.3], apart)), rel=1e-3)
     assert got["gap"] < 1e-4 < 0.5 < got["mixed_value_gap"]
-    monkeypatch.delattr(Level, "solve")
-    monkeypatch.delattr(Level, "backward")
-    slid = next(experiments.run(shipped("superpose", line | {"mix.share": 0.9}), keep_going))["answer"]
+    monkeypatch.delattr(Discretisation, "solve")
+    monkeypatch.delattr(Discretisation, "backward")
+    slid = next(experiments.run(shipped("superpose", line | {"mix.share": 0.9}), keep_going)).result.answer
     assert (slid.final, slid.solution.value) == (
         True,
         pytest.approx(-0.3 * np.log(np.dot([0.1, 0.9], apart)), rel=1e-3),
@@ -197,7 +197,7 @@ def test_psi_mixes_with_no_new_solve_and_v_does_not(monkeypatch):
 )
 def test_conditioned_and_steered_paths_have_the_known_midway_variance(changes, variance):
     scene = shipped("brownian-bridge", changes)
-    result, length = finish(scene, (), keep_going), scene.world.x[1] - scene.world.x[0]
+    result, length = solve(scene, (), keep_going), scene.world.x[1] - scene.world.x[0]
     assert result.midway.value == pytest.approx(variance, rel=2e-3)
     assert result.crowds.steered[97, 0].var() * length**2 == pytest.approx(variance, rel=0.06)
     if result.kept.count > 1000:
@@ -217,7 +217,7 @@ def test_schrodingers_bridge_between_gaussians(noise, end):
 
 
 def test_a_bridge_that_walls_forbid_says_so():
-    got = solve("gaussian-bridge", {"cost.walls": "abs(x - 0.3) < 0.05"})
+    got = readouts_of("gaussian-bridge", {"cost.walls": "abs(x - 0.3) < 0.05"})
     assert (got["marginal_error"] > 0.1, "cannot be matched" in got["notice"]) == (True, True)
 
 
@@ -244,7 +244,7 @@ def test_guidance_at_scale_one_gives_the_class_and_at_others_does_not():
 @pytest.mark.parametrize(
     ("name", "changes", "words"),
     [
-        ("guidance", {"cost.walls": "x > 2"}, "cost: the guidance experiment works this out itself"),
+        ("guidance", {"cost.walls": "x > 2"}, "cost: the guidance experiment has no use for it"),
         ("detour", {"option.spot": 90}, "option: the steer experiment has no use for it"),
         ("detour", {"world.horizon": None}, "world.horizon: is missing; add it, or a cost.goal"),
         ("way-out", {"cost.running": "t"}, "cost.running: it cannot depend on t"),
@@ -260,9 +260,9 @@ def test_what_an_experiment_cannot_use_is_refused(name, changes, words):
 
 @pytest.mark.parametrize("changes", [{"cost.goal": None}, {"world.drift": "0", "start.at": 0.01}])
 def test_exit_particles_agree_beside_a_reflecting_edge_and_wait_for_stragglers(changes):
-    got = solve("gamblers-ruin", changes)
+    got = readouts_of("gamblers-ruin", changes)
     assert got["crowd_exit_time"] == pytest.approx(got["mean_exit_time"], abs=3 * got["crowd_exit_time_error"])
 
 
 def test_a_goal_on_the_very_edge_is_explained():
-    assert "Widen the world" in solve("gamblers-ruin", {"world.x": [0, 1]})["notice"]
+    assert "Widen the world" in readouts_of("gamblers-ruin", {"world.x": [0, 1]})["notice"]

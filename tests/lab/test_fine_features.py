@@ -7,9 +7,9 @@ from scipy.stats import norm
 
 from lab.errors import InputError
 from lab.experiments import report
+from lab.fields.field import Field
+from lab.fields.footprints import Footprint
 from lab.scene.edits import build
-from lab.scene.fields import Field
-from lab.scene.footprints import Footprint
 
 T = 0.1
 ROOM = {"world.x": [-10, 10], "world.y": [-10, 10]}

@@ -14,7 +14,7 @@ import presets
 from lab.errors import InputError
 from lab.files.preset_file import read_preset
 from lab.importing import READERS, import_file
-from lab.tour import Tour
+from lab.presenting.tour import Tour
 
 TIMES = int(os.environ.get("PSILAB_FUZZ", 1))
 ODD = ["0", "-1", "1e308", "1e-320", "nan", "inf", '""', "[]", "[[]]", "{}", "true", '"__import__(1)"', "[1, 2, 3]"]

@@ -6,12 +6,13 @@ from scipy import ndimage
 from lab.errors import InputError
 from lab.experiments import report
 from lab.experiments.steer.run import finish
+from lab.fields.field import Field
 from lab.files.preset_file import read_preset, write_preset
 from lab.importing import import_file
 from lab.importing.readers import read_picture
 from lab.importing.ros import read_map
 from lab.scene.edits import build
-from lab.scene.fields import Field
+from lab.scene.keys import read_key
 from solvers.jit import keep_going
 
 NAN = np.nan
@@ -143,7 +144,7 @@ def test_the_trip_is_inside_the_building_when_the_outside_is_free_too(ros_map, d
     pixels[44, 52:62], pixels[5:7, 5:7], pixels[140:142, 140:142] = door, 0, 0
     cells = {"grid.size": [150, 150]} if experiment == "grid" else {}
     scene = import_file(ros_map(pixels[::-1], origin=[0, 0, 0], resolution=1), {"experiment": experiment} | cells).scene
-    ends = np.array([scene.start.at, scene.target.at if scene.target else scene.paint[0].path.points[0]])
+    ends = np.array([scene.start.at, scene.target.at if read_key(scene, "target") else scene.paint[0].path.points[0]])
     assert floor[*ends.astype(int).T[::-1]].all()
     assert np.hypot(*(ends[0] - ends[1])) > 45
 

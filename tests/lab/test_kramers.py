@@ -5,7 +5,7 @@ import math
 import pytest
 
 from lab.diffusion.problem import Problem
-from lab.experiments.exits.kramers import barrier_of, kramers_time
+from lab.experiments.exit.kramers import barrier_of, kramers_time
 from lab.scene.edits import build
 
 WELLS = {

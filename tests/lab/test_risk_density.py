@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from lab.experiments import finish
+from lab.experiments import solve
 from solvers.jit import keep_going
 
 
@@ -16,7 +16,7 @@ def test_under_risk_the_density_of_a_spring_is_the_gaussian_of_its_own_control(l
         pull = 4 * noise / lam / (1 + 4 * noise * (1 / lam - theta) * (1 - time))
         return [-pull * now[0], 2 * noise - 2 * pull * now[1]]
 
-    density = finish(scene, {"density"}, keep_going).density
+    density = solve(scene, {"density"}, keep_going).density
     mean, variance = solve_ivp(moments, (0, 1), [-1, 0], t_eval=density.times, rtol=1e-8).y
     assert np.abs(16 * density.mean[:, 0] - 8 - mean).max() < 0.002
     assert np.abs(256 * density.variance(0) - variance).max() < 0.002

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from operator import attrgetter
 
 import numpy as np
@@ -8,24 +7,25 @@ from scipy import stats
 import presets
 from lab import experiments
 from lab.experiments import report
-from lab.experiments.steer.run import Result, finish
+from lab.experiments.steer.run import SteerResult, finish
 from lab.files.preset_file import read_preset
+from lab.presenting.tour import Tour
+from lab.results.update import last_result
 from lab.scene.edits import build
 from lab.scene.text import parse_setting
-from lab.tour import Tour
 from solvers.jit import keep_going
 
 
 def finished_result(scene):
-    result = Result()
-    for parts in experiments.run(scene, keep_going):
-        result = replace(result, **parts)
-    return result
+    return last_result(experiments.run(scene, keep_going))
 
 
 def test_a_rendered_result_is_the_windows_last(line):
     scene = line({"cost.terminal": "4*(x < 0)", "start.spread": 0.2, "sampling.crowd": 500})
-    shown, drawn = finished_result(scene), finish(scene, vars(Result()), keep_going)
+    shown, drawn = (
+        last_result(experiments.run(scene, keep_going)),
+        experiments.solve(scene, vars(SteerResult()), keep_going),
+    )
     for part in (
         "crowds.steered",
         "kept.paths",
@@ -92,9 +92,9 @@ def test_the_late_choice_flips_with_noise(noise, sign):
 @pytest.mark.parametrize("name", ["detour", "slot", "maze", "double-well", "double-slit"])
 def test_each_preset_about_sampling_keeps_its_panels_alive(name):
     result = finished_result(read_preset(presets.path_of(name), {"sampling.trials": 100_000}))
-    paid = result.crowds.bill.paid
+    paid = result.crowds.cost_summary.paid
     assert paid.value == pytest.approx(result.answer.solution.value, rel=0.03)
-    assert result.passive_bill.paid.value > 2 * paid.value
+    assert result.passive_cost.paid.value > 2 * paid.value
     if name == "maze":
         assert result.kept.count == 0
         assert result.curve.workable_lambda > 1

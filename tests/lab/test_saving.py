@@ -6,12 +6,12 @@ from difflib import ndiff
 import pytest
 
 import presets
-from lab.document import ConflictError, Document
 from lab.errors import InputError
+from lab.files.document import ConflictError, Document
 from lab.files.journal import Journal, recover
 from lab.files.preset_file import read_preset, write_preset
 from lab.files.sections import comments_in
-from lab.scene.kinds import KINDS
+from lab.scene.experiment_list import EXPERIMENTS
 from lab.scene.text import parse_setting, plain, value_text
 
 MINE = '''\
@@ -158,7 +158,7 @@ def test_each_shipped_preset_keeps_its_lines_through_its_suggestions(tmp_path, n
 
 def test_a_scene_can_become_one_of_any_other_experiment(path):
     scenes = {(scene := read_preset(presets.path_of(name))).experiment: scene for name in presets.names()}
-    assert scenes.keys() == KINDS.keys()
+    assert scenes.keys() == set(EXPERIMENTS)
     document = Document.open(path)
     for scene in scenes.values():
         document.become(scene)

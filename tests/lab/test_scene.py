@@ -3,9 +3,9 @@ import pytest
 
 import presets
 from lab.errors import InputError
+from lab.fields.field import Field
 from lab.files.preset_file import read_preset, write_preset
 from lab.scene.edits import build
-from lab.scene.fields import Field
 from lab.scene.formula import Formula
 
 

@@ -6,9 +6,9 @@ import pytest
 import presets
 from lab.errors import InputError
 from lab.files.preset_file import read_preset
-from lab.readouts import error_name, flatten, names_in, tabulate
-from lab.sweep import Point, Sweep, Varied
-from lab.sweep_keys import Span, offered_keys, usual_key, usual_values
+from lab.results.readouts import error_name, flatten, names_in, tabulate
+from lab.sweeps.keys import Span, offered_keys, usual_key, usual_values
+from lab.sweeps.sweep import Point, Sweep, Varied
 from main import main
 
 
@@ -129,5 +129,5 @@ def test_only_keys_that_the_experiment_reads_are_offered():
     option = read_preset(presets.path_of("black-scholes"))
     assert {key.partition(".")[0] for key in offered_keys(option)} == {"seed", "option", "sampling"}
     assert usual_values(option, "option.kind")[:2] == ["call", "put"]
-    with pytest.raises(InputError, match="works this out itself"):
+    with pytest.raises(InputError, match="world: the option experiment has no use for it"):
         Sweep.plan(option, [Varied("world.noise", (1,))])

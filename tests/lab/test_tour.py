@@ -4,11 +4,11 @@ import pytest
 import presets
 from lab.errors import InputError
 from lab.files.preset_file import read_preset
+from lab.presenting.recording import Recording
+from lab.presenting.tour import Tour
 from lab.scene.difference import difference
 from lab.scene.edits import build
 from lab.scene.text import parse_setting, setting_text
-from lab.take import Take
-from lab.tour import Tour
 
 
 def test_steps_ramp_hold_play_and_caption(line):
@@ -45,7 +45,7 @@ def test_a_faulty_step_is_named(line, step, words):
 def test_a_slider_movement_becomes_a_few_ramps_that_follow_it(line):
     scene, times = line(), np.arange(1, 3, 1 / 60)
     lambdas = np.exp(2 * np.sin(3 * times))
-    take = Take(scene, 0.0, 1.0)
+    take = Recording(scene, 0.0, 1.0)
     for time, lam in zip(times, lambdas, strict=True):
         take.note_scene(float(time), build(scene, {"cost.lambda": float(lam)}), "drag")
     tour = Tour(scene, take.steps(4.0, 4 / 7))

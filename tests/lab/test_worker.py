@@ -1,40 +1,92 @@
+"""Each step of the experiment here waits at a gate, so that an edit can be made while that very step runs."""
+
 import queue
-import time
+import threading
+from dataclasses import replace
 
-from lab.worker import Worker
+import pytest
+
+from lab.results.result import Result
+from lab.results.update import Priority, Update
+from lab.runtime import worker
+from lab.runtime.snapshot import Snapshot
+from lab.runtime.worker import Failure, Worker
+
+STEPS = {
+    "answer": Priority.PREVIEW,
+    "crowds": Priority.PANELS,
+    "kept": Priority.REFINEMENT,
+    "density": Priority.REFINEMENT,
+}
 
 
-def test_an_edit_cancels_refinement_but_not_the_field_or_the_crowd():
-    def experiment(scene, checkpoint):
-        for name in ("field", "crowd", "panels"):
+class Gated:
+    """A scene is the name of the step that waits, or None."""
+
+    def __init__(self):
+        self.messages, self.reached, self.opened = queue.Queue(), threading.Event(), threading.Event()
+        self.worker, self.revision = Worker(self.messages.put, self.run), 0
+
+    def run(self, scene, checkpoint, resumption):
+        result = Result()
+        for name, priority in STEPS.items():
+            if name == scene:
+                self.reached.set()
+                assert self.opened.wait(10)
             checkpoint()
-            yield {name: scene}
-        while scene == "endless":
-            checkpoint()
-            time.sleep(0.001)
+            yield Update(result := replace(result, **{name: name}), priority)
 
-    news = queue.Queue()
-    worker = Worker(news.put, experiment)
-    try:
-        worker.submit("endless", 1)
-        assert [news.get(timeout=10).parts for _ in range(3)] == [
-            {name: "endless"} for name in ("field", "crowd", "panels")
-        ]
-        worker.submit("brief", 2)
-        assert [news.get(timeout=10).parts for _ in range(4)] == [
-            {"field": "brief"},
-            {"crowd": "brief"},
-            {"panels": "brief"},
-            {},
-        ]
-    finally:
-        worker.close()
+    def submit(self, scene, **options):
+        self.revision += 1
+        self.worker.submit(Snapshot(self.revision, scene, Result()), **options)
+
+    def until_finished(self):
+        """The parts that each revision had published, by the time that the latest finished."""
+        parts = {}
+        while True:
+            snapshot = self.messages.get(timeout=10)
+            parts[snapshot.revision] = snapshot.result.parts
+            if snapshot.finished and snapshot.revision == self.revision:
+                return parts
+
+    def survives_an_edit(self, step, wanted=(), afresh=False):
+        self.submit(step, wanted=wanted)
+        assert self.reached.wait(10)
+        self.submit(None, afresh=afresh)
+        self.opened.set()
+        parts = self.until_finished()
+        assert parts[self.revision] == set(STEPS)
+        return step in parts.get(self.revision - 1, ())
 
 
-def test_a_fault_is_published():
-    def experiment(scene, checkpoint):
-        yield {"field": 1 / scene}
+@pytest.fixture
+def gated():
+    yield (made := Gated())
+    made.worker.close()
 
-    news = []
-    Worker(news.append, experiment, synchronous=True).submit(0, 1)
-    assert isinstance(news[0].fault, ZeroDivisionError)
+
+@pytest.mark.parametrize(("step", "survives"), [("answer", True), ("crowds", True), ("kept", True), ("density", False)])
+def test_an_edit_cancels_only_refinement(gated, step, survives):
+    assert gated.survives_an_edit(step) == survives
+
+
+@pytest.mark.parametrize("step", ["answer", "crowds"])
+def test_another_scene_cancels_even_a_preview(gated, step):
+    assert not gated.survives_an_edit(step, afresh=True)
+
+
+@pytest.mark.parametrize(("wanted", "survives"), [((), False), (("kept",), True)])
+def test_panels_that_were_just_made_give_way_unless_the_canvas_wants_them(gated, monkeypatch, wanted, survives):
+    monkeypatch.setattr(worker, "PANEL_SECONDS", 60)
+    gated.submit(None)
+    gated.until_finished()
+    assert gated.survives_an_edit("kept", wanted) == survives
+
+
+def test_a_fault_is_published_with_its_revision():
+    messages = queue.Queue()
+    failing = Worker(messages.put, lambda scene, *_: (1 / scene for _ in range(1)))
+    failing.submit(Snapshot(7, 0, Result()))
+    failure = messages.get(timeout=10)
+    failing.close()
+    assert (type(failure), failure.revision, type(failure.error)) == (Failure, 7, ZeroDivisionError)

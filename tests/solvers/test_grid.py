@@ -3,9 +3,9 @@ import pytest
 from scipy.linalg import expm
 
 from solvers.grid.chain import Chain, Killing, build_chain
-from solvers.grid.march import Leg, Method, Schedule, Stepper
-from solvers.grid.reach import reach_on
-from solvers.grid.steady import settle
+from solvers.grid.cut_cells import cut_cells_on
+from solvers.grid.steady_state import solve_steady
+from solvers.grid.time_stepping import Method, Schedule, Segment, Stepper
 from solvers.mesh import Mesh
 from solvers.walls import Faces, assemble, no_walls
 
@@ -16,13 +16,13 @@ def chain_on(mesh, rate, drift=0.0, walls=None):
     grids = [mesh, mesh.divided(2, 1), mesh.divided(1, 2)][: 2 + mesh.planar]
     centres, *lines = (rate(grid.xs + 0 * grid.ys[:, None], grid.ys[:, None]) for grid in grids)
     flows = [np.full((mesh.ny, mesh.nx - 1), drift), np.full((mesh.ny - 1, mesh.nx), -drift)]
-    reach = reach_on(mesh, walls or no_walls(mesh.width, mesh.height), 0)
+    reach = cut_cells_on(mesh, walls or no_walls(mesh.width, mesh.height), 0)
     return build_chain(mesh, NOISE, flows, Killing(centres, lines), reach)
 
 
 def schedule(steps, implicit):
     return Schedule.keeping(
-        [Leg(0, 0.0, 1.0, steps)], Method.IMPLICIT if implicit else Method.EXPLICIT, np.linspace(0, 1, 5)
+        [Segment(0, 0.0, 1.0, steps)], Method.IMPLICIT if implicit else Method.EXPLICIT, np.linspace(0, 1, 5)
     )
 
 
@@ -79,6 +79,6 @@ def test_the_steady_state_solves_its_equations(shape):
     random, axes = np.random.default_rng(0), 1 + (shape[0] > 1)
     rates, fixed, values = random.random((axes, 4, *shape)), random.random(shape) < 0.05, random.random(shape)
     rates[:, 3] = rates[0, 0, :, 0] = rates[0, 1, :, -1] = rates[1:, 0, 0] = rates[1:, 1, -1] = 0
-    u = settle(Chain(rates, np.zeros(shape, bool), 0.25), fixed, values, 2.0)
+    u = solve_steady(Chain(rates, np.zeros(shape, bool), 0.25), fixed, values, 2.0)
     hops = sum(rates[axis, way] * (np.roll(u, 1 - 2 * way, 1 - axis) - u) for axis in range(axes) for way in range(2))
     assert np.where(fixed, u - values, hops - (rates[:, 2].sum(axis=0) + 0.25) * u + 2) == pytest.approx(0, abs=1e-12)

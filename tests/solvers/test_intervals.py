@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from lab.fields.programs import program_of
 from lab.scene.formula import FUNCTIONS, Formula
-from lab.scene.programs import program_of
 from solvers.intervals.arithmetic import HIGH, LOW, bounds
 from solvers.intervals.cells import Cells, boxes_of, means, rough_cells, witnesses
 from solvers.intervals.search import least, poles

@@ -6,13 +6,13 @@ LEFT, PATIENCE = Qt.MouseButton.LeftButton, 120_000
 
 
 def settle(qtbot, window):
-    qtbot.waitUntil(lambda: not window.session.busy, timeout=PATIENCE)
-    return window.session.result.headline[1].value
+    qtbot.waitUntil(lambda: not window.session.results.busy, timeout=PATIENCE)
+    return window.session.results.result.headline.estimate.value
 
 
 def point(window, x, y):
     return QPoint(
-        *map(round, window.canvas.arrangement.viewport.to_canvas(*window.session.problem.frame.reduce((x, y))))
+        *map(round, window.canvas.arrangement.viewport.to_canvas(*window.session.editing.scene.frame.reduce((x, y))))
     )
 
 

@@ -28,11 +28,12 @@ from PySide6.QtWidgets import (
 )
 
 import presets
-from lab.document import Document
-from lab.experiments.gridworld.cast import NAMES
+from lab.experiments.grid.agents import NAMES
+from lab.files.document import Document
 from lab.files.preset_file import as_text
-from widgets.shell import export_dialog, library
-from widgets.shell.window import Window
+from widgets.export import dialog as export_dialog
+from widgets.files import library
+from widgets.shell.application import make_window
 
 LEFT = Qt.MouseButton.LeftButton
 TYPED = ["0", "1", "0.3", "-2", "40", "1e-5", "0.5, 0.5", "-3, 3", "x^2", "5*sin(3*x)*t", "x > 1", "a*(", "<b>", "1e99"]
@@ -58,12 +59,12 @@ class Monkey:
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # as a running event loop would
         session = self.window.session
-        assert "solver failed" not in session.fault, (session.fault, as_text(session.scene))
+        assert "solver failed" not in session.results.fault, (session.results.fault, as_text(session.editing.scene))
         rows = [row.figure for card in self.window.panels.cards.values() for row in card.card.rows]
         words = [each.text() for each in self._visible(QLabel) if each is not self.window.message]
-        assert not re.search(r"\bnan\b", " ".join(rows + words)), (rows, words, as_text(session.scene))
-        solution = getattr(session.result.answer, "solution", None)
-        assert not (solution and math.isnan(solution.value)), as_text(session.scene)
+        assert not re.search(r"\bnan\b", " ".join(rows + words)), (rows, words, as_text(session.editing.scene))
+        solution = getattr(session.results.result.answer, "solution", None)
+        assert not (solution and math.isnan(solution.value)), as_text(session.editing.scene)
 
     def drag(self):
         rings = list(self.window.canvas.handles.values())
@@ -110,7 +111,7 @@ class Monkey:
             self.window.library.open(self.random.choice(saved))
 
     def set(self):
-        scene, scale = self.window.session.scene, 10 ** self.random.uniform(-1.5, 1.5)
+        scene, scale = self.window.session.editing.scene, 10 ** self.random.uniform(-1.5, 1.5)
         choices = [
             {"world.noise": scene.world.noise * scale},
             {"world.horizon": self.random.choice([None, scale])},
@@ -123,7 +124,7 @@ class Monkey:
             {"view.panels": list(self.window.session.view.panels)},
             {"experiment": self.random.choice(["steer", "duality", "exit", "hopf-cole", "condition", "walk"])},
         ]
-        self.window.session.edit(self.random.choice(choices))
+        self.window.session.editing.edit(self.random.choice(choices))
 
     def switch(self):
         self.window.library.open(presets.path_of(self.random.choice(presets.names())))
@@ -167,7 +168,7 @@ class Monkey:
 def live(seed, folder, actions):
     """One window, from its opening to its closing."""
     settings = QSettings(f"{folder}/settings.ini", QSettings.Format.IniFormat)
-    window = Window([Document.open(presets.path_of(random.Random(seed).choice(presets.names())))], settings)
+    window = make_window([Document.open(presets.path_of(random.Random(seed).choice(presets.names())))], settings)
     window.resize(1280, 720)
     window.show()
     monkey = Monkey(window, seed, folder)

@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from widgets.drawing import rgb
-from widgets.theme import THEMES
+from widgets.drawing.primitives import rgb
+from widgets.drawing.theme import THEMES
 
 # On linear RGB, from Machado, Oliveira and Fernandes (2009), at full severity.
 SIGHTS = {

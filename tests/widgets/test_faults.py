@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import presets
-from lab.document import Document
 from lab.experiments.steer import run as steer
+from lab.files.document import Document
 from lab.files.journal import Journal
 from tests.widgets.driving import PATIENCE, settle
 
@@ -41,11 +41,15 @@ def test_a_full_disk_leaves_the_old_file_and_the_new_work(qtbot, window, tmp_pat
     window.library.save_to(path := tmp_path / "a.toml")
     saved = path.read_bytes()
     monkeypatch.setattr(os, "fsync", full)
-    window.session.edit({"seed": 5})
+    window.session.editing.edit({"seed": 5})
     assert "No space left" in said(qtbot, window)
     assert not window.library.save()
     assert "No space left" in told[0][1]
-    assert (path.read_bytes(), window.session.scene.seed, window.session.document.modified) == (saved, 5, True)
+    assert (path.read_bytes(), window.session.editing.scene.seed, window.session.editing.document.modified) == (
+        saved,
+        5,
+        True,
+    )
     assert not list(tmp_path.glob(".*"))
 
 
@@ -53,12 +57,12 @@ def test_a_fault_in_the_worker_is_shown_and_the_next_edit_is_answered(qtbot, win
     before = settle(qtbot, window)
     with monkeypatch.context() as patch:
         patch.setattr(steer, "EXPERIMENT", replace(steer.EXPERIMENT, run=lambda *_: 1 / 0))
-        window.session.edit({"cost.lambda": 3})
-        qtbot.waitUntil(lambda: not window.session.busy, timeout=PATIENCE)
-    assert "ZeroDivisionError" in window.session.fault
-    assert (window.session.result.answer, window.session.scene.cost.lambda_) == (None, 3)
+        window.session.editing.edit({"cost.lambda": 3})
+        qtbot.waitUntil(lambda: not window.session.results.busy, timeout=PATIENCE)
+    assert "ZeroDivisionError" in window.session.results.fault
+    assert (window.session.results.result.answer, window.session.editing.scene.cost.lambda_) == (None, 3)
     window.undo.trigger()
-    assert (settle(qtbot, window), window.session.fault) == (before, "")
+    assert (settle(qtbot, window), window.session.results.fault) == (before, "")
 
 
 def test_damaged_settings_are_named_and_passed_over(qtbot, launch, tmp_path):

@@ -17,16 +17,17 @@ import os, sys
 from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
-from lab.document import Document
-from widgets.shell.window import Window
+from lab.files.document import Document
+from widgets.shell.application import make_window
 
 folder, moment = Path(sys.argv[1]), sys.argv[2]
 application = QApplication([])
-window = Window([Document.open(folder / "mine.toml")], QSettings(str(folder / "settings.ini"), QSettings.IniFormat))
-window.session.edit({"seed": 1})
+settings = QSettings(str(folder / "settings.ini"), QSettings.IniFormat)
+window = make_window([Document.open(folder / "mine.toml")], settings)
+window.session.editing.edit({"seed": 1})
 window.library.save()
-window.session.edit({"cost.lambda": 7})
-window.session.edit({"paint.1": {"on": "cost.walls", "radius": 0.1, "path": "1 1"}})
+window.session.editing.edit({"cost.lambda": 7})
+window.session.editing.edit({"paint.1": {"on": "cost.walls", "radius": 0.1, "path": "1 1"}})
 
 def die(path, content):
     with open(path, "ab") as file:
@@ -52,7 +53,7 @@ def test_a_kill_loses_nothing_saved_and_offers_the_rest_back(qtbot, launch, tmp_
     assert launch("slot").close()  # the offer outlasts a launch that ignores it
     window = launch("slot")
     qtbot.mouseClick(window.autosave.restore, LEFT)
-    document = window.session.document
+    document = window.session.editing.document
     assert (document.scene.cost.lambda_, len(document.scene.paint), document.path) == (7, 2, path)
     assert not launch("slot").autosave.isVisible()  # a living window's work is its own
     assert window.close()  # and discards
@@ -60,24 +61,24 @@ def test_a_kill_loses_nothing_saved_and_offers_the_rest_back(qtbot, launch, tmp_
 
 
 def test_a_failed_save_says_why_and_keeps_the_work(window, tmp_path, told):
-    window.session.edit({"seed": 3})
+    window.session.editing.edit({"seed": 3})
     assert not window.library.save_to(tmp_path / "nowhere" / "a.toml")
     assert "No such file or directory" in told[0][1]
-    assert window.session.document.modified
+    assert window.session.editing.document.modified
 
 
 def test_a_dropped_picture_is_imported_and_can_be_undone(qtbot, window, tmp_path):
-    pixels, before = np.full((40, 60), 255, np.uint8), window.session.scene
+    pixels, before = np.full((40, 60), 255, np.uint8), window.session.editing.scene
     pixels[:28, 30] = 0
     Image.fromarray(pixels).save(tmp_path / "room.png")
     dragged = QMimeData()
     dragged.setUrls([QUrl.fromLocalFile(tmp_path / "room.png")])
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dragged, LEFT, Qt.KeyboardModifier.NoModifier))
-    qtbot.waitUntil(lambda: window.session.scene.title == "room", timeout=PATIENCE)
+    qtbot.waitUntil(lambda: window.session.editing.scene.title == "room", timeout=PATIENCE)
     assert np.isfinite(settle(qtbot, window))
-    assert window.session.document.path is None
+    assert window.session.editing.document.path is None
     window.undo.trigger()
-    assert window.session.scene == before
+    assert window.session.editing.scene == before
 
 
 def test_the_dialog_writes_and_copies_what_it_previews(window, tmp_path, told):

@@ -1,5 +1,5 @@
 import presets
-from lab.lessons import LESSONS
+from lab.presenting.lessons import LESSONS
 from tests.widgets.driving import PATIENCE
 
 DEEDS = {
@@ -22,11 +22,11 @@ def test_each_step_of_the_path_is_done_by_doing_it_and_not_before(qtbot, window)
     guide, session = window.guide, window.session
     guide.switch.trigger()
     for lesson in LESSONS:
-        qtbot.waitUntil(lambda: not session.busy, timeout=PATIENCE)
+        qtbot.waitUntil(lambda: not session.results.busy, timeout=PATIENCE)
         assert (guide.lesson, guide.done, guide.isVisible()) == (lesson, False, True)
         assert "…" not in guide.reading.text(), lesson.preset
-        session.edit(DEEDS[lesson.preset])
-        qtbot.waitUntil(lambda: guide.done or not session.busy, timeout=PATIENCE)
+        session.editing.edit(DEEDS[lesson.preset])
+        qtbot.waitUntil(lambda: guide.done or not session.results.busy, timeout=PATIENCE)
         assert guide.reading.text().startswith("✓"), guide.reading.text()
         guide.next.click()
     assert guide.isHidden()
@@ -41,4 +41,4 @@ def test_the_path_is_left_by_choosing_another_scene_and_resumed_at_the_next_laun
     window.close()
     again = launch("detour")
     again.guide.switch.trigger()
-    assert again.session.document.source.stem == LESSONS[3].preset
+    assert again.session.editing.document.source.stem == LESSONS[3].preset

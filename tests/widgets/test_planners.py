@@ -17,54 +17,54 @@ def opened(qtbot, window, name, time=0.0):
     window.library.open(presets.path_of(name))
     window.playback.play(0)
     window.playback.seek(0)
-    window.session.edit(BRIEF.get(name, {"mppi.episodes": 2}))
+    window.session.editing.edit(BRIEF.get(name, {"mppi.episodes": 2}))
     rest(qtbot, window)
     window.playback.seek(time)
     return window.session
 
 
 def rest(qtbot, window):
-    qtbot.waitUntil(lambda: not window.session.busy, timeout=PATIENCE)
-    assert not window.session.fault
+    qtbot.waitUntil(lambda: not window.session.results.busy, timeout=PATIENCE)
+    assert not window.session.results.fault
 
 
 def numbers(result):
-    return result.ride.track[-1].tolist() if hasattr(result, "ride") else result.headline
+    return result.episode.track[-1].tolist() if hasattr(result, "episode") else result.headline
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_answers_paint_and_survives_undo_and_saving(qtbot, window, tmp_path, name):
     session = opened(qtbot, window, name)
-    session.edit({"view.layers": list(session.view.layers)})
-    before, plot = numbers(session.result), window.canvas.arrangement.viewport.plot
+    session.editing.edit({"view.layers": list(session.view.layers)})
+    before, plot = numbers(session.results.result), window.canvas.arrangement.viewport.plot
     pick(window, "penalty")
     drag(qtbot, window.canvas, *(QPoint(int(plot.center().x()), int(y)) for y in (plot.top() + 9, plot.bottom() - 9)))
     rest(qtbot, window)
-    assert numbers(session.result) != before
+    assert numbers(session.results.result) != before
     for time in (0, 0.3, 1):
         window.playback.seek(time)
         window.grab()
     window.playback.seek(0)
     window.library.save_to(tmp_path / "a.toml")
-    assert read_preset(tmp_path / "a.toml") == session.scene
+    assert read_preset(tmp_path / "a.toml") == session.editing.scene
     window.undo.trigger()
     rest(qtbot, window)
-    assert numbers(session.result) == before
+    assert numbers(session.results.result) == before
 
 
 def test_a_shove_is_one_edit_that_leaves_the_past_alone(qtbot, window):
     session = opened(qtbot, window, "mppi-robot", 0.1)
-    before = session.result.shown.track
+    before = session.results.result.shown.track
     pick(window, "shove")
     drag(qtbot, window.canvas, point(window, 5, 1), point(window, 4.7, 1), point(window, 4.5, 1))
     rest(qtbot, window)
-    after = session.result.shown.track
+    after = session.results.result.shown.track
     assert np.array_equal(before[:60, :2], after[:60, :2])
     assert 9 * (after[69, 0] - before[69, 0]) == pytest.approx(-0.5, abs=0.05)
     window.playback.seek(0)
-    assert session.result.shown is session.result.ride
+    assert session.results.result.shown is session.results.result.episode
     window.undo.trigger()
-    assert not session.scene.shove
+    assert not session.editing.scene.shove
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -16,14 +16,18 @@ from PySide6.QtWidgets import (
 )
 
 import presets
-from lab.document import Document
+from lab.experiments import experiment_of
+from lab.files.document import Document
 from lab.files.preset_file import read_preset
-from lab.scene.kinds import KINDS
-from widgets.canvas.brushes import BRUSHES
+from lab.runtime.kernels import TINY
+from lab.scene.edits import build
+from lab.scene.experiment_list import EXPERIMENTS
+from lab.scene.schema import names_on_view
 from widgets.editor.pages import Section
+from widgets.layers.brushes import BRUSHES
 from widgets.shell.shortcuts import ShortcutsDialog
 from widgets.shell.sidebar import EDIT, TOUR
-from widgets.views import VIEWS, view_of
+from widgets.views import view_of
 
 CONTROLS = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit)
 PARTS_OF = (QTabBar, QAbstractSpinBox, QLineEdit)
@@ -55,10 +59,15 @@ def check(parent):
 
 def test_the_lists_agree():
     scenes = one_scene_of_each_experiment()
-    assert set(KINDS) == set(VIEWS) == set(scenes)
+    assert set(EXPERIMENTS) == set(scenes)
     for name, scene in scenes.items():
-        assert set(KINDS[name].layers) <= set(view_of(scene).layers), name
-        assert set(KINDS[name].panels) <= set(view_of(scene).panels), name
+        view, parts = view_of(scene), vars(experiment_of(scene).result()).keys()
+        assert set(names_on_view(name, "layers")) == set(view.layers), name
+        assert set(names_on_view(name, "panels")) == {*view.panels, "about"}, name
+        for each in (*view.layers.values(), *view.shadings.values(), *view.panels.values()):
+            assert set(each.reads) <= parts, name
+        if (changes := experiment_of(scene).warm_up(scene)) is not None:
+            assert build(TINY, {"experiment": name, **changes}).experiment == name
 
 
 def test_each_control_has_a_name_a_tooltip_and_keyboard_reach_and_all_fit_the_window(window):
@@ -105,7 +114,9 @@ def test_help_lists_the_key_of_every_brush(window):
 
 def test_markup_in_a_preset_stays_text(window):
     markup = "<img src=a><b>&amp; [*]</b>"
-    window.session.edit({"title": markup, "about": markup, "try": [{"label": markup[:11], "set": f"{markup}=1"}]})
+    window.session.editing.edit(
+        {"title": markup, "about": markup, "try": [{"label": markup[:11], "set": f"{markup}=1"}]}
+    )
     window.sidebar.about.buttons[0].click()
     holding = [each for each in window.findChildren(QLabel) if "<img" in each.text()]
     assert {window.sidebar.about.text, window.message} <= set(holding)
@@ -119,7 +130,7 @@ def test_escape_drops_a_number_that_is_half_typed(qtbot, window):
     qtbot.keyClicks(entry, "23")
     qtbot.keyClick(entry, Qt.Key.Key_Escape)
     qtbot.keyClick(entry, Qt.Key.Key_Return)
-    assert (entry.text(), window.session.scene.cost.lambda_) == ("1", 1)
+    assert (entry.text(), window.session.editing.scene.cost.lambda_) == ("1", 1)
 
 
 def test_a_typed_value_may_take_its_own_slider_away(qtbot, launch):
@@ -127,4 +138,4 @@ def test_a_typed_value_may_take_its_own_slider_away(qtbot, launch):
     (entry := window.dials.bars["lottery.chance"].entry).selectAll()
     qtbot.keyClicks(entry, "0")
     qtbot.keyClick(entry, Qt.Key.Key_Return)
-    assert (window.session.scene.lottery.chance, "lottery.chance" in window.dials.bars) == (0, False)
+    assert (window.session.editing.scene.lottery.chance, "lottery.chance" in window.dials.bars) == (0, False)

@@ -9,17 +9,16 @@ import pytest
 from PIL import Image
 
 import presets
-from lab.diffusion.problem import Problem
-from lab.experiments.steer.run import Result
+from lab.experiments.steer.run import SteerResult
 from lab.files.preset_file import read_preset
 from lab.scene.edits import build
 from main import main
-from widgets.canvas.picture import Picture
-from widgets.moment import Moment
+from widgets.drawing.render_state import RenderState
+from widgets.drawing.theme import DARK
 from widgets.render.export import Export
 from widgets.render.figure import Figure
+from widgets.render.picture import Picture
 from widgets.render.size import Size
-from widgets.theme import DARK
 
 
 @pytest.fixture
@@ -37,7 +36,7 @@ def test_an_odd_size_gives_a_playable_mp4_in_true_colours_and_the_same_on_every_
     clip = render("detour", "a.mp4", *options)
     with av.open(clip) as container:
         stream = container.streams.video[0]
-        assert (stream.codec.name, stream.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 30)
+        assert (stream.cctx.codec.name, stream.cctx.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 30)
         frames = [frame.to_ndarray(format="rgb24").astype(int) for frame in container.decode(stream)]
     assert (len(frames), frames[0].shape) == (15, (302, 502, 3))
     for frame, time in ((frames[0], "0"), (frames[-1], "3")):
@@ -101,7 +100,7 @@ def test_paint_that_is_shaded_bit_by_bit_looks_as_if_shaded_at_once(qapp):
     for number, field in enumerate(("cost.terminal", "cost.walls"), len(scene.paint)):
         for path in ("1 1", "1 1, 1.5 0.5", "1 1, 1.5 0.5, 1.2 -2.2", "1 1, 1.5 0.5, 1.2 -2.2, 2 2.2"):
             scene = build(scene, {f"paint.{number}": {"on": field, "value": 3, "radius": 0.1 * number, "path": path}})
-            moment = Moment(scene, Problem.of(scene), Result(), 0.0, DARK)
-            images.append(figure.image(sheet, moment, used))
-            assert images[-1] == figure.image(sheet, moment, Picture())
+            state = RenderState(scene, SteerResult(), 0.0, DARK)
+            images.append(figure.image(sheet, state, used))
+            assert images[-1] == figure.image(sheet, state, Picture())
     assert all(one != other for one, other in itertools.pairwise(images))

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
 import presets
-from lab.sweep import Point, Sweep, Varied
+from lab.sweeps.sweep import Point, Sweep, Varied
 from main import main
 from tests.widgets.driving import LEFT, PATIENCE
-from widgets.panels.sweep_plot import plot_of
+from widgets.drawing.theme import DARK
 from widgets.render.size import Size
 from widgets.render.sweep_figure import SweepFigure, sheet_of
-from widgets.theme import DARK
+from widgets.render.sweep_plot import plot_of
 
 
 def figure_of(scene, varied, readouts):
@@ -38,7 +38,7 @@ def choose(names, name):
 
 
 @pytest.fixture
-def endless(monkeypatch):
+def infinite_horizon(monkeypatch):
     """Each sweep's second point runs until it is cancelled, which sets the event."""
     measure, cancelled = Sweep.measure, threading.Event()
 
@@ -130,14 +130,14 @@ def test_a_fault_is_shown_in_place_and_an_edit_is_noticed(qtbot, launch):
     qtbot.keyClick(values, Qt.Key.Key_Return)
     assert dialog.fault.isVisible() and "greater than 0" in dialog.fault.text() and len(dialog.runner.points) == 7
     values.setText("1")
-    window.session.edit({"start.at": [0]})
+    window.session.editing.edit({"start.at": [0]})
     assert "has changed" in dialog.status.text()
     window.sweeps.ask.trigger()
     assert finished(qtbot, window) is dialog and not dialog.fault.isVisible()
     assert dialog.runner.points[0].readouts["control.0"] == pytest.approx(0, abs=1e-6)
 
 
-def test_cancel_stops_the_solve_and_keeps_the_finished_points(qtbot, launch, endless):
+def test_cancel_stops_the_solve_and_keeps_the_finished_points(qtbot, launch, infinite_horizon):
     window = launch("spring")
     window.library.open(presets.path_of("black-scholes"))
     window.sweeps.ask.trigger()
@@ -145,13 +145,13 @@ def test_cancel_stops_the_solve_and_keeps_the_finished_points(qtbot, launch, end
     qtbot.waitUntil(lambda: bool(dialog.runner.points), timeout=PATIENCE)
     qtbot.wait(50)
     qtbot.mouseClick(dialog.cancel, LEFT)
-    assert endless.wait(2)
+    assert infinite_horizon.wait(2)
     assert dialog.runner.sweep.keys == ["option.volatility"] and len(dialog.chart.figure.points) == 1
     assert "Stopped after 1 of 6" in dialog.status.text() and dialog.saves[".csv"].isEnabled()
 
 
 @pytest.mark.parametrize("closing", ["dialog", "window"])
-def test_closing_in_mid_sweep_ends_its_thread(qtbot, launch, endless, closing):
+def test_closing_in_mid_sweep_ends_its_thread(qtbot, launch, infinite_horizon, closing):
     window = launch("spring")
     before = set(threading.enumerate())
     window.sweeps.ask.trigger()

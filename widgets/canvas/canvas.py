@@ -19,19 +19,22 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from lab.experiments.results import Result
-from widgets.canvas import drags, furniture, hover
-from widgets.canvas.brushes import ERASER, INSPECT, ON_STRIP, SHOVE
-from widgets.canvas.furniture import Chip
-from widgets.canvas.overlays import draw_brush
-from widgets.canvas.picture import Layout, Picture
-from widgets.canvas.viewport import Viewport
-from widgets.drawing import fill_rounded, text_width, write
-from widgets.moment import Moment
-from widgets.shell.playback import FRAME_MILLISECONDS, Playback
-from widgets.shell.session import Session
-from widgets.shell.toolbox import Toolbox
-from widgets.theme import faded
+from lab.results.result import Result
+from lab.runtime import kernels
+from lab.scene.discrete import DiscreteScene
+from widgets.canvas import drags
+from widgets.canvas.toolbox import Toolbox
+from widgets.drawing.primitives import draw_banner, fill_rounded, text_width, write
+from widgets.drawing.render_state import RenderState
+from widgets.drawing.theme import faded
+from widgets.drawing.viewport import Viewport
+from widgets.layers import hover
+from widgets.layers.brushes import ERASER, INSPECT, ON_STRIP, SHOVE
+from widgets.render.decorations import Chip
+from widgets.render.overlays import draw_brush
+from widgets.render.picture import Layout, Picture
+from widgets.state.playback import FRAME_MILLISECONDS
+from widgets.state.session import Session
 
 FADE_SECONDS = 0.2
 GRAB_RADIUS = 13
@@ -39,9 +42,9 @@ INVITATION_SECONDS = 7
 
 
 class Canvas(QWidget):
-    def __init__(self, session: Session, playback: Playback, toolbox: Toolbox) -> None:
+    def __init__(self, session: Session, toolbox: Toolbox) -> None:
         super().__init__()
-        self._session, self._playback, self._toolbox = session, playback, toolbox
+        self._session, self._playback, self._toolbox = session, session.playback, toolbox
         self._picture = Picture(live=True)
         self._fading: tuple[Result, int, Picture, float] | None = None
         self._cursor: QPointF | None = None
@@ -57,29 +60,30 @@ class Canvas(QWidget):
         self._last_frame = 0.0
         self._frame_due = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._frame_due.timeout.connect(self._next_frame)
-        playback.moved.connect(lambda: self._next_frame() if playback.running else self._refresh())
-        playback.state_changed.connect(self._refresh)
+        session.playback.moved.connect(lambda: self._next_frame() if session.playback.running else self._refresh())
+        session.playback.state_changed.connect(self._refresh)
         for signal in (
-            session.scene_changed,
-            session.result_changed,
-            session.theme_changed,
-            session.edit_waits,
+            session.editing.scene_changed,
+            session.results.changed,
+            session.display.theme_changed,
+            session.editing.edit_waits,
+            session.display.ghost_changed,
             toolbox.changed,
         ):
             signal.connect(self._refresh)
-        session.refined.connect(self._fade_from)
-        session.opened.connect(self._start_afresh)
+        session.results.refined.connect(self._fade_from)
+        session.editing.opened.connect(self._start_afresh)
 
     @property
     def arrangement(self) -> Layout:
-        area = QRectF(QPointF(), self.size().toSizeF() / self._session.scale)
-        return self._picture.lay_out(self._moment(), area, self._scale)
+        area = QRectF(QPointF(), self.size().toSizeF() / self._session.display.scale)
+        return self._picture.lay_out(self._state(), area, self._scale)
 
     @property
     def handles(self) -> dict[str, QPointF]:
         """Where each thing that can be dragged lies, by its key."""
-        viewport, moment = self._viewport, self._moment().as_edited
-        return {key: each.place(viewport) for key, each in self._session.view.handles(moment).items()}
+        viewport, state = self._viewport, self._state().as_edited
+        return {key: each.place(viewport) for key, each in self._session.view.handles(state).items()}
 
     @property
     def _viewport(self) -> Viewport:
@@ -90,13 +94,15 @@ class Canvas(QWidget):
     @property
     def _scale(self) -> float:
         """Pixels in one of the painter's units, which a presentation enlarges."""
-        return self.devicePixelRatioF() * self._session.scale
+        return self.devicePixelRatioF() * self._session.display.scale
 
     def zoom(self, factor: float, about: QPointF | None = None, shift: QPointF | None = None) -> None:
         if self._session.view.diagram:
             return
         viewport = self._viewport
-        self._session.edit({"view.window": viewport.moved(about or viewport.plot.center(), factor, shift or QPointF())})
+        self._session.editing.edit(
+            {"view.window": viewport.moved(about or viewport.plot.center(), factor, shift or QPointF())}
+        )
 
     def hold_invitation(self, held: bool) -> None:
         """The guided path makes its own."""
@@ -104,38 +110,40 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._playback.running:
-            self._session.take_news()
+            self._session.results.receive()
             # Just after a frame the window leaves the interpreter free, so the answer is back for the next.
-            QTimer.singleShot(0, self, self._session.send_edits)
-        moment, layout, scale = self._moment(), self.arrangement, self._scale
-        session, theme, plot = self._session, moment.theme, layout.plot
+            QTimer.singleShot(0, self, self._session.editing.send_edits)
+        state, layout, scale = self._state(), self.arrangement, self._scale
+        session, theme, plot = self._session, state.theme, layout.plot
         if event.region() == QRegion(self.rect()):
-            self._last_drawn = layout, self._session.ready, self._session.fault
+            self._last_drawn = layout, kernels.loaded.is_set(), self._session.results.fault
         with QPainter(self) as painter:
             painter.setClipRegion(self._bare(layout, event.region()))
             painter.fillRect(self.rect(), QColor(theme.card))
             painter.setClipping(False)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.scale(self._session.scale, self._session.scale)
-            if not self._session.ready or self._session.fault:
+            painter.scale(self._session.display.scale, self._session.display.scale)
+            if not kernels.loaded.is_set() or self._session.results.fault:
                 first_launch = "Compiling the solver for this computer.\nThis takes about twenty seconds, once."
-                words = self._session.fault or (first_launch if session.compiling else "Starting the solver…")
-                furniture.draw_banner(
-                    painter, plot, words, theme.penalty if self._session.fault else theme.text, theme, 0.5
+                words = self._session.results.fault or (
+                    first_launch if kernels.need_compiling() else "Starting the solver…"
+                )
+                draw_banner(
+                    painter, plot, words, theme.penalty if self._session.results.fault else theme.text, theme, 0.5
                 )
                 return
             if not self._lively(layout).contains(event.rect()):
-                self._picture.draw_surround(painter, layout, moment, scale)
-            self._picture.draw(painter, layout, moment, scale)
-            self._draw_fading(painter, layout, moment)
+                self._picture.draw_surround(painter, layout, state, scale)
+            self._picture.draw(painter, layout, state, scale)
+            self._draw_fading(painter, layout, state)
             painter.setClipRect(layout.lively)
-            self._draw_cursor(painter, layout, moment)
+            self._draw_cursor(painter, layout, state)
             self._draw_invitation(painter, layout)
             write(
                 painter,
                 plot.right() - 10,
                 plot.top() + (-30 if layout.headed else 15),
-                session.activity,
+                session.results.activity,
                 theme.muted,
                 anchor=1,
             )
@@ -144,10 +152,10 @@ class Canvas(QWidget):
         self._point_at(point := self._place(event))
         viewport, tool, view = self._viewport, self._toolbox.tool, self._session.view
         painting = event.button() == Qt.MouseButton.LeftButton
-        if self._drag or not self._session.ready:
+        if self._drag or not kernels.loaded.is_set():
             return
         if painting and (chip := self._chip_at(point)):
-            self._session.edit(chip.changes)
+            self._session.editing.edit(chip.changes)
         elif painting and (key := self._handle_at(point)):
             self._drag = drags.moving(self._session, key, viewport, self.handles[key] - point)
         elif not self._is_on_plot(point):
@@ -180,7 +188,7 @@ class Canvas(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons() == Qt.MouseButton.NoButton:
             self._drag = None
-            self._session.send_edits()
+            self._session.editing.send_edits()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._cursor = None
@@ -199,30 +207,32 @@ class Canvas(QWidget):
             self.zoom(1 + event.value(), self._place(event))
             return True
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            chip = self._chip_at(QPointF(event.pos()) / self._session.scale)
+            chip = self._chip_at(QPointF(event.pos()) / self._session.display.scale)
             QToolTip.showText(event.globalPos(), chip.help if chip else "", self)
             return True
         return super().event(event)
 
     def _place(self, event: QSinglePointEvent) -> QPointF:
-        return event.position() / self._session.scale
+        return event.position() / self._session.display.scale
 
     def _point_at(self, point: QPointF) -> None:
         self._cursor, self._pane = point, self._pane if self._drag else self.arrangement.pane_at(point)
 
     def _bare(self, layout: Layout, region: QRegion) -> QRegion:
         """What the field will not cover."""
-        session, scale = self._session, QTransform.fromScale(self._session.scale, self._session.scale)
-        for pane in layout.panes if session.ready and not (session.fault or session.view.diagram) else ():
+        session, scale = self._session, QTransform.fromScale(self._session.display.scale, self._session.display.scale)
+        for pane in (
+            layout.panes if kernels.loaded.is_set() and not (session.results.fault or session.view.diagram) else ()
+        ):
             region = region.subtracted(scale.mapRect(pane.plot).toRect().adjusted(1, 1, -1, -1))
         return region
 
     def _lively(self, layout: Layout) -> QRect:
-        scale = self._session.scale
+        scale = self._session.display.scale
         return QTransform.fromScale(scale, scale).mapRect(layout.lively).toAlignedRect()
 
-    def _moment(self) -> Moment:
-        return self._session.moment(self._playback.time)
+    def _state(self) -> RenderState:
+        return self._session.render_state(self._playback.time)
 
     def _refresh(self) -> None:
         if not (self._playback.running or self._frame_due.isActive()):
@@ -232,10 +242,10 @@ class Canvas(QWidget):
         """The axes and the legend are drawn again only when they change."""
         self._last_frame = time.perf_counter()
         if not self._playback.running:
-            self._session.send_edits()
+            self._session.editing.send_edits()
         self._frame_due.stop()
         layout = self.arrangement
-        if (layout, self._session.ready, self._session.fault) == self._last_drawn:
+        if (layout, kernels.loaded.is_set(), self._session.results.fault) == self._last_drawn:
             self.update(self._lively(layout))
         else:
             self.update()
@@ -244,49 +254,54 @@ class Canvas(QWidget):
         self._picture, self._fading, self._drag, self._invited_until = Picture(live=True), None, None, None
 
     def _fade_from(self, former: Result) -> None:
-        if self._fading is None and not (self._drag or self._session.is_being_edited):
-            self._fading = former, self._session.shown.revision, self._picture, time.perf_counter()
+        if self._fading is None and not (self._drag or self._session.editing.is_being_edited):
+            self._fading = former, self._session.results.shown.revision, self._picture, time.perf_counter()
             self._picture = Picture(live=True)
 
-    def _draw_fading(self, painter: QPainter, layout: Layout, moment: Moment) -> None:
+    def _draw_fading(self, painter: QPainter, layout: Layout, state: RenderState) -> None:
         """The coarser answer goes on playing while it dissolves, so that a finer one never arrives with a jump."""
         if self._fading is None:
             return
         former, revision, picture, began = self._fading
         remaining = 1 - (time.perf_counter() - began) / FADE_SECONDS
-        if remaining <= 0 or self._drag or layout.headed or revision != self._session.revision:
+        if remaining <= 0 or self._drag or layout.headed or revision != self._session.results.revision:
             self._fading = None
             return
-        picture.draw_translucent(painter, layout, replace(moment, result=former), self._scale, remaining)
+        picture.draw_translucent(painter, layout, replace(state, result=former), self._scale, remaining)
         QTimer.singleShot(FRAME_MILLISECONDS, self, self._refresh)
 
     def _draw_invitation(self, painter: QPainter, layout: Layout) -> None:
         """It covers part of the picture, so it soon goes."""
         session, now = self._session, time.perf_counter()
-        occupied = session.presenting or session.document.scene.tour or session.scene.view.term or self._guided
-        if occupied or layout.headed or session.document.can_undo or not session.view.invitation:
+        occupied = (
+            session.display.presenting
+            or session.editing.document.scene.tour
+            or session.editing.scene.view.term
+            or self._guided
+        )
+        if occupied or layout.headed or session.editing.document.can_undo or not session.view.invitation:
             return
         if self._invited_until is None:
             self._invited_until = now + INVITATION_SECONDS
             QTimer.singleShot(1100 * INVITATION_SECONDS, self, self._refresh)
         if now < self._invited_until:
-            furniture.draw_banner(
-                painter, layout.plot, session.view.invitation, session.theme.text, session.theme, 0.93
+            draw_banner(
+                painter, layout.plot, session.view.invitation, session.display.theme.text, session.display.theme, 0.93
             )
 
-    def _draw_cursor(self, painter: QPainter, layout: Layout, moment: Moment) -> None:
-        point, viewport, brush, theme = self._cursor, self._viewport, self._toolbox.brush, moment.theme
+    def _draw_cursor(self, painter: QPainter, layout: Layout, state: RenderState) -> None:
+        point, viewport, brush, theme = self._cursor, self._viewport, self._toolbox.brush, state.theme
         if point is None or self._session.view.diagram or not self._is_on_plot(point):
             return
         if brush and self._toolbox.is_round and not self._handle_at(point):
             erasing_there = brush is ERASER and point.x() >= viewport.strip.left()
-            on_strip = not moment.frame.planar and (brush.fields in ON_STRIP or erasing_there)
+            on_strip = not state.frame.planar and (brush.fields in ON_STRIP or erasing_there)
             draw_brush(painter, viewport, point, self._toolbox.radius, on_strip, getattr(theme, brush.colour), theme)
         if not self._drag:
             view, at, plot = self._session.view, viewport.from_canvas(point), viewport.plot
-            moment = replace(moment, pane=layout.panes.index(viewport))
-            place = [] if moment.scene.kind.finite else hover.place(moment, *at, view.axis)
-            words = "   ".join([*place, *view.readout(moment, *at)])
+            state = replace(state, pane=layout.panes.index(viewport))
+            place = [] if isinstance(state.scene, DiscreteScene) else hover.place(state, *at)
+            words = "   ".join([*place, *view.readout(state, *at)])
             box = QRectF(plot.left() + 6, plot.bottom() - 26, text_width(words, 12) + 16, 20)
             fill_rounded(painter, box, faded(theme.card, 0.85), 6)
             write(painter, box.left() + 8, box.center().y(), words, theme.text)

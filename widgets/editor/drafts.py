@@ -6,9 +6,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from lab.errors import InputError
+from lab.scene.continuous import BoxScene
 from lab.scene.edits import Changes
 from lab.scene.model import Scene
-from widgets.shell.session import Session
+from widgets.state.session import Session
 
 
 class Drafts(QObject):
@@ -22,12 +23,12 @@ class Drafts(QObject):
         self.waiting: dict[str, Any] = {}
         self.faults: dict[str, str] = {}
         self._trial: tuple[Scene, Scene, Changes, object] | None = None
-        session.opened.connect(self.drop)
-        session.result_changed.connect(self._follow_solver)
+        session.editing.opened.connect(self.drop)
+        session.results.changed.connect(self._follow_solver)
 
     @property
     def scene(self) -> Scene:
-        return self.session.document.scene
+        return self.session.editing.document.scene
 
     def enter(self, changes: Changes, gesture: object = None) -> None:
         key, everything = next(iter(changes)), {**self.waiting, **changes}
@@ -50,7 +51,7 @@ class Drafts(QObject):
     def _try(self, changes: Changes, gesture: object) -> str | None:
         good = self._trial[0] if self._trial and self._trial[1] is self.scene else self.scene
         try:
-            self.session.apply({**self._companions(changes), **changes}, gesture)
+            self.session.editing.apply({**self._companions(changes), **changes}, gesture)
         except InputError as error:
             return str(error)
         self._trial = good, self.scene, changes, gesture
@@ -59,11 +60,14 @@ class Drafts(QObject):
     def _follow_solver(self) -> None:
         """Some faults show only on a fine grid. Then the edit is taken back, and marked like any other."""
         session = self.session
-        if self._trial and (self._trial[1] is not self.scene or not session.busy):
+        if self._trial and (self._trial[1] is not self.scene or not session.results.busy):
             (good, tried, changes, gesture), self._trial = self._trial, None
-            if session.fault and tried is self.scene:
-                self.waiting, self.faults = self.waiting | dict(changes), _by_key(session.fault, next(iter(changes)))
-                session.change(lambda: session.document.become(good, gesture))
+            if session.results.fault and tried is self.scene:
+                self.waiting, self.faults = (
+                    self.waiting | dict(changes),
+                    _by_key(session.results.fault, next(iter(changes))),
+                )
+                session.editing.change(lambda: session.editing.document.become(good, gesture))
                 self.changed.emit()
 
     def _companions(self, changes: Changes) -> dict[str, Any]:
@@ -71,19 +75,15 @@ class Drafts(QObject):
         scene, ends = self.scene, changes.get("world.y")
         if changes.get("experiment", scene.experiment) != scene.experiment:
             return {"view": None}
-        if "world.y" not in changes or (ends is None) == (scene.world.y is None):
+        if "world.y" not in changes or not isinstance(scene, BoxScene) or (ends is None) == (scene.world.y is None):
             return {}
         middle = sum(ends) / 2 if isinstance(ends, list) and all(isinstance(end, int | float) for end in ends) else 0
         lists = {
-            "start.at": scene.start.at,
-            "target.at": scene.target and scene.target.at,
-            "end.at": scene.end.at,
-            "mix.at": scene.mix.at,
+            key: [items[0], middle if key.endswith(".at") else 0][: 1 + (ends is not None)]
+            for key, items in scene.per_axis.items()
+            if items
         }
-        points: dict[str, Any] = {key: [at[0], middle][: 1 + (ends is not None)] for key, at in lists.items() if at}
-        if drift := scene.world.drift:
-            points["world.drift"] = [drift[0], "0"][: 1 + (ends is not None)]
-        return points | {"view.window": None}
+        return lists | {"view.window": None}
 
 
 def is_within(key: str, outer: str) -> bool:

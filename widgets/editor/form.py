@@ -11,12 +11,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from lab.scene.formula import naming_fault
-from lab.scene.keys import keys_of, read_key, table_in
+from lab.scene.keys import is_ignored, keys_of, read_key, table_in
 from lab.scene.text import plain
+from widgets.controls.basic import describe, label, push_button, restyle
+from widgets.controls.inputs import Choices, Input, input_for
 from widgets.editor.drafts import Drafts, is_within
-from widgets.editor.inputs import Choices, input_for
-from widgets.editor.starters import starter
-from widgets.shell.controls import describe, label, push_button, restyle
+from widgets.editor.new_items import new_item
+from widgets.views import view_of
 
 LABEL_WIDTH = 84
 Key = Callable[[], str]
@@ -54,11 +55,19 @@ def show_faults(place: QLabel, faults: dict[str, str], key: str) -> str:
     return words
 
 
+def _input_of(drafts: Drafts, field: FieldInfo) -> Input:
+    view = view_of(drafts.scene)
+    offered = {"Layers": [*view.layers], "Panels": [*view.panels, "about"]}
+    if field.title in offered:
+        return Choices({name: name for name in offered[field.title]})
+    return input_for(field.annotation, lambda: len(drafts.scene.axes))
+
+
 class Row(Part):
     def __init__(self, drafts: Drafts, key: Key, field: FieldInfo) -> None:
         super().__init__()
         self._drafts, self.key = drafts, key
-        self.input = input_for(field.annotation, lambda: drafts.scene.world.dimensions)
+        self.input = _input_of(drafts, field)
         self.fault, self.offer, self._missing = fault_label(), push_button("", "Make it a parameter of the scene"), ""
         name = label(field.title or "")
         name.setBuddy(self.input)
@@ -78,10 +87,7 @@ class Row(Part):
         self.offer.clicked.connect(self._add_parameter)
 
     def follow(self, faults: dict[str, str]) -> None:
-        key, view = self.key(), self._drafts.session.view
-        self.setVisible(self._drafts.scene.kind.reads(key) or key in faults)
-        if isinstance(self.input, Choices) and key.startswith("view."):
-            self.input.offer(view.layers if key == "view.layers" else [*view.panels, "about"])
+        key = self.key()
         if key not in self._drafts.waiting and not self.input.pause.isActive():
             value = plain(read_key(self._drafts.scene, key))
             if value not in (typed := self.input.value(), [typed]):
@@ -95,7 +101,7 @@ class Row(Part):
 
     def _add_parameter(self) -> None:
         key = f"parameters.{self._missing}"
-        self._drafts.enter({key: starter(key, self._drafts.scene)})
+        self._drafts.enter({key: new_item(key, self._drafts.scene)})
 
 
 class Form(Part):
@@ -108,11 +114,13 @@ class Form(Part):
         for name in keys_of(table) if names is None else names:
             field = table.model_fields[keys_of(table)[name]]
             inner = table_in(field.annotation)
+            if is_ignored(field):
+                continue
 
             def within(name: str = name) -> str:
                 return f"{key()}.{name}".lstrip(".")
 
-            self.parts[name] = OptionalForm(drafts, within, inner, field) if inner else Row(drafts, within, field)
+            self.parts[name] = OptionalForm(drafts, within, inner, name) if inner else Row(drafts, within, field)
         self._fault = fault_label()
         column_of(self, *self.parts.values(), self._fault)
 
@@ -126,11 +134,11 @@ class Form(Part):
 class OptionalForm(Part):
     """A table that may be left out. Switched off and on again, it comes back as it was."""
 
-    def __init__(self, drafts: Drafts, key: Key, table: type[BaseModel], field: FieldInfo) -> None:
+    def __init__(self, drafts: Drafts, key: Key, table: type[BaseModel], title: str) -> None:
         super().__init__()
         self._drafts, self._key = drafts, key
         self._former: tuple[object, str, Any] | None = None
-        self.switch, self.form = QCheckBox(f"With {(field.title or '').lower()}"), Form(drafts, key, table)
+        self.switch, self.form = QCheckBox(f"With {title.lower()}"), Form(drafts, key, table)
         self.switch.setToolTip(inspect.getdoc(table) or "")
         self.switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.switch.clicked.connect(self._switch)
@@ -145,9 +153,9 @@ class OptionalForm(Part):
 
     def _switch(self, on: bool) -> None:
         drafts, key = self._drafts, self._key()
-        here, table = (drafts.session.document, key), read_key(drafts.scene, key)
+        here, table = (drafts.session.editing.document, key), read_key(drafts.scene, key)
         if on:
-            table = self._former[2] if self._former and self._former[:2] == here else starter(key, drafts.scene)
+            table = self._former[2] if self._former and self._former[:2] == here else new_item(key, drafts.scene)
         self._former = (*here, table)
         drafts.drop(key)
         drafts.enter({key: table if on else None})

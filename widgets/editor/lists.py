@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListView, QWidget
 
 from lab.scene.formula import naming_fault
 from lab.scene.keys import read_key
+from widgets.controls.basic import action, button, describe
 from widgets.editor.drafts import Drafts
 from widgets.editor.form import Form, Part, column_of, fault_label, show_faults
-from widgets.editor.starters import starter, summary
-from widgets.shell.controls import action, button, describe
+from widgets.editor.new_items import new_item, summary
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -69,7 +69,7 @@ class ListEditor(Part):
             {} if self._named else {self.earlier: "up", self.later: "down"}
         )
         for does, picture in pictures.items():
-            buttons.addWidget(button(drafts.session, does, picture))
+            buttons.addWidget(button(drafts.session.display, does, picture))
         buttons.addStretch()
         column_of(self, self.view, *((self.form, bar) if self._named else (bar, self.form)), self._fault)
 
@@ -100,7 +100,7 @@ class ListEditor(Part):
 
     def _add(self) -> None:
         items, name = self._lines.items, self.name.text().strip()
-        fresh = starter(self._key, self._drafts.scene)
+        fresh = new_item(self._key, self._drafts.scene)
         if not self._named:
             self._replace([*items[: self.row + 1], fresh, *items[self.row + 1 :]], self.row + 1)
         elif fault := naming_fault(name) or (name in items and f"there is a {name} already"):
@@ -111,7 +111,7 @@ class ListEditor(Part):
 
     def _remove(self) -> None:
         self._drafts.drop(self._key)
-        self._drafts.session.edit({f"{self._key}.{self._lines.place(self.row)}": None})
+        self._drafts.session.editing.edit({f"{self._key}.{self._lines.place(self.row)}": None})
 
     def _move(self, by: int) -> None:
         items = list(self._lines.items)

@@ -6,16 +6,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QToolButton, QWidget
 
-from lab.scene.keys import keys_of, table_in
+from lab.scene.keys import field_at, keys_of, table_in
 from lab.scene.model import Scene
-from lab.scene.showing import Step
+from lab.scene.view import TourStep
+from widgets.controls.basic import label
+from widgets.drawing.theme import font
 from widgets.editor.drafts import Drafts, is_within
 from widgets.editor.form import Form, OptionalForm, Part, column_of, fault_label
 from widgets.editor.lists import ListEditor
-from widgets.shell.controls import label
-from widgets.shell.replay import Replay
-from widgets.shell.session import Session
-from widgets.theme import font
+from widgets.presenting.replay import Replay
+from widgets.state.session import Session
 
 USUAL = ("cost", "channel", "parameters", "world", "start", "target", "mix", "end", "risk")
 FOLDED = ("shove", "sampling", "view", "try", "paint")
@@ -34,7 +34,7 @@ class Page(QScrollArea):
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        session.scene_changed.connect(self._refresh)
+        session.editing.scene_changed.connect(self._refresh)
         self.drafts.changed.connect(self._refresh)
 
     def fill(self, *widgets: QWidget) -> None:
@@ -84,40 +84,50 @@ class Section(Part):
 
 
 class ScenePage(Page):
+    """Its sections are those of the experiment's own model."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Scene editor")
-        drafts, fields = self.drafts, {key: Scene.model_fields[name] for key, name in keys_of(Scene).items()}
-        self.sections: dict[str, Section] = {}
-        for key in dict.fromkeys(["picture", *(key for key in fields if key not in USUAL + FOLDED), *USUAL, *FOLDED]):
-            field = fields[key]
-            if key == "tour" or not (table := table_in(field.annotation)):
+        loose = [key for key, name in keys_of(Scene).items() if not table_in(Scene.model_fields[name].annotation)]
+        self.sections = {"": Section(self.drafts, loose, "Title and seed", Form(self.drafts, str, Scene, loose))}
+        self._model: type[Scene] = Scene
+        self._tables = column_of(tables := QWidget(), spacing=6)
+        self.fill(tables, self.sections[""])
+
+    def follow(self, faults: dict[str, str]) -> None:
+        scene = self.drafts.scene
+        if type(scene) is not self._model:
+            self._build(type(scene))
+        for key, section in self.sections.items():
+            section.setVisible(key != "picture" or scene.imported_picture is not None)
+            if not section.isHidden():
+                section.follow(faults)
+
+    def _build(self, model: type[Scene]) -> None:
+        self._model, drafts, names = model, self.drafts, keys_of(model)
+        for key in self.sections.keys() - {""}:
+            (old := self.sections.pop(key)).hide()
+            old.deleteLater()
+        for key in dict.fromkeys(["picture", *(key for key in names if key not in USUAL + FOLDED), *USUAL, *FOLDED]):
+            field = field_at(model, key)
+            if key == "tour" or not (field and (table := table_in(field.annotation))):
                 continue
             part: Part
             if get_origin(field.annotation) in (tuple, dict):
                 part = ListEditor(drafts, key, table)
             elif field.default is None:
-                part = OptionalForm(drafts, key.__str__, table, field)
+                part = OptionalForm(drafts, key.__str__, table, field.title or key)
             else:
                 part = Form(drafts, key.__str__, table)
-            self.sections[key] = Section(drafts, [key], field.title or key, part)
-        loose = [key for key, field in fields.items() if not table_in(field.annotation)]
-        self.sections[""] = Section(drafts, loose, "Title and seed", Form(drafts, str, Scene, loose))
-        self.fill(*self.sections.values())
-
-    def follow(self, faults: dict[str, str]) -> None:
-        scene = self.drafts.scene
-        for key, section in self.sections.items():
-            useful = not key or (scene.kind.reads(key) and (key != "picture" or scene.picture is not None))
-            section.setVisible(useful or any(is_within(each, key) for each in faults))
-            if not section.isHidden():
-                section.follow(faults)
+            self.sections[key] = Section(drafts, [key], field.title or key.capitalize(), part)
+            self._tables.addWidget(self.sections[key])
 
 
 class TourPage(Page):
     def __init__(self, session: Session, replay: Replay) -> None:
         super().__init__(session, "Tour editor")
         self._replay = replay
-        self.steps = ListEditor(self.drafts, "tour", Step, rows=13)
+        self.steps = ListEditor(self.drafts, "tour", TourStep, rows=13)
         self.steps.picked.connect(replay.show_step)
         self._hint = label("A tour is a list of timed edits that starts from the scene. Record one, or add steps here.")
         self._hint.setWordWrap(True)

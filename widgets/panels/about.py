@@ -9,15 +9,16 @@ from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+lazy import ziamath
 
 from lab.errors import InputError
-from lab.scene.showing import Suggestion
 from lab.scene.text import parse_setting
-from widgets.drawing import text_width
+from lab.scene.view import Suggestion
+from widgets.controls.basic import action, button, label, push_button
+from widgets.drawing.primitives import text_width
+from widgets.drawing.theme import font
 from widgets.panels.column import switch_panel
-from widgets.shell.controls import action, button, label, push_button
-from widgets.shell.session import Session
-from widgets.theme import font
+from widgets.state.session import Session
 
 LINE_HEIGHT = 32
 NARROWEST_BUTTON = 168
@@ -25,7 +26,6 @@ NARROWEST_BUTTON = 168
 
 @functools.cache
 def _typeset(latex: str, colour: str) -> bytes:
-    import ziamath  # slow to import, and not needed for the first frame
 
     ziamath.config.svg2 = False  # QtSvg cannot follow SVG 2's references
     return str(ziamath.Latex(latex, size=15, color=colour).svg()).encode()
@@ -42,16 +42,16 @@ class Equations(QWidget):
         self._session = session
         self.setAccessibleName("Equations")
         self._shown: Sequence[str] = ()
-        session.scene_changed.connect(self._follow_scene)
+        session.editing.scene_changed.connect(self._follow_scene)
 
     def _follow_scene(self) -> None:
-        if self._shown is not self._session.view.equations_of(self._session.scene):
-            self._shown = self._session.view.equations_of(self._session.scene)
+        if self._shown is not self._session.view.equations_of(self._session.editing.scene):
+            self._shown = self._session.view.equations_of(self._session.editing.scene)
             self.setFixedHeight(LINE_HEIGHT * len(self._shown) + 6)
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        lines = [QSvgRenderer(QByteArray(_typeset(latex, self._session.theme.text))) for latex in self._shown]
+        lines = [QSvgRenderer(QByteArray(_typeset(latex, self._session.display.theme.text))) for latex in self._shown]
         scale = min(1.0, self.width() / max(line.viewBoxF().width() for line in lines))
         with QPainter(self) as painter:
             for number, line in enumerate(lines):
@@ -80,7 +80,9 @@ class About(QFrame):
         top = QHBoxLayout()
         top.addWidget(heading, 1)
         top.addWidget(
-            button(session, action(self, "Hide About", lambda: switch_panel(session, "about")), "close", "muted")
+            button(
+                session.display, action(self, "Hide About", lambda: switch_panel(session, "about")), "close", "muted"
+            )
         )
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(12, 5, 8, 10)
@@ -88,10 +90,10 @@ class About(QFrame):
         self._column.addLayout(top)
         self._column.addWidget(self.text)
         self._column.addWidget(Equations(session))
-        session.scene_changed.connect(self._follow_scene)
+        session.editing.scene_changed.connect(self._follow_scene)
 
     def _follow_scene(self) -> None:
-        scene, invitation = self._session.scene, self._session.view.invitation
+        scene, invitation = self._session.editing.scene, self._session.view.invitation
         self.setVisible("about" in scene.view.panels)
         self.text.setText(scene.about or (f"{invitation}." if invitation else ""))
         if scene.suggestions == self._suggestions:
@@ -110,6 +112,6 @@ class About(QFrame):
 
     def _try(self, suggestion: Suggestion) -> None:
         try:
-            self._session.edit(dict(map(parse_setting, suggestion.set)))
+            self._session.editing.edit(dict(map(parse_setting, suggestion.set)))
         except InputError as error:
-            self._session.refused.emit(str(error))
+            self._session.editing.refused.emit(str(error))

@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from lab.scene.keys import read_key
 from lab.scene.text import parse_setting
-from widgets.panels.card import HEADER, Card, Panel, draw_card, row_boxes
-from widgets.shell.controls import Entry, action, button, push_button
-from widgets.shell.playback import Playback
-from widgets.shell.session import Session
-from widgets.theme import faded
+from widgets.controls.basic import Entry, action, button, push_button
+from widgets.drawing.theme import faded
+from widgets.plots.card import HEADER, Card, Panel, draw_card, row_boxes
+from widgets.state.session import Session
 from widgets.views.view import View
 
 TALLEST = 480
@@ -23,14 +22,16 @@ STALE_MILLISECONDS = 900
 
 
 def switch_panel(session: Session, name: str) -> None:
-    shown = session.scene.view.panels
-    session.edit({"view.panels": [other for other in shown if other != name] if name in shown else [*shown, name]})
+    shown = session.editing.scene.view.panels
+    session.editing.edit(
+        {"view.panels": [other for other in shown if other != name] if name in shown else [*shown, name]}
+    )
 
 
 class CardWidget(QWidget):
-    def __init__(self, name: str, panel: Panel, session: Session, playback: Playback) -> None:
+    def __init__(self, name: str, panel: Panel, session: Session) -> None:
         super().__init__()
-        self._name, self.panel, self._session, self._playback = name, panel, session, playback
+        self._name, self.panel, self._session, self._playback = name, panel, session, session.playback
         self.card = Card()
         self._parts: list[object] = []
         self._settings: object = None
@@ -55,73 +56,73 @@ class CardWidget(QWidget):
         self.count = Entry(f"Number of {panel.title.lower()}", f"Type the number of {panel.title.lower()}", 62)
         self.count.entered.connect(self._type_count)
         hide = button(
-            session, action(self, f"Hide {panel.title}", lambda: switch_panel(session, name)), "close", "muted"
+            session.display, action(self, f"Hide {panel.title}", lambda: switch_panel(session, name)), "close", "muted"
         )
         self.export = action(self, f"Export {panel.title}…", lambda: None)
-        for widget in (self.offer, self.count, button(session, self.export, "export", "muted"), hide):
+        for widget in (self.offer, self.count, button(session.display, self.export, "export", "muted"), hide):
             corner.addWidget(widget)
         self.count.setVisible(panel.count is not None)
 
-        session.theme_changed.connect(self._follow_scale)
+        session.display.theme_changed.connect(self._follow_scale)
         self._follow_scale()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(self._session.theme.window))
-            scale = self._session.scale
+            painter.fillRect(self.rect(), QColor(self._session.display.theme.window))
+            scale = self._session.display.scale
             painter.scale(scale, scale)
             area = QRectF(0, 0, self.width() / scale, self.height() / scale)
-            draw_card(painter, area, self.panel, self.card, self._session.theme)
+            draw_card(painter, area, self.panel, self.card, self._session.display.theme)
             if self.stale:
-                painter.fillRect(area.adjusted(4, HEADER - 4, -4, -6), faded(self._session.theme.card, 0.6))
+                painter.fillRect(area.adjusted(4, HEADER - 4, -4, -6), faded(self._session.display.theme.card, 0.6))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        scale = self._session.scale
+        scale = self._session.display.scale
         boxes = row_boxes(QRectF(0, 0, self.width() / scale, self.height() / scale), self.panel, self.card)
         for row, box in zip(self.card.rows, boxes, strict=True):
             if row.changes and box.contains(event.position() / scale):
-                self._session.edit(row.changes)
+                self._session.editing.edit(row.changes)
 
     def _follow_scale(self) -> None:
-        height = round(self.panel.least_height * self._session.scale)
+        height = round(self.panel.least_height * self._session.display.scale)
         self.setMinimumHeight(height)
-        self.setMaximumHeight(round(TALLEST * self._session.scale) if self.panel.has_plots else height)
-        self._corner.setVisible(not self._session.presenting)
+        self.setMaximumHeight(round(TALLEST * self._session.display.scale) if self.panel.has_plots else height)
+        self._corner.setVisible(not self._session.display.presenting)
 
     def _fade(self) -> None:
         self.stale = True
         self.update()
 
     def _age(self) -> None:
-        if self.revision != self._session.revision and not (self.stale or self._ageing.isActive()):
+        if self.revision != self._session.results.revision and not (self.stale or self._ageing.isActive()):
             self._ageing.start()
 
     def _take_offer(self) -> None:
         if self.card.offer:
-            self._session.edit(self.card.offer.changes)
+            self._session.editing.edit(self.card.offer.changes)
 
     def _type_count(self, text: str) -> None:
-        self._session.edit(dict([parse_setting(f"{self.panel.count}={text.replace(',', '')}")]))
+        self._session.editing.edit(dict([parse_setting(f"{self.panel.count}={text.replace(',', '')}")]))
         self.follow_scene()
 
     def follow_scene(self) -> None:
-        self.setVisible(self._name in self._session.scene.view.panels)
+        self.setVisible(self._name in self._session.editing.scene.view.panels)
         self._age()
         if self.panel.count:
-            self.count.show_number(read_key(self._session.scene, self.panel.count), 9)
+            self.count.show_number(read_key(self._session.editing.scene, self.panel.count), 9)
 
     def renew(self, pause: float) -> bool:
         """Make the card again, and say so, if anything that it reads has changed and it has stood for `pause`."""
         session, panel, now = self._session, self.panel, self._playback.time
-        snapshot = session.in_panels[self._name]
+        snapshot = session.results.in_panels[self._name]
         parts = [getattr(snapshot.result, name, None) for name in panel.reads]
         settings = (
-            session.theme,
+            session.display.theme,
             snapshot.revision,
             snapshot.finished,
-            session.scene.view.term,
-            session.scene.view.cell,
-            session.moment(now, self._name).clock if panel.stepwise else now * panel.follows_time,
+            session.editing.scene.view.term,
+            session.editing.scene.view.cell,
+            session.render_state(now, self._name).clock if panel.stepwise else now * panel.follows_time,
         )
         if self.isHidden() or (
             settings == self._settings and all(a is b for a, b in zip(parts, self._parts, strict=True))
@@ -130,9 +131,9 @@ class CardWidget(QWidget):
         if time.monotonic() < self.made + pause:
             return False
         self._parts, self._settings, self.made = parts, settings, time.monotonic()
-        card = panel.make(session.moment(now, self._name))
+        card = panel.make(session.render_state(now, self._name))
         too_rough = not (card.rows or card.plots or card.note or snapshot.finished)
-        if too_rough and session.first_revision <= self.revision < snapshot.revision:
+        if too_rough and session.results.first_revision <= self.revision < snapshot.revision:
             return False
         self.card = card
         if snapshot.revision != self.revision:
@@ -150,19 +151,24 @@ class CardWidget(QWidget):
 class PanelColumn(QWidget):
     export_asked = Signal(str)
 
-    def __init__(self, session: Session, playback: Playback) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._playback = session, playback
+        self._session, self._playback = session, session.playback
         self.cards: dict[str, CardWidget] = {}
         self._view: View | None = None
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(8)
         self._column.addStretch()
-        session.scene_changed.connect(self._follow_scene)
-        for signal in (session.scene_changed, session.result_changed, session.theme_changed, playback.state_changed):
+        session.editing.scene_changed.connect(self._follow_scene)
+        for signal in (
+            session.editing.scene_changed,
+            session.results.changed,
+            session.display.theme_changed,
+            session.playback.state_changed,
+        ):
             signal.connect(self._follow_result)
-        playback.moved.connect(self._next_frame)
+        session.playback.moved.connect(self._next_frame)
 
     def _follow_result(self) -> None:
         if not self._playback.running:
@@ -176,7 +182,7 @@ class PanelColumn(QWidget):
             for card in self.cards.values():
                 card.renew(0)
         else:
-            patience = 3 if self._session.is_being_edited else 1
+            patience = 3 if self._session.editing.is_being_edited else 1
             in_turn = sorted(self.cards.values(), key=lambda card: (card.panel.follows_time, card.made))
             any(
                 card.renew(patience * MOVING_SECONDS if card.panel.follows_time else READING_SECONDS)
@@ -189,13 +195,10 @@ class PanelColumn(QWidget):
             for card in self.cards.values():
                 card.hide()
                 card.deleteLater()
-            self.cards = {
-                name: CardWidget(name, panel, self._session, self._playback)
-                for name, panel in self._view.panels.items()
-            }
+            self.cards = {name: CardWidget(name, panel, self._session) for name, panel in self._view.panels.items()}
             for name, card in self.cards.items():
                 self._column.insertWidget(self._column.count() - 1, card, int(card.panel.has_plots))
                 card.export.triggered.connect(lambda _, name=name: self.export_asked.emit(name))
         for card in self.cards.values():
             card.follow_scene()
-        self.setVisible(any(name in self._session.scene.view.panels for name in self.cards))
+        self.setVisible(any(name in self._session.editing.scene.view.panels for name in self.cards))

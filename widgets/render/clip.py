@@ -11,30 +11,29 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from lab.diffusion.problem import Problem
-from lab.document import same_answer
 from lab.errors import InputError
-from lab.experiments import experiment_of, finish
-from lab.experiments.results import Result
-from lab.ghost import Ghost
+from lab.experiments import Resumption, experiment_of, resume, solve
+from lab.files.document import same_answer
+from lab.presenting.pinned import PinnedAnswer
+from lab.presenting.tour import Tour, TourInstant
+from lab.results.result import Result
+from lab.runtime.tasks import TaskThread, Work, awaited
 from lab.scene.model import Scene
-from lab.scene.showing import LONGEST_TOUR
-from lab.tour import Cue, Tour
-from lab.work import Helper, Work, awaited
+from lab.scene.view import LONGEST_TOUR
 from solvers.jit import Array, Checkpoint
-from widgets.canvas.picture import Picture
-from widgets.drawing import image_of, rgb
-from widgets.moment import Moment
+from widgets.drawing.primitives import image_of, rgb
+from widgets.drawing.render_state import RenderState
 from widgets.render import encoders
 from widgets.render.figure import Figure, Sheet
+from widgets.render.picture import Picture
 
 RATES = {".mp4": 30, ".gif": 25}
 PALETTE_SAMPLES = 8
 
-Frames = Generator[Array | None, None, None]
+Frames = Generator[Array | None]
 
 
-def write_clip(path: Path, figure: Figure, tour: Tour, seconds: float | None, ghost: Ghost | None) -> Work[None]:
+def write_clip(path: Path, figure: Figure, tour: Tour, seconds: float | None, ghost: PinnedAnswer | None) -> Work[None]:
     """`seconds` stretches the tour to that length. `ghost` is on show until the tour pins one of its own."""
     if seconds is None and not tour.seconds:
         raise InputError("tour: its steps take no time; give them seconds")
@@ -56,7 +55,7 @@ def write_clip(path: Path, figure: Figure, tour: Tour, seconds: float | None, gh
         encoder = encoders.gif(path, sheet.pixels, RATES[suffix], samples, rgb(*figure.theme.inks).reshape(-1, 3))
     else:
         encoder = encoders.mp4(path, sheet.pixels, RATES[suffix])
-    with encoder as encode, closing(Helper()) as helper, closing(frames(count)) as drawn:
+    with encoder as encode, closing(TaskThread()) as helper, closing(frames(count)) as drawn:
         encoding, done = helper.start(lambda _: None), 0
         for pixels in drawn:
             if pixels is not None:
@@ -74,25 +73,23 @@ def sheet_for(suffix: str, figure: Figure, tour: Tour) -> Sheet:
     return sheet._replace(area=QRectF(0, 0, width / sheet.scale, height / sheet.scale))
 
 
-def _frames(figure: Figure, sheet: Sheet, cues: Iterable[Cue], ghost: Ghost | None) -> Frames:
+def _frames(figure: Figure, sheet: Sheet, cues: Iterable[TourInstant], ghost: PinnedAnswer | None) -> Frames:
     """The pixels of each frame, good until the next but one; and None from time to time while a solve is awaited."""
     sheets = deque(np.empty(sheet.pixels[::-1], np.uint32) for _ in range(2))
     picture, pinned = Picture(), None
-    with closing(Helper()) as helper:
+    with closing(TaskThread()) as helper:
         for cue, solving in _solved_ahead(cues, figure.wants, helper):
             if cue.ghost is not pinned:
                 pinned = cue.ghost
                 ghost = (
-                    Ghost.of(pinned, (yield from _idling(helper.start(partial(finish, pinned, {"crowds"})))))
+                    PinnedAnswer.of(pinned, (yield from _idling(helper.start(partial(solve, pinned, {"crowds"})))))
                     if pinned
                     else None
                 )
             result = yield from _idling(solving)
-            moment = Moment(
-                cue.scene, Problem.of(cue.scene), result, cue.time, figure.theme, ghost, cue.caption, cue.brush
-            )
+            state = RenderState(cue.scene, result, cue.time, figure.theme, ghost, cue.caption, cue.brush)
             sheets.rotate()
-            figure.image(sheet, moment, picture, image_of(sheets[0], opaque=True))
+            figure.image(sheet, state, picture, image_of(sheets[0], opaque=True))
             yield sheets[0]
 
 
@@ -102,24 +99,23 @@ def _idling(solving: Future[Result]) -> Generator[None, None, Result]:
     return solving.result()
 
 
-def _rewinds(before: Cue, cue: Cue) -> bool:
+def _rewinds(before: TourInstant, cue: TourInstant) -> bool:
     return cue.time < before.time and experiment_of(cue.scene).resume is not None
 
 
-def _solve(cue: Cue, wanted: set[str], former: Future[Result] | None, checkpoint: Checkpoint) -> Result:
+def _solve(cue: TourInstant, wanted: set[str], former: Future[Result] | None, checkpoint: Checkpoint) -> Result:
     """As in the window, an edit to a live experiment changes only what is still to come."""
-    result = finish(cue.scene, wanted, checkpoint)
-    if former and (resume := experiment_of(cue.scene).resume) and type(former.result()) is type(result) and cue.time:
-        for parts in resume(cue.scene, former.result(), cue.time, checkpoint):
-            result = replace(result, **{name: part for name, part in parts.items() if name == "live"})
+    result = solve(cue.scene, wanted, checkpoint)
+    for update in resume(cue.scene, checkpoint, Resumption(former.result(), cue.time) if former else None):
+        result = result.continuing(update.result)
     return result
 
 
 def _solved_ahead(
-    cues: Iterable[Cue], wants: Callable[[Scene], set[str]], helper: Helper
-) -> Iterator[tuple[Cue, Future[Result]]]:
+    cues: Iterable[TourInstant], wants: Callable[[Scene], set[str]], helper: TaskThread
+) -> Iterator[tuple[TourInstant, Future[Result]]]:
     """Each cue with its result, once the next cue's is on its way. Cues in a row that can share a result do."""
-    before: tuple[Cue, Future[Result]] | None = None
+    before: tuple[TourInstant, Future[Result]] | None = None
     solved: set[str] = set()
     for cue in cues:
         wanted = wants(cue.scene)

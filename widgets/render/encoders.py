@@ -8,6 +8,7 @@ from typing import Any
 import av
 import numpy as np
 from PIL import Image
+lazy from scipy.spatial import KDTree
 
 from solvers.jit import Array
 
@@ -25,8 +26,8 @@ COLOURS = 255
 def mp4(path: Path, size: tuple[int, int], rate: int) -> Iterator[Encode]:
     with av.open(str(path), "w", "mp4", options={"movflags": "+faststart"}) as container:
         stream = container.add_stream("libx264", rate, options=X264)
-        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
-        tags = stream.codec_context
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = *size, "yuv420p"
+        tags = stream.cctx
         tags.colorspace = tags.color_primaries = tags.color_trc = BT709
         converter = av.video.reformatter.VideoReformatter()
 
@@ -41,20 +42,19 @@ def mp4(path: Path, size: tuple[int, int], rate: int) -> Iterator[Encode]:
 @contextmanager
 def gif(path: Path, size: tuple[int, int], rate: int, samples: Sequence[Array], inks: Array) -> Iterator[Encode]:
     """One palette, of the `inks` (n, 3) and colours from the `samples`, serves every frame. So nothing flickers."""
-    from scipy.spatial import KDTree
 
     palette = np.concatenate([inks.astype(np.uint8), _palette(samples, COLOURS - len(inks))])
     nearest, places = KDTree(palette), np.full(2**24, COLOURS, np.uint8)
     table = np.pad(palette, [(0, 256 - len(palette)), (1, 0)], constant_values=255)
     with av.open(str(path), "w", "gif", options={"loop": "0"}) as container:
         stream: Any = container.add_stream("gif", rate)
-        stream.width, stream.height, stream.pix_fmt = *size, "pal8"
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = *size, "pal8"
 
         def encode(pixels: Array) -> None:
             colours = pixels & 0xFFFFFF
             fresh = np.unique(colours[places[colours] == COLOURS])
             places[fresh] = nearest.query(_channels(fresh))[1]
-            container.mux(stream.encode(av.VideoFrame.from_ndarray((places[colours], table), "pal8")))  # type: ignore[arg-type]
+            container.mux(stream.encode(av.VideoFrame.from_ndarray((places[colours], table), "pal8")))
 
         yield encode
         container.mux(stream.encode())

@@ -6,20 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
-from lab.diffusion.problem import Problem
 from lab.errors import InputError
-from lab.experiments import finish, report
-from lab.experiments.results import Result
+from lab.experiments import report, solve
 from lab.files.atomic import replacing
-from lab.ghost import Ghost
+from lab.presenting.pinned import PinnedAnswer
+from lab.presenting.tour import Tour
+from lab.results.result import Result
+from lab.runtime.tasks import Work, in_background
 from lab.scene.edits import build
 from lab.scene.model import Scene
-from lab.tour import Tour
-from lab.work import Work, aside
 from solvers.jit import Array, Checkpoint
-from widgets.moment import Moment
+from widgets.drawing.render_state import RenderState
 from widgets.render import stills
 from widgets.render.figure import Figure
+lazy from widgets.render.clip import write_clip
 
 STILLS = {".png": stills.write_png, ".pdf": stills.write_pdf, ".csv": stills.write_csv}
 CLIPS = (".mp4", ".gif")
@@ -34,7 +34,7 @@ class Export:
     figure: Figure
     time: float | None = None
     seconds: float | None = None
-    ghost: Ghost | None = None
+    ghost: PinnedAnswer | None = None
     result: Result | None = None
     at: float | None = None
     """Makes a still one of the tour, this many seconds in."""
@@ -44,14 +44,13 @@ class Export:
         """The scene's own, or else one sweep of time."""
         return Tour(self._timed) if self.scene.tour else Tour.sweep(self.scene, self.time or 0.0)
 
-    def moment(self) -> Work[Moment]:
+    def state(self) -> Work[RenderState]:
         cue = None if self.at is None else self.tour.at(self.at)
         scene = self.figure.viewed(cue.timed_scene if cue else self._timed)
-        result = self.result or (yield from aside(partial(finish, scene, self.figure.wants(scene))))
-        share = min(scene.view.time / scene.world.span, 1.0)
-        return Moment(
+        result = self.result or (yield from in_background(partial(solve, scene, self.figure.wants(scene))))
+        share = min(scene.view.time / scene.end_time, 1.0)
+        return RenderState(
             scene,
-            Problem.of(scene),
             result,
             share,
             self.figure.theme,
@@ -67,13 +66,11 @@ class Export:
         self.figure.sheet(self.figure.viewed(self.scene))  # so that a bad size is refused before the solve
         with replacing(path) as draft:
             if suffix in CLIPS:
-                from widgets.render.clip import write_clip  # its encoders are slow to import
-
                 yield from write_clip(draft, self.figure, self.tour, self.seconds, self.ghost)
             elif suffix in STILLS:
-                STILLS[suffix](draft, self.figure, (yield from self.moment()))
+                STILLS[suffix](draft, self.figure, (yield from self.state()))
             else:
-                arrays = yield from aside(self._fields)
+                arrays = yield from in_background(self._fields)
                 with draft.open("wb") as file:
                     np.savez(file, allow_pickle=False, **arrays)
 
@@ -82,7 +79,7 @@ class Export:
         arrays = report(self.scene, None, checkpoint).arrays()
         if self.time is None:
             return arrays
-        nearest = np.abs(arrays["t"] / arrays["t"][-1] - self.time / self.scene.world.span).argmin()
+        nearest = np.abs(arrays["t"] / arrays["t"][-1] - self.time / self.scene.end_time).argmin()
         return {name: each if name in ("x", "y") else each[nearest : nearest + 1] for name, each in arrays.items()}
 
     @property

@@ -12,14 +12,14 @@ from lab.errors import InputError
 from lab.scene.edits import Changes, build
 from lab.scene.keys import read_key
 from lab.scene.model import Scene
-from widgets.canvas import viewport
-from widgets.canvas.picture import Picture
-from widgets.drawing import elided, fill_rounded, text_width, write
-from widgets.moment import Moment
-from widgets.numerals import number
-from widgets.panels.card import Panel, draw_card
+from widgets.drawing import viewport
+from widgets.drawing.numerals import number
+from widgets.drawing.primitives import elided, fill_rounded, text_width, write
+from widgets.drawing.render_state import RenderState
+from widgets.drawing.theme import Theme
+from widgets.plots.card import Panel, draw_card
+from widgets.render.picture import Picture
 from widgets.render.size import DOTS_PER_MILLIMETRE, MOST_PIXELS, Size
-from widgets.theme import Theme
 from widgets.views import view_of
 
 GAP, COLUMN, TITLE = 10, 300, 26
@@ -40,7 +40,7 @@ class Sheet(NamedTuple):
     millimetres: float
 
     @classmethod
-    def of(cls, size: Size, unit: float, width: float, height: float) -> "Sheet":
+    def of(cls, size: Size, unit: float, width: float, height: float) -> Sheet:
         """`unit` is the length of one of the painter's units, in the pixels or millimetres of the `size`."""
         scale, millimetres = (unit, unit * 25.4 / 96) if size.points is None else (unit * DOTS_PER_MILLIMETRE, unit)
         return cls(QRectF(0, 0, width, height), min(scale, MOST_PIXELS / max(width, height)), millimetres)
@@ -87,15 +87,15 @@ class Figure:
             )
         return Sheet.of(size, unit, width, height)
 
-    def image(self, sheet: Sheet, moment: Moment, picture: Picture, image: QImage | None = None) -> QImage:
+    def image(self, sheet: Sheet, state: RenderState, picture: Picture, image: QImage | None = None) -> QImage:
         image = image or QImage(*sheet.pixels, QImage.Format.Format_RGB32)
         with QPainter(image) as painter:
             painter.scale(sheet.scale, sheet.scale)
-            self.draw(painter, sheet, moment, picture)
+            self.draw(painter, sheet, state, picture)
         return image
 
-    def draw(self, painter: QPainter, sheet: Sheet, moment: Moment, picture: Picture) -> None:
-        moment, panels = replace(moment, theme=self.theme), panels_of(moment.scene)
+    def draw(self, painter: QPainter, sheet: Sheet, state: RenderState, picture: Picture) -> None:
+        state, panels = replace(state, theme=self.theme), panels_of(state.scene)
         alone = self.canvas + len(panels) == 1
         painter.fillRect(sheet.area.adjusted(0, 0, 2, 2), QColor(self.theme.card if alone else self.theme.window))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -104,13 +104,13 @@ class Figure:
             if not alone:
                 fill_rounded(painter, canvas, self.theme.card, 10)
             if self.title:
-                _draw_title(painter, canvas, moment)
-            layout = picture.lay_out(moment, canvas.adjusted(0, TITLE * self.title, 0, 0), sheet.scale)
-            picture.draw_surround(painter, layout, moment, sheet.scale)
-            picture.draw(painter, layout, moment, sheet.scale)
+                _draw_title(painter, canvas, state)
+            layout = picture.lay_out(state, canvas.adjusted(0, TITLE * self.title, 0, 0), sheet.scale)
+            picture.draw_surround(painter, layout, state, sheet.scale)
+            picture.draw(painter, layout, state, sheet.scale)
         for panel, box in zip(panels, boxes, strict=True):
-            key = moment.time * panel.follows_time, self.theme, moment.scene.view
-            card = picture.memory.recall(panel.title, moment.result, key, partial(panel.make, moment))
+            key = state.time * panel.follows_time, self.theme, state.scene.view
+            card = picture.cache.recall(panel.title, state.result, key, partial(panel.make, state))
             draw_card(painter, box, panel, card, self.theme)
 
     def _rows(self, width: float, height: float, panels: list[Panel]) -> list[list[Panel]] | None:
@@ -128,8 +128,8 @@ class Figure:
 
     def _natural_height(self, width: float, scene: Scene, panels: list[Panel]) -> float:
         rows = self._rows(width, math.inf, panels)
-        (left, right), (bottom, top) = scene.view.window or scene.world.ranges
-        aspect = min((top - bottom) / (right - left), 1.5) if scene.world.y else 0.6
+        (left, right), (bottom, top) = scene.view.window or scene.ranges
+        aspect = min((top - bottom) / (right - left), 1.5) if len(scene.axes) == 2 else 0.6
         plot = width - viewport.LEFT - viewport.RIGHT - (COLUMN + GAP) * bool(panels and rows is None)
         canvas = plot * aspect + viewport.TOP + viewport.BOTTOM + TITLE * self.title
         canvas = max(canvas, LEAST_CANVAS.height()) * self.canvas
@@ -174,15 +174,15 @@ def _height_of(rows: list[list[Panel]]) -> float:
     return sum(max(panel.least_height for panel in row) + GAP for row in rows) + GAP * bool(rows)
 
 
-def _draw_title(painter: QPainter, canvas: QRectF, moment: Moment) -> None:
-    scene, theme, y = moment.scene, moment.theme, canvas.top() + 20
-    sliders = [("λ", scene.cost.lambda_)] * scene.kind.priced
+def _draw_title(painter: QPainter, canvas: QRectF, state: RenderState) -> None:
+    scene, theme, y = state.scene, state.theme, canvas.top() + 20
+    sliders = [("λ", scene.effort_price)] if scene.effort_price else []
     sliders += [
         (dial.label, read_key(scene, dial.key))
         for dial in view_of(scene).dials
         if dial.titled and dial.ends(scene, scene)
     ]
-    sliders += [(name, parameter.value) for name, parameter in scene.parameters.items()]
+    sliders += [(name, parameter.value) for name, parameter in scene.named_parameters.items()]
     # The title goes first, and then as many figures as have room.
     room, figures = max(canvas.width() - text_width(scene.title, 16, True) - 48, 70), ""
     for name, value in sliders:

@@ -23,7 +23,7 @@ class Size:
     points: float | None = None
 
     @classmethod
-    def parse(cls, text: str, points: float | None = None) -> "Size":
+    def parse(cls, text: str, points: float | None = None) -> Size:
         number = r"(\d{1,9}(?:\.\d+)?)"
         match = re.fullmatch(rf"{number}(?:mm)?(?:[x×]{number})?(mm|px)?", text.lower().replace(" ", ""))
         if not match:

@@ -8,21 +8,21 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from lab.errors import InputError
-from widgets.canvas.picture import Picture
-from widgets.moment import Moment
+from widgets.drawing.render_state import RenderState
 from widgets.render.figure import Figure, Sheet, panels_of
+from widgets.render.picture import Picture
 
 LEAST_PDF_SCALE = 3
 """Shading and particles are images in a PDF, with at least this many pixels to a unit."""
 
 
-def write_png(path: Path, figure: Figure, moment: Moment) -> None:
-    sheet = figure.sheet(moment.scene)
-    save_png(path, sheet, figure.image(sheet, moment, Picture()))
+def write_png(path: Path, figure: Figure, state: RenderState) -> None:
+    sheet = figure.sheet(state.scene)
+    save_png(path, sheet, figure.image(sheet, state, Picture()))
 
 
-def write_pdf(path: Path, figure: Figure, moment: Moment) -> None:
-    save_pdf(path, figure.sheet(moment.scene), lambda painter, sheet: figure.draw(painter, sheet, moment, Picture()))
+def write_pdf(path: Path, figure: Figure, state: RenderState) -> None:
+    save_pdf(path, figure.sheet(state.scene), lambda painter, sheet: figure.draw(painter, sheet, state, Picture()))
 
 
 def save_png(path: Path, sheet: Sheet, image: QImage) -> None:
@@ -49,9 +49,9 @@ def save_pdf(path: Path, sheet: Sheet, draw: Callable[[QPainter, Sheet], None]) 
     path.write_bytes(content.data().data())
 
 
-def write_csv(path: Path, figure: Figure, moment: Moment) -> None:
+def write_csv(path: Path, figure: Figure, state: RenderState) -> None:
     """A row for each point of each series. A histogram's bin runs from x to x_end."""
-    plots = [(panel, plot) for panel in panels_of(moment.scene) for plot in panel.make(moment).plots]
+    plots = [(panel, plot) for panel in panels_of(state.scene) for plot in panel.make(state).plots]
     if not plots:
         raise InputError("--panels: none of the chosen panels has a plot for this scene, so there are no numbers")
     with path.open("w", newline="", encoding="utf-8-sig") as file:  # the mark lets a spreadsheet read λ

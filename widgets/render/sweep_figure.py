@@ -8,16 +8,16 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from lab.errors import InputError
-from lab.readouts import error_name
-from lab.sweep import Point, Sweep
-from widgets.drawing import draw_swatch, elided, text_width, write
-from widgets.panels.markers import draw_marker
-from widgets.panels.plot import Axis, Series, draw_plot
-from widgets.panels.sweep_plot import key_label, plot_of
+from lab.results.readouts import error_name
+from lab.sweeps.sweep import Point, Sweep
+from widgets.drawing.primitives import draw_swatch, elided, text_width, write
+from widgets.drawing.theme import Theme
+from widgets.plots.markers import draw_marker
+from widgets.plots.plot import Axis, Series, draw_plot
 from widgets.render import stills
 from widgets.render.figure import Sheet
 from widgets.render.size import Size
-from widgets.theme import Theme
+from widgets.render.sweep_plot import key_label, plot_of
 
 USUAL, LEAST = QSizeF(640, 360), QSizeF(240, 170)
 """In the painter's units. A size in pixels is laid out as about the first, and then scaled."""

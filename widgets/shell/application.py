@@ -9,10 +9,11 @@ from types import TracebackType
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from lab.document import Document
-from widgets.icons import icon
+from lab.files.document import Document
+from widgets.drawing.icons import icon
+from widgets.drawing.theme import DARK, TYPE, font
+from widgets.shell.menus import build_menus
 from widgets.shell.window import Window
-from widgets.theme import DARK, TYPE, font
 
 SWITCH_INTERVAL = 0.0003
 """How long the window may have to wait for the interpreter while a worker has it. Python's default is 5 ms."""
@@ -34,13 +35,21 @@ def _report(kind: type[BaseException], fault: BaseException, trace: TracebackTyp
         logging.getLogger(__name__).error("Something failed, and the scene is unharmed", exc_info=fault)
 
 
+def make_window(documents: list[Document], settings: QSettings) -> Window:
+    """A window with its menus, not yet shown."""
+    build_menus(window := Window(documents, settings))
+    return window
+
+
 def launch(documents: list[Document], present: bool, size: tuple[int, int] | None) -> int:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     prepare(application)
     sys.excepthook = _report
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window = Window(documents, QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "psilab", "psilab"))
+    window = make_window(
+        documents, QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "psilab", "psilab")
+    )
     window.show()
     if present:
         window.presentation.enter(size)

@@ -2,26 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from widgets.canvas.furniture import Chip
-from widgets.canvas.picture import legend
+from widgets.controls.basic import action
+from widgets.drawing.theme import DARK, LIGHT
 from widgets.panels.column import switch_panel
-from widgets.shell.controls import action
+from widgets.render.decorations import Chip
+from widgets.render.picture import legend
 from widgets.shell.shortcuts import ShortcutsDialog
 from widgets.shell.sidebar import EDIT, SCENES, TOUR
-from widgets.theme import DARK, LIGHT
-
-if TYPE_CHECKING:
-    from widgets.shell.window import Window
+from widgets.shell.window import Window
 
 Key = QKeySequence.StandardKey
 
 
-def build_menus(window: "Window") -> None:
+def build_menus(window: Window) -> None:
     library, bar, presentation = window.library, window.menuBar(), window.presentation
     file = bar.addMenu("&File")
     file.addAction(action(window, "&New", library.new, [Key.New]))
@@ -67,13 +64,13 @@ def build_menus(window: "Window") -> None:
     window.addActions([each for menu in bar.findChildren(QMenu) for each in menu.actions() if each.shortcuts()])
 
 
-def _search(window: "Window") -> None:
+def _search(window: Window) -> None:
     window.turn_to(SCENES)
     window.sidebar.browser.search.setFocus()
     window.sidebar.browser.search.selectAll()
 
 
-def _fill_view_menu(window: "Window", view: QMenu) -> None:
+def _fill_view_menu(window: Window, view: QMenu) -> None:
     session = window.session
     fields, layers, panels, terms = (view.addMenu(name) for name in ("&Field", "&Layers", "&Panels", "&Dictionary"))
     shown: list[object] = []
@@ -91,27 +88,27 @@ def _fill_view_menu(window: "Window", view: QMenu) -> None:
                 each.setChecked(each.data()())
 
     def chip(number: int) -> Chip:
-        return legend(session.moment(0))[number]
+        return legend(session.render_state(0))[number]
 
     def light(name: str) -> None:
-        session.edit({"view.term": None if session.scene.view.term == name else name})
+        session.editing.edit({"view.term": None if session.editing.scene.view.term == name else name})
 
     def follow_experiment() -> None:
-        if shown == [session.scene.experiment]:
+        if shown == [session.editing.scene.experiment]:
             return
-        shown[:] = [session.scene.experiment]
+        shown[:] = [session.editing.scene.experiment]
         for menu in (fields, layers, panels, terms):
             for old in menu.actions():
                 window.removeAction(old)
             menu.clear()
-        for number, each in enumerate(legend(session.moment(0))):
+        for number, each in enumerate(legend(session.render_state(0))):
             menu = layers if each.style else fields
             key = f"{'' if each.style else 'Ctrl+'}{len(menu.actions()) + 1}"
             text = each.label[0].upper() + each.label[1:] if len(each.label) > 1 else each.label
             switch(
                 menu,
                 text,
-                partial(lambda n: session.edit(chip(n).changes), number),
+                partial(lambda n: session.editing.edit(chip(n).changes), number),
                 partial(lambda n: chip(n).on, number),
                 key,
             )
@@ -122,18 +119,19 @@ def _fill_view_menu(window: "Window", view: QMenu) -> None:
                 panels,
                 title,
                 partial(switch_panel, session, name),
-                partial(lambda n: n in session.scene.view.panels, name),
+                partial(lambda n: n in session.editing.scene.view.panels, name),
             )
         for name, term in session.view.terms.items():
             switch(
                 terms,
                 term.in_inference.capitalize(),
                 partial(light, name),
-                partial(lambda n: n == session.scene.view.term, name),
+                partial(lambda n: n == session.editing.scene.view.term, name),
             )
         terms.menuAction().setVisible(bool(session.view.terms))
 
-    session.scene_changed.connect(follow_experiment)
+    session.editing.scene_changed.connect(follow_experiment)
+    follow_experiment()
     for menu in (view, fields, layers, panels, terms):
         menu.aboutToShow.connect(partial(tick, menu))
     view.addActions([window.comparison.switch, window.fold])
@@ -145,12 +143,12 @@ def _fill_view_menu(window: "Window", view: QMenu) -> None:
     switch(
         view,
         "Light &Theme",
-        lambda: session.set_theme(DARK if session.theme is LIGHT else LIGHT),
-        lambda: session.theme is LIGHT,
+        lambda: session.display.set_theme(DARK if session.display.theme is LIGHT else LIGHT),
+        lambda: session.display.theme is LIGHT,
     )
 
 
-def _list_recent(window: "Window", menu: QMenu) -> None:
+def _list_recent(window: Window, menu: QMenu) -> None:
     menu.clear()
     for path in window.library.recent:
         menu.addAction(action(menu, str(path).replace("&", "&&"), partial(window.library.open, path)))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTextBrowser, QVBoxLayout
 
-from widgets.shell.controls import describe, push_button
+from widgets.controls.basic import describe, push_button
 
 COLUMNS = (("File", "Edit", "Time"), ("Brush", "Tour"), ("View", "Present", "Help"))
 MOUSE = {

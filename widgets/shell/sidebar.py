@@ -4,13 +4,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
+from widgets.browsing.browser import Browser
+from widgets.controls.basic import push_button
 from widgets.editor.pages import ScenePage, TourPage
+from widgets.files.library import Library
 from widgets.panels.about import About
-from widgets.shell.browser import Browser
-from widgets.shell.controls import push_button
-from widgets.shell.library import Library
-from widgets.shell.replay import Replay
-from widgets.shell.session import Session
+from widgets.presenting.replay import Replay
+from widgets.state.session import Session
 
 SCENES, EDIT, TOUR = range(3)
 

@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtGui import QColor, QPalette
 
-from widgets.theme import TYPE, Theme, faded
+from widgets.drawing.theme import TYPE, Theme, faded
 
 
 def palette(theme: Theme) -> QPalette:

@@ -7,35 +7,32 @@ from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, QSize, Qt, 
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
-from lab.clock import pace_of
-from lab.document import Document
+from lab.files.document import Document
+from widgets.browsing.deck import Deck
+from widgets.browsing.guided_path import GuidedPath
 from widgets.canvas.canvas import Canvas
+from widgets.canvas.toolbox import Toolbox
+from widgets.controls.basic import action, button
+from widgets.controls.messages import MessageLine
+from widgets.controls.pickers import Pickers
+from widgets.controls.sliders import DialBars, LambdaBar
+from widgets.controls.transport import Transport
+from widgets.drawing.theme import DARK, THEMES
+from widgets.export.commands import Exports
+from widgets.files.autosave import Autosave
+from widgets.files.library import Library
+from widgets.files.watcher import FileWatcher
 from widgets.panels.column import PanelColumn
-from widgets.shell.autosave import Autosave
-from widgets.shell.comparison import Comparison
-from widgets.shell.controls import action, button
-from widgets.shell.deck import Deck
-from widgets.shell.exports import Exports
-from widgets.shell.guide import Guide
+from widgets.presenting.comparison import Comparison
+from widgets.presenting.presentation import Presentation
+from widgets.presenting.recorder import Recorder
+from widgets.presenting.replay import Replay
+from widgets.presenting.tour_bar import TourBar
 from widgets.shell.keyboard import Presser, order_as_read
-from widgets.shell.library import Library
-from widgets.shell.menus import build_menus
-from widgets.shell.messages import MessageLine
-from widgets.shell.pickers import Pickers
-from widgets.shell.playback import Playback
-from widgets.shell.presentation import Presentation
-from widgets.shell.recorder import Recorder
-from widgets.shell.replay import Replay
-from widgets.shell.session import Session
 from widgets.shell.sidebar import SCENES, TOUR, Sidebar
-from widgets.shell.sliders import DialBars, LambdaBar
 from widgets.shell.style import palette, style_sheet
-from widgets.shell.toolbox import Toolbox
-from widgets.shell.tour_bar import TourBar
-from widgets.shell.transport import Transport
-from widgets.shell.watcher import FileWatcher
+from widgets.state.session import Session
 from widgets.sweep.command import Sweeps
-from widgets.theme import DARK, THEMES
 
 GAP = 8
 Key = QKeySequence.StandardKey
@@ -49,53 +46,56 @@ class Window(QMainWindow):
         self._settings, self.message = settings, MessageLine()
         _check(settings)
         self.session = session = Session(documents[0], self)
-        self.playback = playback = Playback(self)
-        playback.moved.connect(lambda: self.session.follow_clock(playback.time))
-        self.session.scene_changed.connect(lambda: setattr(playback, "scene_pace", pace_of(self.session.scene)))
-        self.library = library = Library(documents, session, playback, settings, self)
+        self.playback = session.playback
+        self.library = library = Library(documents, session, settings, self)
         self.comparison = Comparison(session)
-        self.replay = Replay(session, playback, self.comparison)
-        self.recorder = Recorder(session, playback, self.replay, self.comparison)
+        self.replay = Replay(session, self.comparison)
+        self.recorder = Recorder(session, self.replay, self.comparison)
         self.autosave = Autosave(session, library, self.recorder, Path(settings.fileName()).parent / "unsaved")
         self.watcher = FileWatcher(session, library, self.recorder)
         library.saving.connect(self.recorder.stop)
-        self.exports, self.presentation = Exports(self, session, playback, library), Presentation(self, session)
+        self.exports, self.presentation = Exports(self, session, library), Presentation(self, session)
         self.sweeps = Sweeps(self, session, library)
-        self.toolbox = Toolbox(session, playback)
-        self.canvas = Canvas(session, playback, self.toolbox)
-        self.transport, self.lambda_bar = Transport(session, playback), LambdaBar(session)
+        self.toolbox = Toolbox(session)
+        self.canvas = Canvas(session, self.toolbox)
+        self.transport, self.lambda_bar = Transport(session), LambdaBar(session)
         self.dials, self.pickers = DialBars(session), Pickers(session)
-        self.tour_bar = TourBar(session, playback, self.replay, self.recorder, self.exports.video)
-        self.sidebar, self.panels = Sidebar(session, library, self.replay), PanelColumn(session, playback)
+        self.tour_bar = TourBar(session, self.replay, self.recorder, self.exports.video)
+        self.sidebar, self.panels = Sidebar(session, library, self.replay), PanelColumn(session)
         self.deck = Deck(session, library) if len(documents) > 1 else self.sidebar.browser
-        self.guide = Guide(session, library, settings)
+        self.guide = GuidedPath(session, library, settings)
         self.guide.switch.toggled.connect(self.canvas.hold_invitation)
-        self._view_time = session.scene.view.time
+        self._view_time = session.editing.scene.view.time
 
-        self.undo = action(self, "&Undo", lambda: session.change(session.document.undo), [Key.Undo])
-        self.redo = action(self, "&Redo", lambda: session.change(session.document.redo), [Key.Redo, "Ctrl+Y"])
+        self.undo = action(self, "&Undo", lambda: session.editing.change(session.editing.document.undo), [Key.Undo])
+        self.redo = action(
+            self, "&Redo", lambda: session.editing.change(session.editing.document.redo), [Key.Redo, "Ctrl+Y"]
+        )
         tip = "Restore the scene as it was opened"
-        self.reset = action(self, "Reset &Scene", lambda: session.change(session.document.reset), ["Ctrl+R"], tip)
-        self.fit = action(self, "Fi&t", lambda: session.edit({"view.window": None}), ["Ctrl+0"], "Show the whole world")
+        self.reset = action(
+            self, "Reset &Scene", lambda: session.editing.change(session.editing.document.reset), ["Ctrl+R"], tip
+        )
+        self.fit = action(
+            self, "Fi&t", lambda: session.editing.edit({"view.window": None}), ["Ctrl+0"], "Show the whole world"
+        )
         self.fold = action(self, "Side&bar", self._arrange, ["Ctrl+B"], "Show or fold away the sidebar")
         self.fold.setCheckable(True)
         self.fold.setChecked(True)
         self._lay_out()
-        build_menus(self)
         Presser(self)
         self.setAcceptDrops(True)
 
-        session.refused.connect(self.message.complain)
-        session.noted.connect(self.message.note)
-        session.scene_changed.connect(self._follow_scene)
-        session.opened.connect(self._start_playing)
-        session.result_changed.connect(self._follow_result)
-        session.theme_changed.connect(self._follow_theme)
+        session.editing.refused.connect(self.message.complain)
+        session.editing.noted.connect(self.message.note)
+        session.editing.scene_changed.connect(self._follow_scene)
+        session.editing.opened.connect(self._start_playing)
+        session.results.changed.connect(self._follow_result)
+        session.display.theme_changed.connect(self._follow_theme)
         self.panels.export_asked.connect(lambda panel: self.exports.ask(".png", panel))
         for signal in (self.sidebar.turned, self.presentation.changed, self.recorder.changed):
             signal.connect(self._arrange)
-        session.set_theme(THEMES.get(str(settings.value("theme")), DARK))
-        session.scene_changed.emit()
+        session.display.set_theme(THEMES.get(str(settings.value("theme")), DARK))
+        session.editing.scene_changed.emit()
         self._start_playing()
         self.resize(self.screen().availableSize().boundedTo(QSize(1600, 900)))
         if isinstance(geometry := settings.value("geometry"), QByteArray):
@@ -146,21 +146,21 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         def buttons(*pairs: tuple[QAction, str]) -> list[QWidget]:
-            return [button(self.session, does, picture) for does, picture in pairs]
+            return [button(self.session.display, does, picture) for does, picture in pairs]
 
-        fold = button(self.session, self.fold, "browser", "muted")
+        fold = button(self.session.display, self.fold, "browser", "muted")
         history = buttons((self.undo, "undo"), (self.redo, "redo"), (self.reset, "reset"))
         viewing = buttons((self.fit, "fit"))
-        record = button(self.session, self.recorder.switch, "record", "penalty")
-        compare = button(self.session, self.comparison.switch, "pin", "ghost")
-        sweep = button(self.session, self.sweeps.ask, "sweep", "exact")
+        record = button(self.session.display, self.recorder.switch, "record", "penalty")
+        compare = button(self.session.display, self.comparison.switch, "pin", "ghost")
+        sweep = button(self.session.display, self.sweeps.ask, "sweep", "exact")
         sweep.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._extras = [fold, *history, *viewing, record, sweep, self.menuBar(), *self.lambda_bar.extras]
         self._extras += [*self.transport.extras, *self.tour_bar.extras]
         self.sidebar.offer(self.guide.switch)
-        stage = self._stage = QFrame()
-        stage.setObjectName("card")
-        middle = QVBoxLayout(stage)
+        context = self._stage = QFrame()
+        context.setObjectName("card")
+        middle = QVBoxLayout(context)
         middle.setContentsMargins(GAP, GAP, GAP, GAP)
         middle.setSpacing(2)
         middle.addWidget(self.autosave)
@@ -176,7 +176,7 @@ class Window(QMainWindow):
         middle.addWidget(self.pickers)
 
         self.setCentralWidget(central := QWidget())
-        central.setLayout(row := _row(stage, self.sidebar, stage, self.panels))
+        central.setLayout(row := _row(context, self.sidebar, context, self.panels))
         row.setContentsMargins(GAP, 2, GAP, GAP)
         row.setSpacing(GAP)
 
@@ -188,41 +188,41 @@ class Window(QMainWindow):
         )
         self.sidebar.tabs.setTabEnabled(TOUR, not self.recorder.recording)
         self.panels.setFixedWidth(
-            round(self.session.scale * min(max(self.width() / self.session.scale * 0.215, 284), 440))
+            round(self.session.display.scale * min(max(self.width() / self.session.display.scale * 0.215, 284), 440))
         )
         self.autosave.hold(presenting)
         for widget in self._extras:
             widget.setVisible(not presenting)
 
     def _start_playing(self) -> None:
-        scene = self.session.scene
+        scene = self.session.editing.scene
         self.message.hide()
         self._follow_result()
-        self.playback.seek(scene.view.time / scene.world.span)
+        self.playback.seek(scene.view.time / scene.end_time)
         self.playback.play(1)
 
     def _follow_result(self) -> None:
         session = self.session
-        self.playback.hold("nothing to play", not (session.plays and session.scene.kind.timed))
-        self.playback.rests_from = session.result.rests_from
+        self.playback.hold("nothing to play", not (session.results.plays and session.view.has_clock))
+        self.playback.rests_from = session.results.result.rests_from
 
     def _follow_scene(self) -> None:
-        document = self.session.document
+        document = self.session.editing.document
         scene = document.scene
         # Qt reads [*] in a title as the mark of unsaved work, and [*][*] as those characters.
         self.setWindowTitle(f"{scene.title.replace('[*]', '[*][*]')}[*] – psilab")
         self.setWindowModified(document.modified)
         self.undo.setEnabled(document.can_undo)
         self.redo.setEnabled(document.can_redo)
-        self.fit.setEnabled(self.session.scene.view.window is not None)
+        self.fit.setEnabled(self.session.editing.scene.view.window is not None)
         if scene.view.time != self._view_time:
             self._view_time = scene.view.time
-            self.playback.seek(scene.view.time / scene.world.span)
+            self.playback.seek(scene.view.time / scene.end_time)
 
     def _follow_theme(self) -> None:
-        self._settings.setValue("theme", self.session.theme.name)
-        QApplication.setPalette(palette(self.session.theme))
-        self.setStyleSheet(style_sheet(self.session.theme, self.session.scale))
+        self._settings.setValue("theme", self.session.display.theme.name)
+        QApplication.setPalette(palette(self.session.display.theme))
+        self.setStyleSheet(style_sheet(self.session.display.theme, self.session.display.scale))
 
 
 def _check(settings: QSettings) -> None:

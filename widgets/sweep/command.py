@@ -3,9 +3,9 @@
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from widgets.shell.controls import action
-from widgets.shell.library import Library
-from widgets.shell.session import Session
+from widgets.controls.basic import action
+from widgets.files.library import Library
+from widgets.state.session import Session
 from widgets.sweep.dialog import SweepDialog
 
 

@@ -8,18 +8,18 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
-from lab.document import same_answer
 from lab.errors import InputError
 from lab.files.atomic import replacing
-from lab.sweep import plottable
+from lab.files.document import same_answer
+from lab.sweeps.sweep import plottable
+from widgets.controls.basic import label, push_button
+from widgets.drawing.theme import LIGHT
+from widgets.files.library import Library
 from widgets.render.size import Size
 from widgets.render.sweep_figure import SweepFigure, sheet_of
-from widgets.shell.controls import label, push_button
-from widgets.shell.library import Library
-from widgets.shell.session import Session
+from widgets.state.session import Session
 from widgets.sweep.form import SweepForm
 from widgets.sweep.runner import Runner
-from widgets.theme import LIGHT
 
 KINDS = {".csv": "CSV table", ".png": "PNG picture", ".pdf": "PDF figure"}
 SAVED = Size(1920, 1080)
@@ -62,8 +62,8 @@ class SweepDialog(QDialog):
             save.clicked.connect(partial(self._ask_to_write, suffix))
         self.form.readout.edited.connect(self._choose_readout)
         self.runner.changed.connect(self._refresh)
-        session.theme_changed.connect(self._refresh)
-        session.scene_changed.connect(self._follow_scene)
+        session.display.theme_changed.connect(self._refresh)
+        session.editing.scene_changed.connect(self._follow_scene)
         session.closing.connect(self.reject)
         self.finished.connect(self.runner.close)
         self.form.follow_scene()
@@ -72,7 +72,7 @@ class SweepDialog(QDialog):
     @property
     def stale(self) -> bool:
         """Whether the scene on show is another than the one swept."""
-        return not (self.runner.sweep and same_answer(self.runner.sweep.scene, self._session.scene))
+        return not (self.runner.sweep and same_answer(self.runner.sweep.scene, self._session.editing.scene))
 
     def start(self) -> None:
         """If the form is at fault, the plot stays as it was."""
@@ -124,7 +124,7 @@ class SweepDialog(QDialog):
 
     def _figure(self) -> SweepFigure | None:
         sweep, points = self.runner.sweep, tuple(self.runner.points)
-        return SweepFigure(sweep, points, self.form.readout.value(), self._session.theme) if sweep else None
+        return SweepFigure(sweep, points, self.form.readout.value(), self._session.display.theme) if sweep else None
 
     def _choose_readout(self) -> None:
         self._wanted = self.form.readout.value()
@@ -135,7 +135,7 @@ class SweepDialog(QDialog):
         self._show_status()
 
     def _refresh(self) -> None:
-        runner, theme = self.runner, self._session.theme
+        runner, theme = self.runner, self._session.display.theme
         if names := plottable(runner.points):
             self.form.readout.offer(names, self._wanted)
         self.chart.figure = self._figure()

@@ -6,12 +6,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from lab.scene.model import Scene
-from lab.sweep import LEFT_OUT, Sweep, Varied, spelled
-from lab.sweep_keys import Span, offered_keys, usual_key, usual_values
-from widgets.editor.inputs import Choice
-from widgets.panels.sweep_plot import check_curves
-from widgets.shell.controls import describe, label
-from widgets.shell.session import Session
+from lab.sweeps.keys import Span, offered_keys, usual_key, usual_values
+from lab.sweeps.sweep import LEFT_OUT, Sweep, Varied, spelled
+from widgets.controls.basic import describe, label
+from widgets.controls.inputs import Choice
+from widgets.render.sweep_plot import check_curves
+from widgets.state.session import Session
 
 NO_KEY = "no second key"
 
@@ -74,7 +74,10 @@ class SweepForm(QWidget):
 
     def plan(self) -> Sweep:
         """Of the scene on show. Raises InputError."""
-        scene, rows = self._session.scene, [row for row in (self.first, self.second) if row.key.value() != NO_KEY]
+        scene, rows = (
+            self._session.editing.scene,
+            [row for row in (self.first, self.second) if row.key.value() != NO_KEY],
+        )
         varied = [Varied.parse(f"{row.key.value()}={row.values.text()}") for row in rows]
         sweep = Sweep.plan(scene, varied, scene.sampling.crowd if self.crowd.isChecked() else None)
         check_curves(sweep)
@@ -82,10 +85,9 @@ class SweepForm(QWidget):
 
     def follow_scene(self) -> None:
         """Choices stand while the scene is edited, as long as it has their keys."""
-        scene, opened = self._session.scene, self._session.document.opened
+        scene, opened = self._session.editing.scene, self._session.editing.document.opened
         keys, afresh = list(offered_keys(scene)), opened is not self._opened
         dials = list(self._spans())
-        self.crowd.setVisible(scene.experiment == "steer")  # the others run theirs anyway
         keys, self._opened = list(dict.fromkeys([*dials, *keys])), opened
         for row, names, usual in (
             (self.first, keys, next(iter(dials), usual_key(scene))),
@@ -101,11 +103,11 @@ class SweepForm(QWidget):
         return {
             dial.key: Span(*ends, dial.logarithmic, dial.whole)
             for dial in session.view.dials
-            if (ends := dial.ends(session.document.opened, session.scene))
+            if (ends := dial.ends(session.editing.document.opened, session.editing.scene))
         }
 
     def _choose(self, row: KeyRow) -> None:
-        self._suggest(row, self._session.scene)
+        self._suggest(row, self._session.editing.scene)
         self.edited.emit()
 
     def _suggest(self, row: KeyRow, scene: Scene) -> None:

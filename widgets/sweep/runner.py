@@ -7,11 +7,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from lab import kernels
-from lab.sweep import Point, Sweep
-from lab.work import PATIENCE, Helper
+from lab.runtime import kernels
+from lab.runtime.tasks import POLL_SECONDS, TaskThread
+from lab.sweeps.sweep import Point, Sweep
 from solvers.jit import Checkpoint
-from widgets.shell.session import Session
+from widgets.state.session import Session
 
 
 class Runner(QObject):
@@ -22,7 +22,7 @@ class Runner(QObject):
         super().__init__(parent)
         self.sweep: Sweep | None = None
         self.points: list[Point] = []
-        self._session, self._helper, self._stopped = session, Helper(), threading.Event()
+        self._session, self._helper, self._stopped = session, TaskThread(), threading.Event()
         self._stopped.set()
         self._measured.connect(self._take, Qt.ConnectionType.QueuedConnection)
 
@@ -50,7 +50,7 @@ class Runner(QObject):
             if stopped.is_set():
                 raise CancelledError
 
-        while not (self._session.ready or stopped.wait(PATIENCE)):
+        while not (kernels.loaded.is_set() or stopped.wait(POLL_SECONDS)):
             pass
         for place, (values, scene) in enumerate(sweep.stops):
             try:

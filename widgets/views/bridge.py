@@ -2,24 +2,26 @@
 
 import numpy as np
 
-from lab.estimate import Estimate
-from lab.experiments.bridge.run import Result
+from lab.experiments.bridge.run import BridgeResult
+from lab.experiments.bridge.settings import BridgeScene
+from lab.statistics.estimate import Estimate
 from solvers.jit import Array
-from widgets.drawing import Style
-from widgets.moment import Moment
-from widgets.numerals import number
-from widgets.panels.card import Card, Panel, Row
-from widgets.panels.plot import Axis, Plot, Series
-from widgets.views import condition, steer
+from widgets.drawing.numerals import number
+from widgets.drawing.primitives import Style
+from widgets.drawing.render_state import RenderState
+from widgets.plots.card import Card, Panel, Row
+from widgets.plots.plot import Axis, Plot, Series
+from widgets.views import common, ends
 from widgets.views.figures import figure, fitted
 from widgets.views.view import NOISE, Dial, View
 
+State = RenderState[BridgeScene, BridgeResult]
 SCATTERED = 350
 
 
-def iterations(moment: Moment) -> Card:
-    result: Result = moment.result
-    theme, frame, fit, exact = moment.theme, moment.frame, result.fit, result.density
+def iterations(state: State) -> Card:
+    result = state.result
+    theme, frame, fit, exact = state.theme, state.frame, result.fit, result.density
     if not fit:
         return Card()
     count = len(fit.errors)
@@ -40,12 +42,12 @@ def iterations(moment: Moment) -> Card:
     return Card(rows, plots, [("reached", theme.steered, "fill"), ("wanted", theme.terminal, "dashed")])
 
 
-def coupling(moment: Moment) -> Card:
-    result: Result = moment.result
-    theme, fit, paths = moment.theme, result.fit, result.crowds.steered if result.crowds else None
+def coupling(state: State) -> Card:
+    result = state.result
+    theme, fit, paths = state.theme, result.fit, result.crowds.steered if result.crowds else None
     if not fit or paths is None or not np.isfinite(paths[-1, 0]).any():
         return Card()
-    starts, ends = (moment.frame.restore(0, paths[tick, 0, np.isfinite(paths[-1, 0])]) for tick in (0, -1))
+    starts, ends = (state.frame.restore(0, paths[tick, 0, np.isfinite(paths[-1, 0])]) for tick in (0, -1))
     rows = [
         Row("Covariance of x", figure(fit.covariance), theme.exact, "line"),
         Row(
@@ -61,13 +63,13 @@ def coupling(moment: Moment) -> Card:
     )
 
 
-VIEW = View(
+VIEW = View[BridgeScene, BridgeResult](
     equations=(
         r"p(\text{path}) = f(X_0)\;p_0(\text{path})\;g(X_1)",
         r"f \leftarrow \rho_0 / \mathrm{E}[g] \qquad g \leftarrow \rho_1 / \mathrm{E}^{*}[f]",
     ),
-    shadings=condition.VIEW.shadings,
-    layers={name: steer.LAYERS[name] for name in ("arrows", "cost", "passive", "steered")},
+    shadings=ends.SHADINGS,
+    layers={"arrows": common.ARROWS, "cost": common.PAINT, "passive": common.PASSIVE, "steered": common.STEERED},
     panels={
         "iterations": Panel(
             "Iterations",
@@ -86,11 +88,11 @@ VIEW = View(
     },
     brushes=("end", "start", "wall", "penalty"),
     invitation="Paint where the crowd starts, or where it must end",
-    readout=condition.readout,
+    readout=ends.readout,
     dials=(
         NOISE,
-        condition.END_SPREAD,
+        ends.END_SPREAD,
         Dial("end.iterations", "iterations", "Stop after this many", lambda *_: (0, 21), whole=True, opens_at_top=True),
     ),
-    strip=condition.end_strip,
+    strip=ends.end_strip,
 )

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lab.estimate import Estimate
-from lab.movie import Movie
+from lab.results.field_series import FieldSeries
+from lab.scene.continuous import ContinuousScene
+from lab.scene.model import Scene
+from lab.statistics.estimate import Estimate
 from solvers.jit import Array
-from widgets.moment import Moment
-from widgets.numerals import number, with_error
-from widgets.panels.plot import Axis, Mark, Plot, Series
+from widgets.drawing.numerals import number, with_error
+from widgets.drawing.render_state import RenderState
+from widgets.plots.plot import Axis, Plot, ReferenceLine, Series
 
 POINTS = 160
 
@@ -29,16 +31,25 @@ def figure(found: Estimate | None, trusted: bool = True) -> str:
     return f"{'≈ ' * (error is None)}{with_error(value, error)}"
 
 
-def along_x(moment: Moment, movie: Movie, summed: bool = False) -> tuple[Array, Array]:
+def along_x(state: RenderState, field_series: FieldSeries, summed: bool = False) -> tuple[Array, Array]:
     """A field at the time on show: along the line through the start, or `summed` over y."""
-    values, mesh, frame = movie.at(moment.time), movie.mesh, moment.frame
-    row = values.sum(axis=0) if summed else values[np.abs(mesh.ys - moment.problem.origin.at[1]).argmin()]
+    values, mesh, frame = field_series.at(state.time), field_series.mesh, state.frame
+    row = values.sum(axis=0) if summed else values[np.abs(mesh.ys - _start_height(state.scene)).argmin()]
     stride = max(mesh.nx // POINTS, 1)
     return frame.restore(0, mesh.xs[stride // 2 :: stride]), row[stride // 2 :: stride].astype(np.float64)
 
 
+def _start_height(scene: Scene) -> float:
+    return scene.frame.reduce(scene.start.at)[1] if isinstance(scene, ContinuousScene) else 0.0
+
+
 def fitted(
-    across: str, up: str, series: Sequence[Series], marks: Sequence[Mark] = (), ticks: bool = True, zero: bool = False
+    across: str,
+    up: str,
+    series: Sequence[Series],
+    marks: Sequence[ReferenceLine] = (),
+    ticks: bool = True,
+    zero: bool = False,
 ) -> Plot:
     """A plot whose axes hold all that is finite in its series, and if asked, `zero`."""
     xs, ys = (np.concatenate([getattr(each, name) for each in series]) for name in "xy")

@@ -3,25 +3,29 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from lab.experiments.small.free_energy import Answer
+from lab.experiments.free_energy.run import FreeEnergyAnswer
+from lab.experiments.free_energy.settings import FreeEnergyScene
+from lab.results.instant import InstantResult
 from lab.scene.edits import Changes
-from widgets.canvas import diagram
-from widgets.canvas.stage import Stage
-from widgets.drawing import pen, polyline, write
-from widgets.moment import Moment
-from widgets.numerals import number
-from widgets.panels.card import Card, Panel, Row, key_of
-from widgets.panels.plot import Axis, Plot, Series, bars
-from widgets.theme import faded
+from widgets.drawing.context import DrawContext
+from widgets.drawing.numerals import number
+from widgets.drawing.primitives import pen, polyline, write
+from widgets.drawing.render_state import RenderState
+from widgets.drawing.theme import faded
+from widgets.layers import diagram
+from widgets.plots.card import Card, Panel, Row, key_of
+from widgets.plots.plot import Axis, Plot, Series, bars
 from widgets.views.figures import fitted
 from widgets.views.view import Dial, View
 
+State = RenderState[FreeEnergyScene, InstantResult[FreeEnergyAnswer]]
+Context = DrawContext[FreeEnergyScene, InstantResult[FreeEnergyAnswer]]
 AREA = QRectF(20, 10, 760, 425)
 QS = (1 - np.cos(np.linspace(0, np.pi, 161))) / 2
 
 
-def _plot(moment: Moment) -> Plot:
-    answer, theme = moment.result.answer, moment.theme
+def _plot(state: State) -> Plot:
+    answer, theme = state.result.found, state.theme
     series = [
         Series("energy", QS, answer.energy(QS), theme.penalty, "dashed"),
         Series("− λ·entropy", QS, answer.negative_entropy(QS), theme.passive, "dashed"),
@@ -33,9 +37,9 @@ def _plot(moment: Moment) -> Plot:
     return fitted("q", "nats", series)
 
 
-def draw(stage: Stage) -> None:
-    painter, theme, plot = stage.painter, stage.moment.theme, _plot(stage.moment)
-    answer: Answer = stage.moment.result.answer
+def draw(context: Context) -> None:
+    painter, theme, plot = context.painter, context.state.theme, _plot(context.state)
+    answer = context.state.result.found
     box, free = diagram.inside(AREA, plot), answer.free_energy(answer.q)
     heights = np.pad(answer.free_energy(QS), 1, constant_values=answer.floor)
     gap = polyline(
@@ -83,21 +87,21 @@ def draw(stage: Stage) -> None:
     diagram.draw_dot(painter, top, 6.5, theme.steered)
 
 
-def touch(moment: Moment, a: float, b: float) -> Changes:
-    box = diagram.inside(AREA, _plot(moment))
+def touch(state: State, a: float, b: float) -> Changes:
+    box = diagram.inside(AREA, _plot(state))
     return {"evidence.q": round(min(max((diagram.on_sheet(a, b).x() - box.left()) / box.width(), 0), 1), 3)}
 
 
-def coins(moment: Moment) -> Card:
-    seen, theme = moment.scene.evidence, moment.theme
+def coins(state: State) -> Card:
+    seen, theme = state.scene.evidence, state.theme
     series = [bars("q", np.array([1 - seen.q, seen.q]), theme.steered, "fill")]
     series += [bars("posterior", np.array([1 - seen.posterior, seen.posterior]), theme.exact, "outline")]
     plot = Plot(Axis("", -0.6, 1.6, named=[(0, "z = 0"), (1, "z = 1")]), Axis("chance", 0, 1.02), series)
     return Card((), [plot], key_of(series))
 
 
-def ledger(moment: Moment) -> Card:
-    answer, theme = moment.result.answer, moment.theme
+def ledger(state: State) -> Card:
+    answer, theme = state.result.answer, state.theme
     if not answer:
         return Card()
     said = answer.readouts()
@@ -112,7 +116,7 @@ def ledger(moment: Moment) -> Card:
     )
 
 
-VIEW = View(
+VIEW = View[FreeEnergyScene, InstantResult[FreeEnergyAnswer]](
     equations=(r"F(q) = -\mathbb{E}_q \log p(z, x) - \lambda H(q)", r"F = -\log p(x) + \text{KL}(q \,\|\, p(z|x))"),
     panels={
         "section": Panel(
@@ -137,4 +141,5 @@ VIEW = View(
     ),
     diagram=draw,
     touch=touch,
+    has_clock=False,
 )

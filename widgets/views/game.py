@@ -8,30 +8,33 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from scipy.special import expit
 
-from lab.experiments.small.game import Answer
+from lab.experiments.game.run import GameAnswer
+from lab.experiments.game.settings import GameScene
+from lab.results.instant import InstantResult
 from lab.scene.edits import Changes
-from lab.scene.model import Scene
-from widgets.canvas import diagram
-from widgets.canvas.stage import Stage
-from widgets.drawing import draw_swatch, elided, fill_rounded, pen, write
-from widgets.moment import Moment
-from widgets.numerals import number
-from widgets.panels.card import Card, Key, Panel, Row, key_of
-from widgets.panels.plot import Axis, Mark, Plot, Series
+from widgets.drawing.context import DrawContext
+from widgets.drawing.numerals import number
+from widgets.drawing.primitives import draw_swatch, elided, fill_rounded, pen, write
+from widgets.drawing.render_state import RenderState
+from widgets.layers import diagram
+from widgets.plots.card import Card, Key, Panel, Row, key_of
+from widgets.plots.plot import Axis, Plot, ReferenceLine, Series
 from widgets.views.figures import fitted
 from widgets.views.view import Dial, View
 
+State = RenderState[GameScene, InstantResult[GameAnswer]]
+Context = DrawContext[GameScene, InstantResult[GameAnswer]]
 RESPONSES, BRANCHES = QRectF(10, 150, 350, 340), QRectF(400, 150, 390, 340)
 TABLE, CELL = QPointF(330, 28), QPointF(96, 30)
 CHANCES = np.linspace(0, 1, 601)
 
 
-def _responses(moment: Moment) -> Plot:
+def _responses(state: State) -> Plot:
     answer, theme, lam, first = (
-        moment.result.answer,
-        moment.theme,
-        moment.scene.cost.lambda_,
-        moment.scene.game.actions[0],
+        state.result.found,
+        state.theme,
+        state.scene.cost.lambda_,
+        state.scene.game.actions[0],
     )
     series = [
         Series("row's response", CHANCES, expit(answer.row_answers(CHANCES, lam)), theme.steered, "line"),
@@ -40,9 +43,9 @@ def _responses(moment: Moment) -> Plot:
     return Plot(Axis(f"column: {first}", -0.03, 1.03), Axis(f"row: {first}", -0.03, 1.03), series)
 
 
-def _branches(moment: Moment) -> Plot:
-    answer: Answer = moment.result.answer
-    theme, lambdas, chances = moment.theme, answer.lambdas, expit(answer.roots)
+def _branches(state: State) -> Plot:
+    answer = state.result.found
+    theme, lambdas, chances = state.theme, answer.lambdas, expit(answer.roots)
     triple, series = answer.roots[:, 0] < answer.roots[:, 2], []
     born, others = triple & ~np.roll(triple, 1), np.arange(3) != answer.chosen[:, None]
     chances_of_others = np.where(triple[:, None], chances[others].reshape(-1, 2), np.nan)
@@ -55,12 +58,14 @@ def _branches(moment: Moment) -> Plot:
     own = chances[np.arange(len(lambdas)), answer.chosen]
     series += [Series("column", lambdas, expit(answer.column_answers(own, lambdas)), theme.exact, "dashed")]
     series += [Series("row", lambdas, own, theme.steered, "line")]
-    up = Axis(f"chance of {moment.scene.game.actions[0]}", -0.03, 1.03)
-    return Plot(Axis("λ", lambdas[-1], lambdas[0], True), up, series, [Mark("", lambdas[answer.now], theme.text)])
+    up = Axis(f"chance of {state.scene.game.actions[0]}", -0.03, 1.03)
+    return Plot(
+        Axis("λ", lambdas[-1], lambdas[0], True), up, series, [ReferenceLine("", lambdas[answer.now], theme.text)]
+    )
 
 
-def _draw_table(stage: Stage) -> None:
-    painter, theme, game = stage.painter, stage.moment.theme, stage.moment.scene.game
+def _draw_table(context: Context) -> None:
+    painter, theme, game = context.painter, context.state.theme, context.state.scene.game
     for k, name in enumerate(game.actions):
         name = elided(name, CELL.x() - 6, 13)
         write(painter, TABLE.x() + (k + 0.5) * CELL.x(), TABLE.y() - 12, name, theme.exact, 13, anchor=0.5)
@@ -89,11 +94,11 @@ def _draw_table(stage: Stage) -> None:
         )
 
 
-def draw(stage: Stage) -> None:
-    painter, moment, theme = stage.painter, stage.moment, stage.moment.theme
-    answer: Answer = moment.result.answer
-    _draw_table(stage)
-    plots = _responses(moment), _branches(moment)
+def draw(context: Context) -> None:
+    painter, state, theme = context.painter, context.state, context.state.theme
+    answer = state.result.found
+    _draw_table(context)
+    plots = _responses(state), _branches(state)
     keys: list[Key] = [
         ("row", theme.steered, "line"),
         ("column", theme.exact, "dashed"),
@@ -121,8 +126,8 @@ def draw(stage: Stage) -> None:
                 diagram.draw_dot(painter, place, 5.5, theme.text)
 
 
-def touch(moment: Moment, a: float, b: float) -> Changes:
-    plot, point = _branches(moment), diagram.on_sheet(a, b)
+def touch(state: State, a: float, b: float) -> Changes:
+    plot, point = _branches(state), diagram.on_sheet(a, b)
     box = diagram.inside(BRANCHES, plot)
     share = (point.x() - box.left()) / box.width()
     return (
@@ -130,10 +135,10 @@ def touch(moment: Moment, a: float, b: float) -> Changes:
     )
 
 
-def earnings(moment: Moment) -> Card:
-    if not (answer := moment.result.answer):
+def earnings(state: State) -> Card:
+    if not (answer := state.result.answer):
         return Card()
-    game, theme, lambdas = moment.scene.game, moment.theme, answer.lambdas
+    game, theme, lambdas = state.scene.game, state.theme, answer.lambdas
     p = expit(answer.roots[np.arange(len(lambdas)), answer.chosen])
     q = expit(answer.column_answers(p, lambdas))
     row, column = (np.einsum("il,ij,jl->l", [p, 1 - p], each, [q, 1 - q]) for each in (game.row, game.column))
@@ -141,7 +146,7 @@ def earnings(moment: Moment) -> Card:
         Series("column", lambdas, column, theme.exact, "dashed"),
         Series("row", lambdas, row, theme.steered, "line"),
     ]
-    plot = fitted("λ", "expected payoff", series, [Mark("", lambdas[answer.now], theme.text)], zero=True)
+    plot = fitted("λ", "expected payoff", series, [ReferenceLine("", lambdas[answer.now], theme.text)], zero=True)
     return Card(
         (),
         [replace(plot, x=replace(plot.x, logarithmic=True))],
@@ -149,10 +154,10 @@ def earnings(moment: Moment) -> Card:
     )
 
 
-def ledger(moment: Moment) -> Card:
-    if not (answer := moment.result.answer):
+def ledger(state: State) -> Card:
+    if not (answer := state.result.answer):
         return Card()
-    said, (first, last), theme = answer.readouts(), moment.scene.game.actions, moment.theme
+    said, (first, last), theme = answer.readouts(), state.scene.game.actions, state.theme
     rows = [
         Row(name, number(said[name][1], 4), colour, beside=number(said[name][0], 4), beside_colour=colour)
         for name, colour in (("row", theme.steered), ("column", theme.exact))
@@ -160,16 +165,16 @@ def ledger(moment: Moment) -> Card:
     return Card([Row("", last, beside=first), *rows, Row("Equilibria at this λ", str(answer.count))], column=100)
 
 
-def _payoffs(opened: Scene, _: Scene) -> tuple[float, float]:
+def _payoffs(opened: GameScene, _: GameScene) -> tuple[float, float]:
     payoffs = np.array([opened.game.row, opened.game.column])
     return float(min(1.5 * payoffs.min(), 0)), float(max(1.5 * payoffs.max(), 1))
 
 
-def _named(who: str, i: int, j: int, scene: Scene) -> str:
+def _named(who: str, i: int, j: int, scene: GameScene) -> str:
     return f"{who} at {scene.game.actions[i]}, {scene.game.actions[j]}"
 
 
-VIEW = View(
+VIEW = View[GameScene, InstantResult[GameAnswer]](
     equations=(r"p(a) \propto \exp(\mathbb{E}\,[\text{payoff}\,|\,a]/\lambda)",),
     panels={
         "price": Panel(
@@ -200,4 +205,5 @@ VIEW = View(
     ),
     diagram=draw,
     touch=touch,
+    has_clock=False,
 )

@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.experiments.gridworld.agent import Agent, Choice
-from lab.experiments.gridworld.run import Result, Standing, on_show
-from lab.experiments.gridworld.tiles import cell_at
-from lab.scene.model import Scene
-from widgets.moment import Moment
-from widgets.numerals import number, percent
-from widgets.panels.card import Card, Panel, Row, key_of
-from widgets.panels.plot import Axis, Plot, Series, bars
+from lab.discrete.agent import Agent, Choice
+from lab.experiments.grid.run import AgentScore, GridResult, on_show
+from lab.experiments.grid.settings import GridScene
+from lab.experiments.grid.tiles import cell_at
+from widgets.drawing.numerals import number, percent
+from widgets.drawing.render_state import RenderState
+from widgets.plots.card import Card, Panel, Row, key_of
+from widgets.plots.plot import Axis, Plot, Series, bars
 from widgets.views.figures import fitted
 
+State = RenderState[GridScene, GridResult]
 LABELS = {
     "exact": "exact",
     "variational": "variational",
@@ -27,45 +28,45 @@ ARROWS = "→↑←↓"
 NO_CHOICE = "No agent acts in this cell. Click another."
 
 
-def agent_in(moment: Moment) -> Agent | None:
-    answer = moment.result.answer
-    return answer and answer.agents.get(on_show(moment.scene)[moment.pane])
+def agent_in(state: State) -> Agent | None:
+    answer = state.result.answer
+    return answer.agents.get(on_show(state.scene)[state.pane]) if answer else None
 
 
-def step_of(moment: Moment) -> int:
+def step_of(state: State) -> int:
     """The number of the action that is being taken."""
-    span = int(moment.frame.horizon)
-    return max(min(int(moment.time * span + 1e-6), span - 1), 0)
+    span = int(state.frame.horizon)
+    return max(min(int(state.time * span + 1e-6), span - 1), 0)
 
 
-def chosen_cell(scene: Scene) -> tuple[int, int]:
+def chosen_cell(scene: GridScene) -> tuple[int, int]:
     return cell_at(scene, scene.view.cell or scene.start.at)
 
 
-def _choices(moment: Moment) -> list[tuple[str, Choice]]:
-    answer = moment.result.answer
+def _choices(state: State) -> list[tuple[str, Choice]]:
+    answer = state.result.answer
     if not (answer and answer.lattice):
         return []
-    state = answer.lattice.states[chosen_cell(moment.scene)]
-    acts = 0 <= state < answer.lattice.process.acting
-    return [(LABELS[name], agent.choice(step_of(moment), state)) for name, agent in answer.agents.items() if acts]
+    chosen = answer.lattice.states[chosen_cell(state.scene)]
+    acts = 0 <= chosen < answer.lattice.process.acting
+    return [(LABELS[name], agent.choice(step_of(state), chosen)) for name, agent in answer.agents.items() if acts]
 
 
-def returns(moment: Moment) -> Card:
-    result: Result = moment.result
+def returns(state: State) -> Card:
+    result = state.result
     shown, rows = (
-        on_show(moment.scene),
-        [Row("", "achieved", moment.theme.steered, beside="promised", beside_colour=moment.theme.exact)],
+        on_show(state.scene),
+        [Row("", "achieved", state.theme.steered, beside="promised", beside_colour=state.theme.exact)],
     )
     for name, label in LABELS.items():
-        found = result.showings.get(name) or result.standings.get(name)
+        found = (result.trajectories or {}).get(name) or (result.scores or {}).get(name)
         promised, achieved = ("–", "–") if isinstance(found, str | None) else map(number, found.returns[:2])
         rows.append(Row(label, achieved, None, None, {"grid.right": name}, name in shown, promised))
     return Card(rows)
 
 
-def cell(moment: Moment) -> Card:
-    if not (choices := _choices(moment)):
+def cell(state: State) -> Card:
+    if not (choices := _choices(state)):
         return Card(note=NO_CHOICE)
     columns = [
         [
@@ -84,10 +85,10 @@ def cell(moment: Moment) -> Card:
     )
 
 
-def dice(moment: Moment) -> Card:
-    if not (choices := _choices(moment)):
+def transitions(state: State) -> Card:
+    if not (choices := _choices(state)):
         return Card(note=NO_CHOICE)
-    theme, plots = moment.theme, []
+    theme, plots = state.theme, []
     for name, choice in choices:
         action = int(choice.policy.argmax())
         series = [
@@ -99,13 +100,15 @@ def dice(moment: Moment) -> Card:
     return Card((), plots, key_of(plots[0].series))
 
 
-def ledger(moment: Moment) -> Card:
-    standings, theme = moment.result.standings, moment.theme
-    exact = standings.get("exact")
-    evidence, columns = exact.value if isinstance(exact, Standing) else np.nan, []
+def ledger(state: State) -> Card:
+    scores, theme = state.result.scores or {}, state.theme
+    exact = scores.get("exact")
+    evidence, columns = exact.value if isinstance(exact, AgentScore) else np.nan, []
     for name in ("variational", "open_loop"):
-        each = standings.get(name)
-        parts = (each.returns.achieved, each.returns.bonus, each.value) if isinstance(each, Standing) else (np.nan,) * 3
+        each = scores.get(name)
+        parts = (
+            (each.returns.achieved, each.returns.bonus, each.value) if isinstance(each, AgentScore) else (np.nan,) * 3
+        )
         gap = evidence - parts[2]
         columns.append(
             [LABELS[name], *(number(part, 4) for part in (*parts, 0 if abs(gap) < 1e-9 * abs(evidence) else gap))]
@@ -116,34 +119,33 @@ def ledger(moment: Moment) -> Card:
     return Card([*rows, Row("λ·log evidence", number(evidence, 4), theme.exact)], column=88)
 
 
-def learning(moment: Moment) -> Card:
-    result: Result = moment.result
+def learning(state: State) -> Card:
+    result = state.result
     if not (curve := result.curve):
-        return Card(note=why if isinstance(why := result.standings.get("learner"), str) else "")
+        return Card(note=why if isinstance(why := (result.scores or {}).get("learner"), str) else "")
     errors = np.maximum(curve.errors, max(1e-6 * curve.errors.max(), 1e-12))
     across = Axis("samples", curve.samples[0] / 1.2, curve.samples[-1] * 1.2, True)
     up = Axis("error in Q, root mean square", min(errors.min() / 2, errors.max() / 12), errors.max() * 1.5, True)
-    plot = Plot(across, up, [Series("error", curve.samples, errors, moment.theme.steered, "line")])
-    return Card(
-        [Row(f"After {curve.samples[-1]:,} samples", number(curve.errors[-1], 2), moment.theme.steered)], [plot]
-    )
+    plot = Plot(across, up, [Series("error", curve.samples, errors, state.theme.steered, "line")])
+    return Card([Row(f"After {curve.samples[-1]:,} samples", number(curve.errors[-1], 2), state.theme.steered)], [plot])
 
 
-def surrogate(moment: Moment) -> Card:
-    result: Result = moment.result
-    if isinstance(result.apart, str):
-        return Card(note=result.apart)
-    series = Series("distance", *result.apart, moment.theme.exact, "line")
-    row = Row("At most", percent(float(series.y.max())), moment.theme.exact)
+def surrogate(state: State) -> Card:
+    result = state.result
+    if not isinstance(result.apart, tuple):
+        return Card(note=result.apart or "")
+    series = Series("distance", *result.apart, state.theme.exact, "line")
+    row = Row("At most", percent(float(series.y.max())), state.theme.exact)
     return Card([row], [fitted("t", "total variation between their marginals", [series], zero=True)])
 
 
 PANELS = {
     "returns": Panel(
         "Returns",
-        "Expected reward under its own dice, and under the true ones. The gap is its optimism. Click to show one.",
+        "Expected reward under the transitions that it believes in, and under the true ones.\n"
+        "The gap is its optimism. Click to show one.",
         returns,
-        reads=("showings", "standings"),
+        reads=("trajectories", "scores"),
         rows=8,
         has_plots=False,
         row_height=20,
@@ -159,9 +161,9 @@ PANELS = {
         stepwise=True,
     ),
     "dice": Panel(
-        "The dice",
+        "Transitions",
         "Where the likeliest action in the chosen cell leads, as believed and in truth.",
-        dice,
+        transitions,
         reads=("answer",),
         follows_time=True,
         stepwise=True,
@@ -170,7 +172,7 @@ PANELS = {
         "Learning",
         "How far the learner's table is from soft value iteration's.",
         learning,
-        reads=("curve", "standings"),
+        reads=("curve", "scores"),
         rows=1,
     ),
     "surrogate": Panel(
@@ -184,7 +186,7 @@ PANELS = {
         "The bound",
         "Entropy is measured from a uniform policy's, unless soft values sum over the actions.",
         ledger,
-        reads=("standings",),
+        reads=("scores",),
         rows=6,
         has_plots=False,
     ),

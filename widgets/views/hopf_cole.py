@@ -5,47 +5,51 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.experiments.hopf_cole import Result
-from lab.movie import Movie, resampled
-from solvers.grid.march import slice_at
+from lab.experiments.hopf_cole.run import HopfColeResult
+from lab.experiments.hopf_cole.settings import HopfColeScene
+from lab.results.field_series import FieldSeries, resampled
+from solvers.grid.time_stepping import slice_at
 from solvers.jit import Array
-from widgets.canvas import crowds, fields, hover, shading
-from widgets.canvas.shading import Shade, Shading
-from widgets.canvas.stage import Layer, Memory, Stage
-from widgets.moment import Moment
-from widgets.numerals import number, percent
-from widgets.panels.card import Card, Panel, Row, key_of
-from widgets.panels.plot import Series
-from widgets.views import steer
+from widgets.drawing.context import DrawCache, DrawContext, Layer
+from widgets.drawing.numerals import number, percent
+from widgets.drawing.render_state import RenderState
+from widgets.layers import crowds, fields, hover, shading
+from widgets.layers.shading import Shade, Shading
+from widgets.plots.card import Card, Panel, Row, key_of
+from widgets.plots.plot import Series
+from widgets.views import common
 from widgets.views.figures import along_x, figure, fitted
 from widgets.views.view import Dial, View
 
+State = RenderState[HopfColeScene, HopfColeResult]
+Context = DrawContext[HopfColeScene, HopfColeResult]
 
-def direct(moment: Moment, memory: Memory) -> Shade | None:
+
+def direct(state: State, cache: DrawCache) -> Shade | None:
     """On the linear answer's scale, so that equal values get the same contours."""
-    found = moment.result.direct
-    return found and shading.value(moment, memory, found.values)
+    found = state.result.direct
+    return shading.value(state, cache, found.values) if found else None
 
 
-def draw_linear(stage: Stage) -> None:
-    if (paths := stage.moment.result.linear) is not None:
-        crowds.draw_crowd(stage, "exact", paths, None, 0.8, "outline")
+def draw_linear(context: Context) -> None:
+    if (paths := context.state.result.linear) is not None:
+        crowds.draw_crowd(context, "exact", paths, None, 0.8, "outline")
 
 
-def terms(moment: Moment) -> Card:
-    result: Result = moment.result
+def terms(state: State) -> Card:
+    result = state.result
     if not (result.answer and result.direct and result.answer.has_a_way):
         return Card()
-    scene, theme, solution, nonlinear = moment.scene, moment.theme, result.answer.solution, result.direct.values
+    scene, theme, solution, nonlinear = state.scene, state.theme, result.answer.solution, result.direct.values
     mesh, slices, channel = nonlinear.mesh, solution.slices, scene.channel
-    logs = slice_at(slices.times, slices.logs, moment.time) + np.interp(moment.time, slices.times, slices.tops)
-    linear, values = resampled(-solution.lam * logs, solution.mesh, mesh), nonlinear.at(moment.time)
+    logs = slice_at(slices.times, slices.logs, state.time) + np.interp(state.time, slices.times, slices.tops)
+    linear, values = resampled(-solution.lam * logs, solution.mesh, mesh), nonlinear.at(state.time)
 
     def row(field: Array) -> tuple[Array, Array]:
-        return along_x(moment, Movie.still(mesh, np.where(np.isfinite(field), field, np.nan)))
+        return along_x(state, FieldSeries.still(mesh, np.where(np.isfinite(field), field, np.nan)))
 
     def squared_slopes(field: Array) -> list[Array]:
-        return [np.gradient(field, h * moment.frame.length, axis=1 - axis) ** 2 for axis, h in enumerate(mesh.spacings)]
+        return [np.gradient(field, h * state.frame.length, axis=1 - axis) ** 2 for axis, h in enumerate(mesh.spacings)]
 
     # Each term comes from its own equation's answer, so they cancel only if those agree.
     with np.errstate(invalid="ignore", over="ignore"):
@@ -76,25 +80,25 @@ def terms(moment: Moment) -> Card:
     return Card(rows, [fitted("x", where, both), fitted("x", "the terms that cancel", cancelling)], key_of(both))
 
 
-def ledger(moment: Moment) -> Card:
-    result: Result = moment.result
-    theme, found = moment.theme, result.direct
+def ledger(state: State) -> Card:
+    result = state.result
+    theme, found = state.theme, result.direct
     return Card(
         [
-            Row("Linear V", figure(result.headline and result.headline[1]), theme.exact, "line"),
+            Row("Linear V", figure(result.headline and result.headline.estimate), theme.exact, "line"),
             Row("True V, by HJB", figure(found.value if found else None), theme.text, "dashed"),
             Row("The linear answer loses", number(found.loss.value, 2) if found and found.loss else "nothing"),
         ]
     )
 
 
-VIEW = View(
+VIEW = View[HopfColeScene, HopfColeResult](
     equations=(
         r"-\partial_t V = q + LV - \frac{|\nabla V|^2}{2\alpha}",
         r"\partial_t\psi + L\psi = \frac{q}{\lambda}\,\psi \quad V = -\lambda\log\psi",
     ),
     shadings={
-        "value": replace(steer.SHADINGS["value"], label="linear V"),
+        "value": replace(common.VALUE, label="linear V"),
         "direct": Shading(
             "HJB V", "Shade by the value that the nonlinear equation gives", direct, reads=("direct",), rolls_in=True
         ),
@@ -115,8 +119,8 @@ VIEW = View(
             fields.contours(direct, "direct", "text", True, 0.6),
             reads=("direct",),
         ),
-        "cost": steer.LAYERS["cost"],
-        "passive": steer.LAYERS["passive"],
+        "cost": common.PAINT,
+        "passive": common.PASSIVE,
         "linear": Layer(
             "linear control",
             "Once the channel is broken, the crowd that the linear answer steers",
@@ -125,7 +129,7 @@ VIEW = View(
             draw_linear,
             reads=("linear",),
         ),
-        "steered": replace(steer.LAYERS["steered"], label="optimal"),
+        "steered": replace(common.STEERED, label="optimal"),
     },
     panels={
         "terms": Panel(
@@ -149,7 +153,7 @@ VIEW = View(
             "channel.bound",
             "bound on |u|",
             "The most control that there is",
-            lambda opened, _: (0, float(f"{3 * (opened.world.x[1] - opened.world.x[0]) / opened.world.span:.1g}")),
+            lambda opened, _: (0, float(f"{3 * (opened.world.x[1] - opened.world.x[0]) / opened.end_time:.1g}")),
             opens_at_top=True,
         ),
         Dial("channel.power", "power of |u|", "Effort is quadratic at 2", lambda *_: (1.5, 5)),

@@ -4,44 +4,46 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.experiments.options.run import Result
-from widgets.canvas import fields, hover, shading
-from widgets.canvas.handles import Handle
-from widgets.canvas.shading import Shade, Shading
-from widgets.canvas.stage import Layer, Memory
-from widgets.canvas.strip import payoff_strip
-from widgets.moment import Moment
-from widgets.numerals import number
-from widgets.panels.card import Card, Panel, Row, key_of
-from widgets.panels.plot import Mark, Series
-from widgets.views import steer
+from lab.experiments.option.run import OptionResult
+from lab.experiments.option.settings import OptionScene
+from widgets.drawing.context import DrawCache, Layer
+from widgets.drawing.numerals import number
+from widgets.drawing.render_state import RenderState
+from widgets.layers import fields, hover, shading
+from widgets.layers.handles import Handle
+from widgets.layers.shading import Shade, Shading
+from widgets.layers.strip import payoff_strip
+from widgets.plots.card import Card, Panel, Row, key_of
+from widgets.plots.plot import ReferenceLine, Series
+from widgets.views import common
 from widgets.views.figures import along_x, figure, fitted
 from widgets.views.view import Dial, View
 
+State = RenderState[OptionScene, OptionResult]
 CHECKED = 20
 """The spots at which the closed form is plotted."""
 
 
-def prices(moment: Moment, memory: Memory) -> Shade | None:
-    answer = moment.result.answer
-    return answer and shading.of_movie(moment, memory, answer.prices, "price", moment.theme.field, peaked=True)
+def prices(state: State, cache: DrawCache) -> Shade | None:
+    answer = state.result.answer
+    return shading.of_series(state, cache, answer.prices, "price", state.theme.field, peaked=True) if answer else None
 
 
-def handles(moment: Moment) -> dict[str, Handle]:
-    option = moment.scene.option
+def handles(state: State) -> dict[str, Handle]:
+    option = state.scene.option
     found = {"option.spot": Handle((option.spot,), "spot")}
     if option.kind != "drawn":
         found["option.strike"] = Handle((option.strike,), "strike", "terminal", True)
     return found | ({"option.barrier": Handle((option.barrier,), "barrier", "wall")} if option.barrier else {})
 
 
-def price(moment: Moment) -> Card:
-    result: Result = moment.result
-    theme, quote = moment.theme, result.answer
+def price(state: State) -> Card:
+    result = state.result
+    theme, quote = state.theme, result.answer
     if not quote:
         return Card()
-    option, (spots, values) = quote.option, along_x(moment, quote.prices)
-    payoffs, spread = along_x(replace(moment, time=1.0), quote.prices)[1], option.volatility * option.maturity**0.5
+    option, (spots, values) = quote.option, along_x(state, quote.prices)
+    payoffs, spread = along_x(replace(state, time=1.0), quote.prices)[1], option.volatility * option.maturity**0.5
     near = np.abs(np.log(spots / option.spot)) < max(2.5 * spread, 0.05)
     if near.sum() < 2:
         return Card(note="The spot is too far from the strike to plot.")
@@ -50,22 +52,26 @@ def price(moment: Moment) -> Card:
     series.append(Series("grid", spots, values, theme.exact, "line"))
     if result.exact is not None:
         some = spots[np.isfinite(values)][:: max(len(spots) // CHECKED, 1)]
-        left = quote.option.maturity * max(1 - moment.time, 1e-9)
+        left = quote.option.maturity * max(1 - state.time, 1e-9)
         series.append(Series("closed form", some, quote.closed_form(some, left), theme.text, "dots"))
     return Card(
         (),
         [
             fitted(
-                "S", f"price at t = {moment.clock}", series, [Mark("spot", quote.option.spot, theme.muted)], zero=True
+                "S",
+                f"price at t = {state.clock}",
+                series,
+                [ReferenceLine("spot", quote.option.spot, theme.muted)],
+                zero=True,
             )
         ],
         key_of(series),
     )
 
 
-def ledger(moment: Moment) -> Card:
-    result: Result = moment.result
-    theme, quote = moment.theme, result.answer
+def ledger(state: State) -> Card:
+    result = state.result
+    theme, quote = state.theme, result.answer
     return Card(
         [
             Row("Price at t = 0", figure(quote.price if quote else None), theme.exact, "line"),
@@ -78,19 +84,19 @@ def ledger(moment: Moment) -> Card:
     )
 
 
-def readout(moment: Moment, a: float, b: float) -> list[str]:
-    return hover.of_movies(moment, a, b, {"price": moment.result.answer.prices} if moment.result.answer else {})
+def readout(state: State, a: float, b: float) -> list[str]:
+    return hover.of_fields(state, a, b, {"price": state.result.answer.prices} if state.result.answer else {})
 
 
-VIEW = View(
+VIEW = View[OptionScene, OptionResult](
     equations=(r"\partial_t P + rS\,\partial_S P + \tfrac{1}{2}\sigma^2 S^2\,\partial_S^2 P = rP",),
     shadings={
         "value": Shading("price", "Shade by what the option is worth at each spot and time", prices, rolls_in=True)
     },
     layers={
         "contours": Layer("contours", "Lines of equal price", "exact", "line", fields.contours(prices)),
-        "cost": replace(steer.LAYERS["cost"], help="The barrier"),
-        "passive": replace(steer.LAYERS["passive"], label="paths", help="Sampled paths of the stock"),
+        "cost": replace(common.PAINT, help="The barrier"),
+        "passive": replace(common.PASSIVE, label="paths", help="Sampled paths of the stock"),
     },
     panels={
         "price": Panel(
@@ -114,6 +120,5 @@ VIEW = View(
         Dial("option.maturity", "maturity", "In years", lambda *_: (0.05, 5)),
     ),
     handles=handles,
-    strip=payoff_strip,
-    axis="S",
+    strip=lambda state: payoff_strip(state, state.frame.length / 4),
 )

@@ -4,83 +4,89 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lab.experiments.mppi.pilot import Pilot
-from lab.experiments.mppi.rides import Result
-from lab.scene.model import Scene
+from lab.planning.controller import Controller
+from lab.planning.episodes import EpisodeResult
+from lab.planning.settings import PlannerScene
 from solvers.mppi.episode import ESS, TEMPERATURE
-from widgets.canvas import rides
-from widgets.canvas.stage import Layer
-from widgets.moment import Moment
-from widgets.numerals import number
-from widgets.panels.card import Card, Offer, Panel, Row
-from widgets.panels.plot import Axis, Mark, Plot, Series
+from widgets.drawing.context import Layer
+from widgets.drawing.numerals import number
+from widgets.drawing.render_state import RenderState
+from widgets.layers import episodes
+from widgets.plots.card import Card, Offer, Panel, Row
+from widgets.plots.plot import Axis, Plot, ReferenceLine, Series
 from widgets.views.view import Dial
 
+State = RenderState[PlannerScene, EpisodeResult]
 POINTS = 150
 EQUATIONS = (r"w_k \propto \exp(-S_k/\lambda)", r"u \leftarrow u + \Sigma_k\, w_k\,\varepsilon_k")
 
 LAYERS = {
     "episodes": Layer(
-        "episodes", "The whole path of every episode", "steered", "line", rides.draw_episodes, reads=("record",)
+        "episodes", "The whole path of every episode", "steered", "line", episodes.draw_episodes, reads=("record",)
     ),
     "rollouts": Layer(
         "rollouts",
         "Some of the rollouts, as opaque as they are heavy",
         "passive",
         "line",
-        rides.draw_fan,
-        reads=("ride",),
+        episodes.draw_fan,
+        reads=("episode",),
     ),
     "plan": Layer(
-        "plan", "Where the plan leads if there is no noise", "steered", "dashed", rides.draw_plan, reads=("ride",)
+        "plan", "Where the plan leads if there is no noise", "steered", "dashed", episodes.draw_plan, reads=("episode",)
     ),
-    "steered": Layer("MPPI", "Where it is, and where it has been", "steered", "fill", rides.draw_ride, reads=("ride",)),
+    "steered": Layer(
+        "MPPI", "Where it is, and where it has been", "steered", "fill", episodes.draw_episode, reads=("episode",)
+    ),
 }
-WIND = Layer("drift", "The true drift, with any gust", "passive", "arrow", rides.draw_wind, reads=("ride",))
+WIND = Layer("drift", "The true drift, with any gust", "passive", "arrow", episodes.draw_wind, reads=("episode",))
 
 
-def ess(moment: Moment) -> Card:
-    result: Result = moment.result
-    if not ((ride := result.shown) and result.pilot):
+def ess(state: State) -> Card:
+    result = state.result
+    if not ((episode := result.shown) and result.controller):
         return Card()
-    theme, samples, sizes = moment.theme, result.pilot.planner.samples, ride.track[:-1, ESS]
-    firsts = np.arange(0, len(sizes), 1 + ride.ticks // POINTS)
+    theme, samples, sizes = state.theme, result.controller.planner.samples, episode.track[:-1, ESS]
+    firsts = np.arange(0, len(sizes), 1 + episode.ticks // POINTS)
     means = np.add.reduceat(sizes, firsts) / np.diff(firsts, append=len(sizes))
-    series = Series("ESS", ride.times[firsts] * ride.horizon, np.maximum(means, 0.7), theme.steered, "line")
-    now = ride.track[ride.tick_at(moment.time)]
-    up, here = Axis("ESS", 0.7, max(1.5 * samples, 12), True), Mark("", moment.time * ride.horizon, theme.text)
+    series = Series("ESS", episode.times[firsts] * episode.horizon, np.maximum(means, 0.7), theme.steered, "line")
+    now = episode.track[episode.tick_at(state.time)]
+    up, here = (
+        Axis("ESS", 0.7, max(1.5 * samples, 12), True),
+        ReferenceLine("", state.time * episode.horizon, theme.text),
+    )
     rows = [
         Row("Effective samples", f"{now[ESS]:,.0f} of {samples:,}", theme.steered),
-        Row("Temperature", number(now[TEMPERATURE] * moment.scene.cost.lambda_)),
+        Row("Temperature", number(now[TEMPERATURE] * state.scene.cost.lambda_)),
     ]
-    held = moment.scene.mppi.ess
+    held = state.scene.mppi.ess
     offer = Offer(
         "Let go" if held else "Hold ESS",
         "Adapt the temperature to keep a tenth of the samples",
         {"mppi.ess": None if held else 0.1},
     )
-    return Card(rows, [Plot(Axis("t", 0, ride.horizon), up, [series], [here])], offer=offer)
+    return Card(rows, [Plot(Axis("t", 0, episode.horizon), up, [series], [here])], offer=offer)
 
 
-def unshove(moment: Moment) -> Offer | None:
-    return Offer("Clear shoves", "They are replayed in every episode", {"shove": None}) if moment.scene.shove else None
+def unshove(state: State) -> Offer | None:
+    return Offer("Clear shoves", "They are replayed in every episode", {"shove": None}) if state.scene.shove else None
 
 
 ESS_PANEL = Panel(
     "Samples",
     "How many of each plan's rollouts do the work. Near 1, the plan is a single lucky draw.",
     ess,
-    reads=("ride", "live", "pilot"),
+    reads=("episode", "live", "controller"),
     rows=2,
     follows_time=True,
 )
 
 
-def _of_pilot(read: Callable[[Pilot, Moment], float]) -> Callable[[Moment], float | None]:
-    return lambda moment: read(pilot, moment) if (pilot := getattr(moment.result, "pilot", None)) else None
+def _of_controller(read: Callable[[Controller, State], float]) -> Callable[[State], float | None]:
+    return lambda state: read(controller, state) if (controller := state.result.controller) else None
 
 
-def dials(exploration: Callable[[Scene], float]) -> tuple[Dial, ...]:
+def dials(exploration: Callable[[PlannerScene], float]) -> tuple[Dial[PlannerScene, EpisodeResult], ...]:
     """`exploration` gives the usual one."""
     return (
         Dial("mppi.samples", "samples", "Rollouts in each plan", lambda *_: (1, 16_384), logarithmic=True, whole=True),
@@ -93,7 +99,9 @@ def dials(exploration: Callable[[Scene], float]) -> tuple[Dial, ...]:
                 min(3 * ahead, opened.world.horizon or np.inf),
             ),
             logarithmic=True,
-            otherwise=_of_pilot(lambda pilot, _: pilot.planner.steps * pilot.horizon / pilot.ticks),
+            otherwise=_of_controller(
+                lambda controller, _: controller.planner.steps * controller.horizon / controller.ticks
+            ),
         ),
         Dial(
             "mppi.temperature",
@@ -101,7 +109,7 @@ def dials(exploration: Callable[[Scene], float]) -> tuple[Dial, ...]:
             "Weights are exp(−cost/temperature). It follows λ unless it is set",
             lambda opened, _: (opened.cost.lambda_ / 30, opened.cost.lambda_ * 30),
             logarithmic=True,
-            otherwise=lambda moment: moment.scene.cost.lambda_,
+            otherwise=lambda state: state.scene.cost.lambda_,
         ),
         Dial(
             "mppi.exploration",
@@ -109,6 +117,6 @@ def dials(exploration: Callable[[Scene], float]) -> tuple[Dial, ...]:
             "How widely the rollouts vary",
             lambda opened, _: (exploration(opened) / 30, exploration(opened) * 30),
             logarithmic=True,
-            otherwise=lambda moment: exploration(moment.scene),
+            otherwise=lambda state: exploration(state.scene),
         ),
     )

@@ -2,43 +2,43 @@
 
 import numpy as np
 
-from lab.experiments.radial.run import AIM, GRID_CELLS, Result, doubt_of
-from solvers.paths.clock import tick_at
-from widgets.canvas import hover
-from widgets.moment import Moment
-from widgets.numerals import percent, power_of_ten
-from widgets.panels.card import Card, Key, Panel, Row, key_of
-from widgets.panels.plot import Axis, Plot, Series
-from widgets.views import steer
+from lab.experiments.radial.run import AIM, GRID_CELLS, RadialResult, doubt_of
+from lab.experiments.radial.settings import RadialScene
+from solvers.paths.time_steps import tick_at
+from widgets.drawing.numerals import percent, power_of_ten
+from widgets.drawing.render_state import RenderState
+from widgets.layers import hover
+from widgets.plots.card import Card, Key, Panel, Row, key_of
+from widgets.plots.plot import Axis, Plot, Series
+from widgets.views import common
 from widgets.views.figures import figure
 from widgets.views.view import Dial, View
 
+State = RenderState[RadialScene, RadialResult]
 HIGHEST = 1e24
 
 
-def projection(moment: Moment) -> Card:
-    result: Result = moment.result
+def projection(state: State) -> Card:
+    result = state.result
     if not (result.crowds and result.directions is not None):
         return Card()
-    theme, tick, count = moment.theme, sum(map(round, tick_at(moment.time))), result.directions.shape[2]
+    theme, tick, count = state.theme, sum(map(round, tick_at(state.time))), result.directions.shape[2]
     crowds = {"passive": (result.crowds.passive, theme.passive), "steered": (result.crowds.steered, theme.steered)}
     series: list[Series] = []
     for name, (paths, colour) in crowds.items():
         if paths is not None:
             first, second = (
-                np.roll(result.directions[tick], len(series), axis=1) * paths[tick, 0, :count] * moment.frame.length
+                np.roll(result.directions[tick], len(series), axis=1) * paths[tick, 0, :count] * state.frame.length
             )
             series.append(Series(name, first, second, colour, "dots"))
-    reach = (
-        1.1 * float(np.abs(result.directions[-1] * result.crowds.passive[-1, 0, :count]).max()) * moment.frame.length
-    )
+    reach = 1.1 * float(np.abs(result.directions[-1] * result.crowds.passive[-1, 0, :count]).max()) * state.frame.length
     return Card((), [Plot(Axis("x₁", -1.5 * reach, 1.5 * reach), Axis("x₂", -reach, reach), series)], key_of(series))
 
 
-def dimensions(moment: Moment) -> Card:
-    if not (effort := moment.result.effort):
+def dimensions(state: State) -> Card:
+    if not (effort := state.result.effort):
         return Card()
-    theme, (counts, numbers), many = moment.theme, effort, moment.scene.world.hidden_dimensions or 1
+    theme, (counts, numbers), many = state.theme, effort, state.scene.world.dimensions
     tractable = np.linspace(1, min(counts[-1], 20), 60)
     series = [
         Series("grid", tractable, float(GRID_CELLS) ** tractable, theme.exact, "dashed"),
@@ -49,10 +49,10 @@ def dimensions(moment: Moment) -> Card:
     return Card(rows, [Plot(Axis("d", 1, counts[-1], True), Axis("numbers", 1, HIGHEST, True), series)], key)
 
 
-def ledger(moment: Moment) -> Card:
-    result: Result = moment.result
+def ledger(state: State) -> Card:
+    result = state.result
     theme, sampled, grid, doubt = (
-        moment.theme,
+        state.theme,
         result.sampled,
         result.answer and result.answer.solution,
         doubt_of(result),
@@ -68,13 +68,13 @@ def ledger(moment: Moment) -> Card:
     )
 
 
-VIEW = View(
+VIEW = View[RadialScene, RadialResult](
     equations=(
         r"V = -\lambda\log \mathrm{E}\,e^{-\Phi(|X_1|)/\lambda}",
         r"dX = \sqrt{2T}\,dW \quad\text{in } d \text{ dimensions}",
     ),
-    shadings={name: steer.SHADINGS[name] for name in ("value", "desirability")},
-    layers={name: steer.LAYERS[name] for name in ("contours", "cost", "passive", "steered")},
+    shadings={name: common.SHADINGS[name] for name in ("value", "desirability")},
+    layers={"contours": common.CONTOURS, "cost": common.PAINT, "passive": common.PASSIVE, "steered": common.STEERED},
     panels={
         "projection": Panel(
             "Two of the coordinates",
@@ -103,5 +103,4 @@ VIEW = View(
     invitation="Slide the dimension, or paint a cost on r",
     readout=hover.of_control,
     dials=(Dial("world.dimensions", "dimensions", "Of the space", lambda *_: (1, 1000), logarithmic=True, whole=True),),
-    axis="r",
 )

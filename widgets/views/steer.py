@@ -1,36 +1,20 @@
 """The view of `steer`."""
 
 from lab.experiments.steer.risk import AVERSE, SEEKING
-from widgets.canvas import costs, crowds, fields, hover, shading
-from widgets.canvas.shading import Shading
-from widgets.canvas.stage import Layer
-from widgets.moment import Moment
-from widgets.panels.card import Card, Panel, Row
-from widgets.views import risk_cards, steer_cards
+from lab.experiments.steer.run import SteerResult
+from lab.experiments.steer.settings import SteerScene
+from widgets.drawing.context import Layer
+from widgets.drawing.render_state import RenderState
+from widgets.layers import crowds, hover
+from widgets.plots.card import Card, Panel, Row
+from widgets.views import common, risk_cards, steer_cards
 from widgets.views.view import Dial, Term, View
 
-SHADINGS = {
-    "value": Shading(
-        "V", "Shade by the value V: the cost still to come under the best control", shading.value, rolls_in=True
-    ),
-    "desirability": Shading("ψ", "Shade by the desirability ψ = exp(−V/λ)", shading.desirability, rolls_in=True),
-    "density": Shading(
-        "density", "Shade by the exact density of the steered paths", shading.density, reads=("density",)
-    ),
-    "cost": Shading("cost", "Shade by what it would cost to stand still", shading.cost),
-}
-
-LAYERS = {
-    "contours": Layer("contours", "Lines of equal V", "exact", "line", fields.contours(shading.value)),
-    "arrows": Layer("control", "Arrows of the optimal control u*", "exact", "arrow", fields.draw_arrows),
-    "cost": Layer(
-        "paint",
-        "Penalties, rewards, walls, goals and terminal cost (hatched)",
-        "penalty",
-        "fill",
-        costs.draw_costs,
-        is_paint=True,
-    ),
+State = RenderState[SteerScene, SteerResult]
+LAYERS: dict[str, Layer[SteerScene, SteerResult]] = {
+    "contours": common.CONTOURS,
+    "arrows": common.ARROWS,
+    "cost": common.PAINT,
     "rollouts": Layer(
         "rollouts",
         "Passive paths, as opaque as they are heavy. Their weighted mean is dashed, and the exact mean blue",
@@ -39,13 +23,9 @@ LAYERS = {
         crowds.draw_rollouts,
         reads=("rollouts", "density"),
     ),
-    "passive": Layer(
-        "passive", "The crowd that only drifts", "passive", "dots", crowds.draw_passive, reads=("crowds",)
-    ),
-    "steered": Layer(
-        "steered", "The crowd under the optimal control", "steered", "dots", crowds.draw_steered, reads=("crowds",)
-    ),
-    "kept": Layer("kept", "Passive paths that survived rejection", "exact", "dots", crowds.draw_kept, reads=("kept",)),
+    "passive": common.PASSIVE,
+    "steered": common.STEERED,
+    "kept": common.KEPT,
 }
 
 TERMS = {
@@ -74,8 +54,8 @@ TERMS = {
 }
 
 
-def dictionary(moment: Moment) -> Card:
-    chosen, theme = moment.scene.view.term, moment.theme
+def dictionary(state: State) -> Card:
+    chosen, theme = state.scene.view.term, state.theme
     return Card(
         [
             Row(
@@ -90,19 +70,7 @@ def dictionary(moment: Moment) -> Card:
     )
 
 
-SAME_LAW = Panel(
-    "Same law",
-    "Keep each passive path with chance exp(−cost/λ), and the survivors move like the steered crowd.\n"
-    "They are apart by Kolmogorov and Smirnov's distance. Two samples of one law stay within\n"
-    "what luck allows 19 times in 20.",
-    steer_cards.same_law,
-    reads=("answer", "crowds", "kept", "density", "curve", "log_acceptance"),
-    optional=("curve",),
-    rows=3,
-    follows_time=True,
-)
-
-PANELS = {
+PANELS: dict[str, Panel[SteerScene, SteerResult]] = {
     "dictionary": Panel(
         "Dictionary",
         "Each object's name in control, and in inference. Choose one to light it up.",
@@ -111,7 +79,15 @@ PANELS = {
         has_plots=False,
         row_height=32,
     ),
-    "same-law": SAME_LAW,
+    "same-law": Panel(
+        "Same law",
+        common.SAME_LAW.help,
+        steer_cards.same_law,
+        rows=3,
+        follows_time=True,
+        reads=(*common.SAME_LAW.reads, "curve"),
+        optional=("curve",),
+    ),
     "rollouts": Panel(
         "Rollouts",
         "Weigh passive rollouts by exp(−cost/λ). The effective sample size (ESS) counts how many do the work.\n"
@@ -133,13 +109,13 @@ PANELS = {
         "Ledger",
         "V is what the grid promises. The steered crowd pays it, as state cost plus effort.",
         steer_cards.ledger,
-        reads=("answer", "crowds", "passive_bill"),
+        reads=("answer", "crowds", "passive_cost"),
         rows=5,
         has_plots=False,
     ),
 }
 
-THETA = Dial(
+THETA = Dial[SteerScene](
     "risk.theta",
     "aversion θ",
     "Left seeks risk, and right is averse to it",
@@ -153,12 +129,12 @@ RISK_EQUATIONS = (
 CONTROL = r"V = -\lambda\log\psi \quad\; u^{*} = 2T\,\nabla\log\psi"
 STEADY_EQUATIONS = (r"b\cdot\nabla\psi + T\Delta\psi = \frac{q}{\lambda}\,\psi", CONTROL)
 
-VIEW = View(
+VIEW = View[SteerScene, SteerResult](
     equations=(
         r"\partial_t\psi + b\cdot\nabla\psi + T\Delta\psi = \frac{q}{\lambda}\,\psi",
         CONTROL,
     ),
-    shadings=SHADINGS,
+    shadings=common.SHADINGS,
     layers=LAYERS,
     panels=PANELS,
     brushes=("penalty", "reward", "wall", "terminal", "goal", "start"),

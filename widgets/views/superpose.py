@@ -5,44 +5,53 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.diffusion.answer import Answer
+from lab.diffusion.answer import ControlAnswer
 from lab.diffusion.solution import Solution
-from lab.experiments.superpose import Result
+from lab.experiments.superpose.run import SuperposeResult
+from lab.experiments.superpose.settings import SuperposeScene
 from solvers.jit import Array
-from widgets.canvas import crowds, hover, shading
-from widgets.canvas.shading import Shade, Shading
-from widgets.canvas.stage import Layer, Memory, Stage
-from widgets.moment import Moment
-from widgets.numerals import number
-from widgets.panels.card import Card, Panel, Row, key_of
-from widgets.panels.plot import Series
-from widgets.views import steer
+from widgets.drawing.context import DrawCache, DrawContext, Layer
+from widgets.drawing.numerals import number
+from widgets.drawing.render_state import RenderState
+from widgets.layers import crowds, hover, shading
+from widgets.layers.handles import Handle, usual_handles
+from widgets.layers.shading import Shade, Shading
+from widgets.plots.card import Card, Panel, Row, key_of
+from widgets.plots.plot import Series
+from widgets.views import common
 from widgets.views.figures import POINTS, figure, fitted
 from widgets.views.view import Dial, View
 
-
-def averaged(moment: Moment, memory: Memory) -> Shade | None:
-    solution = moment.result.averaged
-    return solution and shading.value(replace(moment, result=Result(Answer(solution, None, 0.0, ""))), memory)
+State = RenderState[SuperposeScene, SuperposeResult]
+Context = DrawContext[SuperposeScene, SuperposeResult]
 
 
-def draw_averaged(stage: Stage) -> None:
-    if (paths := stage.moment.result.averaged_crowd) is not None:
-        crowds.draw_crowd(stage, "exact", paths, None, 0.7, "outline")
+def averaged(state: State, cache: DrawCache) -> Shade | None:
+    solution = state.result.averaged
+    return (
+        shading.value(replace(state, result=SuperposeResult(ControlAnswer(solution, None, 0.0, ""))), cache)
+        if solution
+        else None
+    )
 
 
-def section(moment: Moment) -> Card:
-    result: Result = moment.result
+def draw_averaged(context: Context) -> None:
+    if (paths := context.state.result.averaged_crowd) is not None:
+        crowds.draw_crowd(context, "exact", paths, None, 0.7, "outline")
+
+
+def section(state: State) -> Card:
+    result = state.result
     if not (result.answer and result.answer.has_a_way and result.direct and result.averaged):
         return Card()
-    theme, frame = moment.theme, moment.frame
-    first, second = np.array(moment.problem.terminal.target), np.array(frame.reduce(moment.scene.mix.at or ()))
+    theme, frame = state.theme, state.frame
+    first, second = np.array(state.problem.terminal.target), np.array(frame.reduce(state.scene.mix.at or ()))
     shares = np.linspace(-0.3, 1.3, POINTS)
     points = first[:, None] + (second - first)[:, None] * shares
     inside = ((points >= 0) & (points <= [[frame.width], [frame.height]])).all(axis=0)
 
     def values(solution: Solution) -> Array:
-        logs = solution.log_psi_at(moment.time, np.clip(points, 0, 1))
+        logs = solution.log_psi_at(state.time, np.clip(points, 0, 1))
         return np.where(inside & np.isfinite(logs), -solution.lam * logs, np.nan)
 
     series = [
@@ -53,12 +62,12 @@ def section(moment: Moment) -> Card:
     return Card((), [fitted("from target to target", "V", series)], key_of(series))
 
 
-def ledger(moment: Moment) -> Card:
-    result: Result = moment.result
-    theme, (psi_gap, value_gap) = moment.theme, result.gaps or (math.nan, math.nan)
+def ledger(state: State) -> Card:
+    result = state.result
+    theme, (psi_gap, value_gap) = state.theme, result.gaps or (math.nan, math.nan)
     return Card(
         [
-            Row("V at the start", figure(result.headline and result.headline[1]), theme.steered, "line"),
+            Row("V at the start", figure(result.headline and result.headline.estimate), theme.steered, "line"),
             Row("Largest error in V at t = 0", ""),
             Row("      mixing ψ", number(psi_gap, 2)),
             Row("      mixing V", number(value_gap, 2)),
@@ -66,10 +75,10 @@ def ledger(moment: Moment) -> Card:
     )
 
 
-VIEW = View(
+VIEW = View[SuperposeScene, SuperposeResult](
     equations=(r"\psi = (1-s)\,\psi_1 + s\,\psi_2", r"V \neq (1-s)\,V_1 + s\,V_2"),
     shadings={
-        "value": replace(steer.SHADINGS["value"], label="mix ψ"),
+        "value": replace(common.VALUE, label="mix ψ"),
         "averaged": Shading(
             "mix V",
             "Shade by the two values mixed, which answers neither",
@@ -79,7 +88,10 @@ VIEW = View(
         ),
     },
     layers={
-        **{name: steer.LAYERS[name] for name in ("contours", "arrows", "cost", "passive")},
+        "contours": common.CONTOURS,
+        "arrows": common.ARROWS,
+        "cost": common.PAINT,
+        "passive": common.PASSIVE,
         "averaged": Layer(
             "by mixed V",
             "The crowd that the mixed values steer",
@@ -88,7 +100,7 @@ VIEW = View(
             draw_averaged,
             reads=("averaged_crowd",),
         ),
-        "steered": replace(steer.LAYERS["steered"], label="by mixed ψ"),
+        "steered": replace(common.STEERED, label="by mixed ψ"),
     },
     panels={
         "section": Panel(
@@ -111,4 +123,7 @@ VIEW = View(
     invitation="Slide the share, or drag either target",
     readout=hover.of_control,
     dials=(Dial("mix.share", "share s", "Of the other target in ψ", lambda *_: (0, 1)),),
+    handles=lambda state: (
+        usual_handles(state) | {"mix.at": Handle(state.scene.mix.at, "other target", "terminal", True)}
+    ),
 )

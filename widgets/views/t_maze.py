@@ -3,17 +3,21 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from lab.experiments.small.t_maze import PLANS, Answer, Visit
-from widgets.canvas.diagram import draw_dot
-from widgets.canvas.stage import Stage
-from widgets.drawing import draw_swatch, fill_rounded, write
-from widgets.moment import Moment
-from widgets.numerals import number, percent
-from widgets.panels.card import Card, Panel, Row
-from widgets.panels.plot import Axis, Mark, Plot, Series, bars
-from widgets.theme import faded
+from lab.experiments.t_maze.run import PLANS, TMazeAnswer, Visit
+from lab.experiments.t_maze.settings import TMazeScene
+from lab.results.instant import InstantResult
+from widgets.drawing.context import DrawContext
+from widgets.drawing.numerals import number, percent
+from widgets.drawing.primitives import draw_swatch, fill_rounded, write
+from widgets.drawing.render_state import RenderState
+from widgets.drawing.theme import faded
+from widgets.layers.diagram import draw_dot
+from widgets.plots.card import Card, Panel, Row
+from widgets.plots.plot import Axis, Plot, ReferenceLine, Series, bars
 from widgets.views.view import Dial, View
 
+State = RenderState[TMazeScene, InstantResult[TMazeAnswer]]
+Context = DrawContext[TMazeScene, InstantResult[TMazeAnswer]]
 SPOTS = {"left": 52 + 150j, "right": 278 + 150j, "stay": 165 + 260j, "cue": 165 + 380j}
 JUNCTION, ROOM = 165 + 150j, 38
 BARS = QRectF(505, 84, 205, 384)
@@ -38,8 +42,8 @@ def _mouse(episode: tuple[Visit, ...], time: float) -> complex:
     return complex(np.interp(min((2 * time - move) / WALKING, 1) * lengths[-1], lengths, way))
 
 
-def _draw_maze(stage: Stage, answer: Answer) -> None:
-    painter, theme, time = stage.painter, stage.moment.theme, stage.moment.time
+def _draw_maze(context: Context, answer: TMazeAnswer) -> None:
+    painter, theme, time = context.painter, context.state.theme, context.state.time
     step = int(2 * time + 1 - WALKING)
     now = answer.episode[step]
     write(painter, 165, 22, "An episode", theme.text, 17, anchor=0.5, bold=True)
@@ -72,8 +76,8 @@ def _draw_maze(stage: Stage, answer: Answer) -> None:
     write(painter, 165, 452, ", then ".join(map(_sight, answer.episode[1 : step + 1])), theme.text, 14, anchor=0.5)
 
 
-def _draw_plans(stage: Stage, answer: Answer) -> None:
-    painter, theme = stage.painter, stage.moment.theme
+def _draw_plans(context: Context, answer: TMazeAnswer) -> None:
+    painter, theme = context.painter, context.state.theme
     write(painter, 580, 22, "Each plan's −G", theme.text, 17, anchor=0.5, bold=True)
     for x, label, colour in ((470, "preference", theme.terminal), (585, "information", theme.reward)):
         draw_swatch(painter, x, 52, colour, "fill")
@@ -106,16 +110,16 @@ def _draw_plans(stage: Stage, answer: Answer) -> None:
     painter.fillRect(QRectF(zero - 0.5, BARS.top(), 1, BARS.height()), theme.muted)
 
 
-def draw(stage: Stage) -> None:
-    _draw_maze(stage, stage.moment.result.answer)
-    _draw_plans(stage, stage.moment.result.answer)
+def draw(context: Context) -> None:
+    _draw_maze(context, context.state.result.found)
+    _draw_plans(context, context.state.result.found)
 
 
-def belief(moment: Moment) -> Card:
-    if not (answer := moment.result.answer):
+def belief(state: State) -> Card:
+    if not (answer := state.result.answer):
         return Card()
     beliefs = np.repeat([visit.belief for visit in answer.episode], 2)
-    series = Series("belief", np.repeat([0, WALKING, 1 + WALKING, 2], 2)[1:-1], beliefs, moment.theme.exact, "line")
+    series = Series("belief", np.repeat([0, WALKING, 1 + WALKING, 2], 2)[1:-1], beliefs, state.theme.exact, "line")
     return Card(
         (),
         [
@@ -123,24 +127,24 @@ def belief(moment: Moment) -> Card:
                 Axis("t", 0, 2),
                 Axis("that the left arm is good", -0.02, 1.02),
                 [series],
-                [Mark("", 2 * moment.time, moment.theme.text)],
+                [ReferenceLine("", 2 * state.time, state.theme.text)],
             )
         ],
     )
 
 
-def first_move(moment: Moment) -> Card:
-    if not (answer := moment.result.answer):
+def first_move(state: State) -> Card:
+    if not (answer := state.result.answer):
         return Card()
     moves = answer.first_moves
-    series = bars("chance", np.array(list(moves.values())), moment.theme.steered, "fill")
+    series = bars("chance", np.array(list(moves.values())), state.theme.steered, "fill")
     return Card((), [Plot(Axis("", -0.6, 2.6, named=list(enumerate(moves))), Axis("chance", 0, 1.02), [series])])
 
 
-def ledger(moment: Moment) -> Card:
-    if not (answer := moment.result.answer):
+def ledger(state: State) -> Card:
+    if not (answer := state.result.answer):
         return Card()
-    said, theme = answer.readouts(), moment.theme
+    said, theme = answer.readouts(), state.theme
     return Card(
         [
             Row("Best plan", answer.best, theme.steered),
@@ -151,7 +155,7 @@ def ledger(moment: Moment) -> Card:
     )
 
 
-VIEW = View(
+VIEW = View[TMazeScene, InstantResult[TMazeAnswer]](
     equations=(r"G = -\mathbb{E} \log C(o) - I(s; o)", r"q(\text{plan}) \propto e^{-G/\lambda}"),
     panels={
         "belief": Panel(

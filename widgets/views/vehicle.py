@@ -4,43 +4,47 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.experiments.mppi.vehicle import EXPLORATION, Result, arrival_time
-from solvers.mppi.truth import ARRIVED, COLLIDED, UNDER_WAY
-from widgets.canvas import costs, hover, shading
-from widgets.canvas.shading import Shade, Shading
-from widgets.canvas.stage import Memory, Stage
-from widgets.drawing import pen, polyline
-from widgets.moment import Moment
-from widgets.numerals import percent
-from widgets.panels.card import Card, Panel, Row, key_of
-from widgets.panels.plot import Axis, Plot, Series
-from widgets.views import planner, steer
+from lab.experiments.vehicle.run import EXPLORATION, VehicleResult, arrival_time
+from lab.experiments.vehicle.settings import VehicleScene
+from solvers.mppi.plant import ARRIVED, COLLIDED, UNDER_WAY
+from widgets.drawing.context import DrawCache, DrawContext, Layer
+from widgets.drawing.numerals import percent
+from widgets.drawing.primitives import pen, polyline
+from widgets.drawing.render_state import RenderState
+from widgets.layers import costs, hover, shading
+from widgets.layers.shading import Shade, Shading
+from widgets.plots.card import Card, Panel, Row, key_of
+from widgets.plots.plot import Axis, Plot, Series
+from widgets.views import common, planner
 from widgets.views.figures import figure
 from widgets.views.view import View
 
+State = RenderState[VehicleScene, VehicleResult]
+Context = DrawContext[VehicleScene, VehicleResult]
 
-def way(moment: Moment, memory: Memory) -> Shade | None:
+
+def way(state: State, cache: DrawCache) -> Shade | None:
     """Bright toward the goal, as V is."""
-    if not (course := moment.result.answer):
+    if not (course := state.result.answer):
         return None
 
     def shade() -> Shade:
-        made = shading.of_movie(moment, memory, course.seconds, "seconds", moment.theme.field)
+        made = shading.of_series(state, cache, course.seconds, "seconds", state.theme.field)
         return replace(made, levels=1 - made.levels, ticks=[(1 - at, label) for at, label in made.ticks])
 
-    return memory.recall("way", course, moment.theme, shade)
+    return cache.recall("way", course, state.theme, shade)
 
 
-def draw_course(stage: Stage) -> None:
-    costs.draw_costs(stage)
-    if (course := stage.moment.result.answer) and course.finish is not None:
-        line = polyline(*stage.viewport.to_canvas(*course.finish.T))
-        stage.painter.strokePath(line, pen(stage.moment.theme.terminal, 3, dashed=True))
+def draw_course(context: Context) -> None:
+    costs.draw_costs(context)
+    if (course := context.state.result.answer) and course.finish is not None:
+        line = polyline(*context.viewport.to_canvas(*course.finish.T))
+        context.painter.strokePath(line, pen(context.state.theme.terminal, 3, dashed=True))
 
 
-def episodes(moment: Moment) -> Card:
-    result: Result = moment.result
-    theme, record, offer = moment.theme, result.record, planner.unshove(moment)
+def episodes(state: State) -> Card:
+    result = state.result
+    theme, record, offer = state.theme, result.record, planner.unshove(state)
     if not (record and result.horizon):
         return Card(offer=offer)
     fates = {ARRIVED: ("arrived", theme.steered), COLLIDED: ("hit", theme.penalty), UNDER_WAY: ("late", theme.passive)}
@@ -49,44 +53,44 @@ def episodes(moment: Moment) -> Card:
         Series(label, numbers, np.where(record.fates == fate, record.durations, np.nan), colour, "dots")
         for fate, (label, colour) in fates.items()
     ]
-    across, up = Axis("episode", 0, moment.scene.mppi.episodes + 1), Axis("seconds", 0, 1.08 * result.horizon)
+    across, up = Axis("episode", 0, state.scene.mppi.episodes + 1), Axis("seconds", 0, 1.08 * result.horizon)
     return Card((), [Plot(across, up, series)], key_of(series), offer=offer)
 
 
-def ledger(moment: Moment) -> Card:
-    result: Result = moment.result
-    record, pilot = result.record, result.pilot
-    if not (record and pilot):
+def ledger(state: State) -> Card:
+    result = state.result
+    record, controller = result.record, result.controller
+    if not (record and controller):
         return Card()
     return Card(
         [
             Row(
                 "Success",
                 f"{percent(record.share(ARRIVED).value)} of {len(record.fates)}",
-                moment.theme.steered,
+                state.theme.steered,
                 "dots",
             ),
             Row("Collisions", percent(record.share(COLLIDED).value)),
             Row("Seconds taken", figure(arrival_time(record))),
             Row(
-                f"{pilot.ticks / pilot.horizon:.0f} plans a second of",
-                f"{pilot.planner.samples:,} × {pilot.planner.steps} steps",
+                f"{controller.ticks / controller.horizon:.0f} plans a second of",
+                f"{controller.planner.samples:,} × {controller.planner.steps} steps",
             ),
         ]
     )
 
 
-def readout(moment: Moment, a: float, b: float) -> list[str]:
-    course = moment.result.answer
-    return hover.of_movies(moment, a, b, {"seconds to go": course.seconds} if course else {})
+def readout(state: State, a: float, b: float) -> list[str]:
+    course = state.result.answer
+    return hover.of_fields(state, a, b, {"seconds to go": course.seconds} if course else {})
 
 
-VIEW = View(
+VIEW = View[VehicleScene, VehicleResult](
     equations=planner.EQUATIONS,
     shadings={"value": Shading("time to go", "Shade by the shortest way still to go, in seconds at top speed", way)},
     layers={
         "wind": replace(planner.WIND, label="wind"),
-        "cost": replace(steer.LAYERS["cost"], draw=draw_course),
+        "cost": Layer("paint", common.PAINT.help, "penalty", "fill", draw_course, is_paint=True),
         **planner.LAYERS,
     },
     panels={

@@ -4,20 +4,22 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
-from lab.scene import showing
+from lab.results.result import Result
+from lab.scene import view
+from lab.scene.continuous import BoxScene
 from lab.scene.edits import Changes
 from lab.scene.model import Scene
-from widgets.canvas.handles import Handle, usual_handles
-from widgets.canvas.panes import Panes
-from widgets.canvas.shading import Shading
-from widgets.canvas.stage import Layer, Stage
-from widgets.canvas.strip import Strip
-from widgets.moment import Moment
-from widgets.panels.card import Panel
+from widgets.drawing.context import DrawContext, Layer
+from widgets.drawing.render_state import RenderState
+from widgets.layers.handles import Handle, usual_handles
+from widgets.layers.panes import Panes
+from widgets.layers.shading import Shading
+from widgets.layers.strip import Strip
+from widgets.plots.card import Panel
 
 
 @dataclass(frozen=True)
-class Dial:
+class Dial[S: Scene = Scene, R: Result = Result]:
     """A slider for a key. `ends` takes the scene as it was opened and as it is; None means that it has no slider.
 
     If it `opens_at_top`, the slider's last place leaves the key out.
@@ -26,18 +28,18 @@ class Dial:
     key: str
     label: str
     help: str
-    ends: Callable[[Scene, Scene], tuple[float, float] | None]
+    ends: Callable[[S, S], tuple[float, float] | None]
     _: KW_ONLY
     logarithmic: bool = False
     whole: bool = False
     opens_at_top: bool = False
-    otherwise: Callable[[Moment], float | None] = lambda _: None
+    otherwise: Callable[[RenderState[S, R]], float | None] = lambda _: None
     """What stands for the key when it is left out."""
     titled: bool = True
     """Whether a figure gives its value beside the title."""
-    named: Callable[[Scene], str] | None = None
+    named: Callable[[S], str] | None = None
 
-    def label_in(self, scene: Scene) -> str:
+    def label_in(self, scene: S) -> str:
         return self.named(scene) if self.named else self.label
 
 
@@ -61,45 +63,47 @@ class Term(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class View:
+class View[S: Scene = Scene, R: Result = Result]:
     """Layers go from the bottom up, and panels from the top down. `brushes` name those of the toolbox.
 
     `readout` gives the numbers under the cursor, and `strip` what stands past the horizon on a line, if not Φ.
     """
 
     equations: Sequence[str]
-    shadings: Mapping[str, Shading] = field(default_factory=dict)
-    layers: Mapping[str, Layer] = field(default_factory=dict)
-    panels: Mapping[str, Panel]
+    shadings: Mapping[str, Shading[S, R]] = field(default_factory=dict)
+    layers: Mapping[str, Layer[S, R]] = field(default_factory=dict)
+    panels: Mapping[str, Panel[S, R]]
     brushes: Sequence[str] = ()
     invitation: str = ""
-    readout: Callable[[Moment, float, float], list[str]] = lambda *_: []
-    dials: Sequence[Dial] = ()
-    handles: Callable[[Moment], dict[str, Handle]] = usual_handles
-    strip: Callable[[Moment], Strip] | None = None
+    readout: Callable[[RenderState[S, R], float, float], list[str]] = lambda *_: []
+    dials: Sequence[Dial[S, R]] = ()
+    handles: Callable[[RenderState[S, R]], dict[str, Handle]] = usual_handles
+    strip: Callable[[RenderState[S, R]], Strip] | None = None
     terms: Mapping[str, Term] = field(default_factory=dict)
-    axis: str = "x"
-    variant: Callable[[Scene], Sequence[str] | None] = lambda _: None
+    has_clock: bool = True
+    usual_cost: Callable[[S], float] | None = None
+    """What a brush of usual strength adds, where that does not follow from V."""
+    variant: Callable[[S], Sequence[str] | None] = lambda _: None
     """The equations, where a scene's differ from the usual ones."""
     pickers: Sequence[Picker] = ()
-    panes: Panes | None = None
+    panes: Panes[S, R] | None = None
     compares_fields: bool = False
     """Whether the canvas holds the answer against other parts, so that it must wait for them."""
-    diagram: Callable[[Stage], None] | None = None
+    diagram: Callable[[DrawContext[S, R]], None] | None = None
     """Draws a canvas that is no map. It and the layers then draw on the diagram's sheet, once there is an answer."""
-    touch: Callable[[Moment, float, float], Changes] | None = None
+    touch: Callable[[RenderState[S, R], float, float], Changes] | None = None
     """What a click or a drag does at a point, on a diagram or with the tool that inspects."""
 
-    def equations_of(self, scene: Scene) -> Sequence[str]:
+    def equations_of(self, scene: S) -> Sequence[str]:
         return self.variant(scene) or self.equations
 
-    def panels_in(self, view: showing.View) -> list[Panel]:
+    def panels_in(self, view: view.ViewSettings) -> list[Panel[S, R]]:
         return [panel for name, panel in self.panels.items() if name in view.panels]
 
-    def lit(self, view: showing.View) -> Term | None:
+    def lit(self, view: view.ViewSettings) -> Term | None:
         return self.terms.get(view.term or "")
 
-    def parts_on_canvas(self, view: showing.View) -> set[str]:
+    def parts_on_canvas(self, view: view.ViewSettings) -> set[str]:
         """Beyond the answer."""
         term = self.lit(view)
         layers = (*view.layers, *(term.layers if term else ()))
@@ -107,13 +111,13 @@ class View:
         reads += [shading.reads for name, shading in self.shadings.items() if name == view.field]
         return {part for parts in reads for part in parts}
 
-    def parts_shown(self, view: showing.View, canvas: bool = True) -> set[str]:
+    def parts_shown(self, view: view.ViewSettings, canvas: bool = True) -> set[str]:
         """The parts of the result that a view needs."""
         in_panels = {part for panel in self.panels_in(view) for part in panel.reads}
         return in_panels | self.parts_on_canvas(view) if canvas else in_panels
 
 
-NOISE = Dial(
+NOISE = Dial[BoxScene](
     "world.noise",
     "noise T",
     "Each step has variance 2T·dt",

@@ -4,48 +4,52 @@ from dataclasses import replace
 
 import numpy as np
 
-from lab.experiments.gridworld.walk import USUAL_CELLS, Result
-from widgets.canvas import crowds, hover, shading
-from widgets.canvas.panes import Panes
-from widgets.canvas.shading import Shade
-from widgets.canvas.stage import Memory, Stage
-from widgets.moment import Moment
-from widgets.numerals import number
-from widgets.panels.card import Card, Panel, Row
-from widgets.panels.plot import Axis, Mark, Plot, Series
-from widgets.views import steer
+from lab.experiments.walk.run import USUAL_CELLS, WalkResult
+from lab.experiments.walk.settings import WalkScene
+from widgets.drawing.context import DrawCache, DrawContext, Layer
+from widgets.drawing.numerals import number
+from widgets.drawing.render_state import RenderState
+from widgets.layers import crowds, hover, shading
+from widgets.layers.panes import Panes
+from widgets.layers.shading import Shade, Shading
+from widgets.plots.card import Card, Panel, Row
+from widgets.plots.plot import Axis, Plot, ReferenceLine, Series
+from widgets.views import common
 from widgets.views.figures import figure
 from widgets.views.view import Dial, View
 
+State = RenderState[WalkScene, WalkResult]
+Context = DrawContext[WalkScene, WalkResult]
 
-def value(moment: Moment, memory: Memory) -> Shade | None:
-    if moment.pane:
-        return shading.value(moment, memory)
-    shade = shading.value(moment, memory, moment.result.field)
+
+def value(state: State, cache: DrawCache) -> Shade | None:
+    if state.pane:
+        return shading.value(state, cache)
+    shade = shading.value(state, cache, state.result.field)
     return shade and replace(shade, blocky=True)
 
 
-def draw_crowd(stage: Stage) -> None:
-    if stage.moment.pane:
-        crowds.draw_steered(stage)
-    elif (walkers := stage.moment.result.walkers) is not None:
-        crowds.draw_crowd(stage, "steered", walkers, None, 0.8, "fill", trails=False)
+def draw_crowd(context: Context) -> None:
+    if context.state.pane:
+        crowds.draw_steered(context)
+    elif (walkers := context.state.result.walkers) is not None:
+        crowds.draw_crowd(context, "steered", walkers, None, 0.8, "fill", trails=False)
 
 
-def heading(moment: Moment) -> tuple[str, list[tuple[str, str]]]:
-    result: Result = moment.result
-    if moment.pane:
+def heading(state: State) -> tuple[str, list[tuple[str, str]]]:
+    result = state.result
+    if state.pane:
         return "The diffusion", [
-            (f"V = {figure(result.answer.solution.estimate if result.answer else None)}", moment.theme.exact)
+            (f"V = {figure(result.answer.solution.estimate if result.answer else None)}", state.theme.exact)
         ]
-    return "Todorov's walk", [(f"V = {number(result.walk.value, 4)}", moment.theme.steered)] if result.walk else []
+    return "Todorov's walk", [(f"V = {number(result.walk.value, 4)}", state.theme.steered)] if result.walk else []
 
 
-def convergence(moment: Moment) -> Card:
-    result: Result = moment.result
-    if not (result.ladder and result.answer and len(result.ladder[0])):
+def convergence(state: State) -> Card:
+    result = state.result
+    if not (result.convergence and result.answer and len(result.convergence[0])):
         return Card()
-    (cells, values), theme = result.ladder, moment.theme
+    (cells, values), theme = result.convergence, state.theme
     if not np.isfinite(
         gaps := np.abs(values - result.answer.solution.value) if result.answer.has_a_way else values
     ).all():
@@ -53,46 +57,49 @@ def convergence(moment: Moment) -> Card:
     gaps = np.maximum(gaps, 1e-9)
     across = Axis("cells", 10, 220, True, named=[(each, str(each)) for each in (12, 24, 48, 96)])
     series = [Series("gap", cells, gaps, theme.steered, "line", marker=0)]
-    here = Mark("", moment.scene.world.cells or USUAL_CELLS, theme.text)
+    here = ReferenceLine("", state.scene.world.cells or USUAL_CELLS, theme.text)
     return Card((), [Plot(across, Axis("|V of the walk − V|", gaps.min() / 3, gaps.max() * 3, True), series, [here])])
 
 
-def ledger(moment: Moment) -> Card:
-    result: Result = moment.result
+def ledger(state: State) -> Card:
+    result = state.result
     if not (walk := result.walk):
         return Card()
     return Card(
         [
-            Row("V of the walk", number(walk.value, 5), moment.theme.steered),
+            Row("V of the walk", number(walk.value, 5), state.theme.steered),
             Row(
                 "V of the diffusion",
                 figure(result.answer.solution.estimate if result.answer else None),
-                moment.theme.exact,
+                state.theme.exact,
             ),
             Row("Cells × steps", f"{walk.mesh.nx} × {walk.mesh.ny} × {walk.steps:,}"),
         ]
     )
 
 
-VIEW = View(
+VIEW = View[WalkScene, WalkResult](
     equations=(r"\psi(s) = e^{-q(s)/\lambda}\,\Sigma_{s'}\, p(s'|s)\,\psi(s')", r"u^*(s'|s) \propto p(s'|s)\,\psi(s')"),
-    shadings={"value": replace(steer.SHADINGS["value"], make=value, reads=("field",))},
-    layers={"cost": steer.LAYERS["cost"], "steered": replace(steer.LAYERS["steered"], draw=draw_crowd)},
+    shadings={"value": Shading("V", common.VALUE.help, value, reads=("field",))},
+    layers={
+        "cost": common.PAINT,
+        "steered": Layer("steered", common.STEERED.help, "steered", "dots", draw_crowd, reads=("crowds",)),
+    },
     panels={
         "iterations": Panel(
             "Convergence",
             "The gap to the diffusion, on ever finer lattices.",
             convergence,
-            reads=("ladder", "answer", "walk"),
+            reads=("convergence", "answer", "walk"),
         ),
         "ledger": Panel("Ledger", "A step lasts h²/4T.", ledger, reads=("answer", "walk"), rows=3, has_plots=False),
     },
     brushes=("penalty", "reward", "wall", "terminal"),
     invitation="Slide the number of cells, or paint",
-    readout=lambda moment, a, b: (
-        hover.of_movies(moment, a, b, {"V": moment.result.field})
-        if moment.result.field and not moment.pane
-        else hover.of_control(moment, a, b)
+    readout=lambda state, a, b: (
+        hover.of_fields(state, a, b, {"V": state.result.field})
+        if state.result.field and not state.pane
+        else hover.of_control(state, a, b)
     ),
     dials=(
         Dial(

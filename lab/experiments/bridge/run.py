@@ -9,30 +9,28 @@ from typing import Any
 
 import numpy as np
 
-from lab.diffusion.answer import Answer
-from lab.diffusion.crowds import Passive, run_crowds
+from lab.diffusion import budgets
+from lab.diffusion.answer import ControlAnswer
+from lab.diffusion.crowds import PassiveCrowd, run_crowds
 from lab.diffusion.density import steered_density
-from lab.diffusion.ends import Tabled, end_of, mass_on
-from lab.diffusion.ladder import Attempt, climb, extrapolated, meshes_for
-from lab.diffusion.level import Level
-from lab.diffusion.problem import Origin, Problem
+from lab.diffusion.discretisation import Discretisation
+from lab.diffusion.end_law import Tabled, end_of, mass_on
+from lab.diffusion.problem import Problem, StartLaw
+from lab.diffusion.refinement import GridOutcome, extrapolated, meshes_for, refinements
 from lab.diffusion.solution import Solution
 from lab.errors import InputError
-from lab.estimate import Estimate
-from lab.experiments import Experiment, Parts
+from lab.experiments.bridge.settings import MOST_ITERATIONS, BridgeScene
 from lab.experiments.bridge.sinkhorn import Sinkhorn
-from lab.experiments.results import reporting
-from lab.experiments.steer import run as steer
-from lab.movie import Movie
-from lab.scene.extras import MOST_ITERATIONS
+from lab.results.experiment import Experiment, reporting
+from lab.results.field_series import FieldSeries
+from lab.results.result import ControlResult, Headline
+from lab.results.update import Priority, Update
 from lab.scene.frame import Frame
-from lab.scene.model import Scene
+from lab.statistics.estimate import Estimate
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 
-MOST_WORK = 4e9
-GLIMPSE_WORK, FEWEST_GLIMPSED = 4e6, 2
-"""While the first grid converges, its progress is shown after this many cell-steps, and then after twice as many."""
+FEWEST_PREVIEWED = 2
 BEYOND = 40.0
 """To particles, an end that no path may have costs this many λ more than the dearest that one may."""
 MET = 1e-5
@@ -51,23 +49,23 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Result(steer.Result):
+class BridgeResult(ControlResult):
     fit: Fit | None = None
 
     @property
-    def headline(self) -> tuple[str, Estimate] | None:
-        return ("covariance", self.fit.covariance) if self.fit else None
+    def headline(self) -> Headline | None:
+        return Headline("covariance", self.fit.covariance) if self.fit else None
 
 
 class _Grid:
-    def __init__(self, scene: Scene, problem: Problem, end: Origin, mesh: Mesh, checkpoint: Checkpoint) -> None:
-        self._scene, self._level = scene, Level(problem, scene.cost.lambda_, mesh, checkpoint)
+    def __init__(self, scene: BridgeScene, problem: Problem, end: StartLaw, mesh: Mesh, checkpoint: Checkpoint) -> None:
+        self._scene, self._level = scene, Discretisation(problem, scene.cost.lambda_, mesh, checkpoint)
         self._checkpoint, self.schedule = checkpoint, self._level.affordable()
         walls = self._level.problem.walls
         self._ends = mass_on(mesh, problem.origin, walls, False), mass_on(mesh, end, walls, True)
         self.sinkhorn = Sinkhorn(self._level.stepper, self.schedule, *self._ends)
         self.work = 2 * mesh.size * self.schedule.steps
-        most = min(MOST_ITERATIONS, max(int(4 * MOST_WORK / self.work), 50))
+        most = min(MOST_ITERATIONS, max(int(4 * budgets.SINKHORN_GRID / self.work), 50))
         self.iterations = self.sinkhorn.iterate(most if scene.end.iterations is None else scene.end.iterations)
 
     def fit(self) -> tuple[Solution, Fit]:
@@ -87,42 +85,50 @@ class _Grid:
         return replace(solution, problem=ending), fit
 
 
-def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+def run(scene: BridgeScene, checkpoint: Checkpoint) -> Iterator[Update[BridgeResult]]:
+    """The bridge as Sinkhorn's iterations go on, and then on finer grids."""
     problem = Problem.of(scene)
     if not (end := end_of(scene, problem)):
         raise InputError("end.region: all of it is erased; paint some, or give end.at")
     grids = {(coarsest := meshes_for(problem)[0]): _Grid(scene, problem, end, coarsest, checkpoint)}
 
-    def told(solution: Solution, fit: Fit, settled: bool) -> Parts:
+    result = BridgeResult()
+
+    def fitted(solution: Solution, fit: Fit, settled: bool) -> Update[BridgeResult]:
+        nonlocal result
         unmet = settled and fit.marginal_error > MET and scene.end.iterations is None
-        answer = Answer.of(solution)
-        return {"answer": replace(answer, notice=UNMET * unmet if answer.has_a_way else answer.notice), "fit": fit}
+        answer, priority = ControlAnswer.of(solution), Priority.REFINEMENT if result.answer else Priority.PREVIEW
+        answer = replace(answer, notice=UNMET * unmet if answer.has_a_way else answer.notice)
+        return Update(result := replace(result, answer=answer, fit=fit), priority)
 
-    def shown(solution: Solution) -> Iterator[Parts]:
-        passive = Passive(solution.problem, solution.lam, scene.seed, scene.sampling.crowd, checkpoint)
-        yield {"crowds": run_crowds(solution, passive, checkpoint)}
-        yield {"density": steered_density(solution, checkpoint) if solution.value < math.inf else None}
+    def shown(solution: Solution) -> Iterator[Update[BridgeResult]]:
+        nonlocal result
+        passive = PassiveCrowd(solution.problem, solution.lam, scene.seed, scene.sampling.crowd, checkpoint)
+        priority = Priority.REFINEMENT if result.crowds else Priority.PANELS
+        yield Update(result := replace(result, crowds=run_crowds(solution, passive, checkpoint)), priority)
+        density = steered_density(solution, checkpoint) if solution.value < math.inf else None
+        yield Update(result := replace(result, density=density))
 
-    def attempt(mesh: Mesh) -> Attempt[tuple[Solution, Fit]]:
+    def attempt(mesh: Mesh) -> GridOutcome[tuple[Solution, Fit]]:
         grid = grids.pop(mesh, None) or _Grid(scene, problem, end, mesh, checkpoint)
         deque(grid.iterations, maxlen=0)
         solution, fit = grid.fit()
         spreads = [math.sqrt(np.cov(mesh.xs, aweights=mass.sum(axis=0) + 1e-300, ddof=0)) for mass in fit.ends]
-        stake = max(math.prod(spreads), 1e-4) * problem.frame.length**2
-        effort = math.inf if fit.marginal_error > MET else grid.work * len(fit.errors) / MOST_WORK
-        return Attempt((solution, fit), [fit.covariance.value], [stake], effort)
+        error_scale = max(math.prod(spreads), 1e-4) * problem.frame.length**2
+        effort = math.inf if fit.marginal_error > MET else grid.work * len(fit.errors) / budgets.SINKHORN_GRID
+        return GridOutcome((solution, fit), [fit.covariance.value], [error_scale], effort)
 
-    glimpsed = count = max(int(GLIMPSE_WORK / grids[coarsest].work), FEWEST_GLIMPSED)
-    while glimpsed == count:
+    previewed = count = max(int(budgets.SINKHORN_PREVIEW / grids[coarsest].work), FEWEST_PREVIEWED)
+    while previewed == count:
         count *= 1 + bool(grids[coarsest].sinkhorn.errors)
-        glimpsed = len(list(islice(grids[coarsest].iterations, count)))
+        previewed = len(list(islice(grids[coarsest].iterations, count)))
         solution, fit = grids[coarsest].fit()
-        yield told(solution, fit, False)
+        yield fitted(solution, fit, False)
         yield from shown(solution)
     values: list[float] = []
     spacings: list[float] = []
     regions = end.is_region or problem.origin.is_region
-    for (solution, fit), (error,), final in climb(
+    for (solution, fit), (error,), final in refinements(
         problem, attempt, problem.frame.planar and (problem.has_edges or regions)
     ):
         solution = replace(solution, final=final)
@@ -130,11 +136,11 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
         spacings.append(solution.mesh.spacings[0])
         # At low noise the lattice's own scatter makes the grids converge slowly, but steadily.
         limit = extrapolated(values, spacings) if final else None
-        yield told(solution, replace(fit, covariance=limit or Estimate(values[-1], error)), final)
+        yield fitted(solution, replace(fit, covariance=limit or Estimate(values[-1], error)), final)
     yield from shown(solution)
 
 
-def _gaussian_covariance(scene: Scene, problem: Problem) -> float | None:
+def _gaussian_covariance(scene: BridgeScene, problem: Problem) -> float | None:
     """√(σ₀²σ₁² + (Tt)²) − Tt, for two Gaussians with nothing between them and the edges far away."""
     fields = (
         problem.running,
@@ -152,22 +158,26 @@ def _gaussian_covariance(scene: Scene, problem: Problem) -> float | None:
         return None
     if any(min(law.at[0] - world.x[0], world.x[1] - law.at[0]) < 4 * law.spread for law in (start, end) if law.at):
         return None
-    spent = world.noise * world.span
+    spent = world.noise * scene.end_time
     return math.hypot(start.spread * end.spread, spent) - spent
 
 
-def readouts(result: Result) -> dict[str, Any]:
+def readouts(result: BridgeResult) -> dict[str, Any]:
+    """What `psilab solve` prints of the last result, by name."""
     assert result.fit
     fit = result.fit
     said = {"marginal_error": fit.marginal_error, "iterations": len(fit.errors), "closed_form": fit.exact}
     return fit.covariance.readouts("cross_covariance") | said
 
 
-def movies(result: Result, frame: Frame) -> dict[str, Movie]:
+def field_series(result: BridgeResult, frame: Frame) -> dict[str, FieldSeries]:
+    """The fields that `--out` writes, by name."""
     assert result.answer
     exact = result.density
-    density = {"density": Movie.of_density(frame, exact)} if exact else {}
-    return {"value": Movie.of_value(result.answer.solution)} | density
+    density = {"density": FieldSeries.of_density(frame, exact)} if exact else {}
+    return {"value": FieldSeries.of_value(result.answer.solution)} | density
 
 
-EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))
+EXPERIMENT = Experiment(
+    BridgeResult, run, reporting(run, readouts, field_series), warm_up=lambda _: {"end.at": 0.5, "end.iterations": 1}
+)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from solvers.grid.march import Schedule, Stepper
+from solvers.grid.time_stepping import Schedule, Stepper
 from solvers.jit import Array
 
 CONVERGED = 1e-7
 WATCHED = 8
 """The rate of convergence is measured over this many iterations, and the steps are lengthened to suit."""
-BOLDEST, LONGEST_LEAP = 1.9, 2.0
+MOST_OVER_RELAXATION, LONGEST_STEP = 1.9, 2.0
 STALLED, NEGLIGIBLE = 150, 1e-25
 
 
@@ -26,8 +26,10 @@ class Sinkhorn:
         self._cells = first, last = start > NEGLIGIBLE, end > NEGLIGIBLE
         self._start, self._end = start[first], end[last]
         self._log_start, self._log_end = np.log(self._start), np.log(self._end)
-        leap = stepper.leap(schedule)
-        self._leaps = (leap.between(last, first, False), leap.between(first, last, True)) if leap else None
+        separable = stepper.separable(schedule)
+        self._propagators = (
+            (separable.between(last, first, False), separable.between(first, last, True)) if separable else None
+        )
         self._log_g: Array | None = None
         self.errors: list[float] = []
 
@@ -38,18 +40,20 @@ class Sinkhorn:
 
     def iterate(self, most: int) -> Iterator[None]:
         """Yields after each iteration. Steps past the plain ones (over-relaxation) take the root of their number."""
-        log_f, log_g, boldness = None, np.zeros(len(self._end)), 1.0
+        log_f, log_g, over_relaxation = None, np.zeros(len(self._end)), 1.0
         for done in range(most):
             reach = self._carry(log_g, False)
-            log_f = _stepped(log_f, _ratio(self._log_start, reach), boldness)
+            log_f = _stepped(log_f, _ratio(self._log_start, reach), over_relaxation)
             arriving = self._carry(log_f, True)
             self.errors.append(max(_distance(log_f + reach, self._start), _distance(arriving + log_g, self._end)))
             self._log_g = log_g
             if self.errors[-1] < CONVERGED or (done > STALLED and self.errors[-1] > 0.99 * min(self.errors[:-STALLED])):
                 return
-            self._log_g = log_g = _stepped(log_g, _ratio(self._log_end, arriving), boldness)
+            self._log_g = log_g = _stepped(log_g, _ratio(self._log_end, arriving), over_relaxation)
             if done > WATCHED and done % WATCHED == 1:
-                boldness = _suited(boldness, (self.errors[-1] / self.errors[-1 - WATCHED]) ** (1 / WATCHED))
+                over_relaxation = _suited(
+                    over_relaxation, (self.errors[-1] / self.errors[-1 - WATCHED]) ** (1 / WATCHED)
+                )
             yield
 
     def measure(self, places: Array) -> tuple[float, float]:
@@ -63,8 +67,8 @@ class Sinkhorn:
         return error, float(np.sum(self._start * offsets * np.exp(_ratio(weighted, reach))))
 
     def _carry(self, logs: Array, forward: bool) -> Array:
-        if self._leaps and (leapt := self._leaps[forward](logs)) is not None:
-            return leapt
+        if self._propagators and (propagated := self._propagators[forward](logs)) is not None:
+            return propagated
         return self._march(_spread(logs, self._cells[not forward]), forward)[self._cells[forward]]
 
     def _march(self, logs: Array, forward: bool) -> Array:
@@ -83,19 +87,23 @@ def _ratio(log_top: Array, log_bottom: Array) -> Array:
     return np.subtract(log_top, log_bottom, out=np.full(log_top.shape, -np.inf), where=log_bottom > -np.inf)
 
 
-def _stepped(old: Array | None, new: Array, boldness: float) -> Array:
-    if old is None or boldness == 1:
+def _stepped(old: Array | None, new: Array, over_relaxation: float) -> Array:
+    if old is None or over_relaxation == 1:
         return new
     change = np.subtract(new, old, out=np.zeros(new.shape), where=np.isfinite(new + old))
-    return new + np.clip((boldness - 1) * change, -LONGEST_LEAP, LONGEST_LEAP)
+    return new + np.clip((over_relaxation - 1) * change, -LONGEST_STEP, LONGEST_STEP)
 
 
-def _suited(boldness: float, rate: float) -> float:
+def _suited(over_relaxation: float, rate: float) -> float:
     """Young's best over-relaxation, from the rate seen at the present one; or a retreat, if the error has grown."""
     if rate >= 1:
-        return (1 + boldness) / 2
-    plain_rate = min((max(rate, boldness - 1) + boldness - 1) ** 2 / (max(rate, boldness - 1, 1e-9) * boldness**2), 1)
-    return min(2 / (1 + math.sqrt(1 - plain_rate)), BOLDEST)
+        return (1 + over_relaxation) / 2
+    plain_rate = min(
+        (max(rate, over_relaxation - 1) + over_relaxation - 1) ** 2
+        / (max(rate, over_relaxation - 1, 1e-9) * over_relaxation**2),
+        1,
+    )
+    return min(2 / (1 + math.sqrt(1 - plain_rate)), MOST_OVER_RELAXATION)
 
 
 def _distance(log_mass: Array, wanted: Array) -> float:

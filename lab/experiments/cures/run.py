@@ -2,30 +2,32 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from lab.diffusion.answer import Answer, exact_ess
+from lab.diffusion.answer import ControlAnswer, exact_ess
 from lab.diffusion.crowds import Crowds
-from lab.diffusion.endless import playable, time_allowed
+from lab.diffusion.finite_horizon import finest, refine
+from lab.diffusion.infinite_horizon import playable, time_allowed
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import finest, refine
 from lab.diffusion.solution import Solution
-from lab.diffusion.steering import guide_of
-from lab.estimate import Estimate
-from lab.experiments import Experiment, Parts, finish, results
+from lab.diffusion.steering import policy_of
 from lab.experiments.cures import samplers
 from lab.experiments.cures.samplers import Budget, Sample
-from lab.experiments.results import Report, arrays_of
-from lab.movie import Movie
-from lab.scene.model import Scene
-from lab.weighing import FEWEST_THAT_COUNT, MISSED, NONE_THROUGH, TOO_FEW, effective_size, weigh
+from lab.experiments.cures.settings import CuresScene
+from lab.results.arrays import arrays_of
+from lab.results.experiment import Experiment, Report
+from lab.results.field_series import FieldSeries
+from lab.results.result import ControlResult
+from lab.results.update import Priority, Update, last_result
+from lab.statistics.estimate import Estimate
+from lab.statistics.importance_weights import FEWEST_THAT_COUNT, MISSED, NONE_THROUGH, TOO_FEW, effective_size, weigh
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
-from solvers.paths.clock import TICKS
-from solvers.sampling.weighted import Course
+from solvers.paths.time_steps import TICKS
+from solvers.sampling.weighted_paths import PathModel
 from solvers.threads import side_by_side
 
 NAMES = ("plain", "annealed", "iterated", "resampled", "exact")
@@ -50,52 +52,54 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Result(results.Result):
+class CuresResult(ControlResult):
     """race: each estimate's entries, at rising budgets."""
 
-    answer: Answer | None = None
-    race: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
-
-    @property
-    def headline(self) -> tuple[str, Estimate] | None:
-        return ("V", self.answer.solution.estimate) if self.answer else None
+    race: Mapping[str, tuple[Entry, ...]] | None = None
 
 
-def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+def run(scene: CuresScene, checkpoint: Checkpoint) -> Iterator[Update[CuresResult]]:
+    """A coarse answer with a few paths, then the converged answer, then the five estimates at each budget."""
     solutions = refine(Problem.of(scene), scene.cost.lambda_, checkpoint)
     first = next(solutions)
-    yield {"answer": Answer.of(first)}
+    yield Update(result := CuresResult(ControlAnswer.of(first)), Priority.PREVIEW)
     horizon = time_allowed(first, checkpoint)
-    budgets = [scene.cures.budget // TICKS]
-    while budgets[0] // GROWTH >= FEWEST_PATHS:
-        budgets.insert(0, budgets[0] // GROWTH)
+    path_counts = [scene.cures.budget // TICKS]
+    while path_counts[0] // GROWTH >= FEWEST_PATHS:
+        path_counts.insert(0, path_counts[0] // GROWTH)
     draft = playable(first, horizon)
-    yield _parts(draft, [_heat(scene, draft, None, FEWEST_PATHS // 2, ("plain", "exact"), checkpoint)])
-    answer = Answer.of(finest(solutions, first))
-    yield {"answer": answer}
-    solution, limit, heats = playable(answer.solution, horizon), exact_ess(answer, checkpoint), []
-    for paths in budgets:
-        heats.append(_heat(scene, solution, limit, paths, NAMES, checkpoint))
-        yield _parts(solution, heats)
+    rounds = [_round(scene, draft, None, FEWEST_PATHS // 2, ("plain", "exact"), checkpoint)]
+    yield Update(result := _with_race(result, draft, rounds), Priority.PANELS)
+    answer = ControlAnswer.of(finest(solutions, first))
+    yield Update(result := replace(result, answer=answer))
+    solution, limit, rounds = playable(answer.solution, horizon), exact_ess(answer, checkpoint), []
+    for paths in path_counts:
+        rounds.append(_round(scene, solution, limit, paths, NAMES, checkpoint))
+        yield Update(_with_race(result, solution, rounds))
 
 
-def _parts(solution: Solution, heats: list[dict[str, Entry]]) -> Parts:
-    last = heats[-1]
+def _with_race(result: CuresResult, solution: Solution, rounds: list[dict[str, Entry]]) -> CuresResult:
+    last = rounds[-1]
     crowds = Crowds.drifting(last["plain"].paths, solution.problem.frame.horizon, steered=last["exact"].paths)
-    return {"race": {name: tuple(heat[name] for heat in heats) for name in last}, "crowds": crowds}
+    return replace(result, race={name: tuple(each[name] for each in rounds) for name in last}, crowds=crowds)
 
 
-def _heat(
-    scene: Scene, solution: Solution, limit: float | None, paths: int, names: tuple[str, ...], checkpoint: Checkpoint
+def _round(
+    scene: CuresScene,
+    solution: Solution,
+    limit: float | None,
+    paths: int,
+    names: tuple[str, ...],
+    checkpoint: Checkpoint,
 ) -> dict[str, Entry]:
     problem = solution.problem
-    course = Course(problem.motion.dynamics(scene.seed), problem.ground(solution.lam), problem.endless)
+    course = PathModel(problem.motion.dynamics(scene.seed), problem.cost_tables(solution.lam), problem.infinite_horizon)
     runners = {
         "plain": samplers.plain,
         "annealed": samplers.annealed,
         "iterated": samplers.iterated(scene.cures.law == "feedback"),
         "resampled": samplers.resampled,
-        "exact": samplers.exact(guide_of(solution)),
+        "exact": samplers.exact(policy_of(solution)),
     }
 
     def enter(name: str) -> Entry:
@@ -135,9 +139,10 @@ def _entry(sample: Sample, steps: int, solution: Solution, limit: float | None) 
     return Entry(steps, value, fraction, ess, doubt, sample.paths, normalised_weights(sample.shown_logs), shares)
 
 
-def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
-    result: Result = finish(scene, {"race"}, checkpoint)
-    assert result.answer and result.crowds
+def report(scene: CuresScene, crowd: int | None, checkpoint: Checkpoint) -> Report:
+    """V from the grid, and each sampler's estimate at the full budget."""
+    result = last_result(run(scene, checkpoint))
+    assert result.answer and result.crowds and result.race
     solution, last = result.answer.solution, {name: entries[-1] for name, entries in result.race.items()}
     estimates: dict[str, Any] = {}
     for name, entry in last.items():
@@ -155,7 +160,7 @@ def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
         solution.problem.frame.lasting(result.crowds.horizon),
         {name: each.paths for name, each in last.items()},
     )
-    return Report({**readouts, **said}, lambda: arrays_of(frame, {"value": Movie.of_value(solution)}, paths))
+    return Report({**readouts, **said}, lambda: arrays_of(frame, {"value": FieldSeries.of_value(solution)}, paths))
 
 
-EXPERIMENT = Experiment(Result, run, report)
+EXPERIMENT = Experiment(CuresResult, run, report, warm_up=lambda _: {"cures.budget": 200_000, "cost.goal": "x > 0.9"})

@@ -8,23 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from lab.diffusion.problem import Problem
-from lab.diffusion.starts import draw_starts
-from lab.weighing import effective_size, systematic_picks, tempered
+from lab.diffusion.start_law import draw_starts
+from lab.statistics.importance_weights import effective_size, systematic_picks, tempered
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 from solvers.paths import noise
-from solvers.paths.clock import TICKS, TIMES
-from solvers.paths.guide import Guide
-from solvers.paths.pricing import terminal_costs
-from solvers.sampling.hats import HatFit
-from solvers.sampling.weighted import ARRIVED, GOING, NO_LAW, Batch, Course, X, Y
+from solvers.paths.path_costs import terminal_costs
+from solvers.paths.policy import FeedbackPolicy
+from solvers.paths.time_steps import TICKS, TIMES
+from solvers.sampling.hat_basis import HatFit
+from solvers.sampling.weighted_paths import ARRIVED, GOING, NO_LAW, Batch, PathModel, X, Y
 
 BATCH, SHOWN = 2048, 250
 LARGEST_POPULATION = 8192
-ROUNDS, TRAINING_SHARE, FEWEST_THAT_TEACH = 14, 0.7, 12
+ROUNDS, TRAINING_SHARE, FEWEST_TO_FIT = 14, 0.7, 12
 FORGETTING = 0.35
-BOLDNESS = 3.0
+STEP_SIZE = 3.0
 """The prior on what one round changes, in speeds of diffusion. A bolder one leaves noise where few paths go."""
 HATS, LAYERS, PLAN_LAYERS = {1: 21, 2: 12}, 5, 20
 ISLANDS, TICKS_BETWEEN_CULLS = 24, 10
@@ -46,7 +46,7 @@ class Budget:
     """What every sampler has: the scene, a stream of noise of its own, and a number of paths to spend."""
 
     problem: Problem
-    course: Course
+    course: PathModel
     stream: int
     paths: int
     checkpoint: Checkpoint
@@ -56,37 +56,42 @@ class Budget:
         return count if self.problem.origin.is_point else max(math.isqrt(4 * count) // 2 * 2, 1) if count > 15 else 1
 
     def starts(self, paths: Array, per_start: int, draw: int) -> Array:
+        """(2, particle) starts for some paths, in reduced units. Runs of `per_start` paths share one."""
         numbers = paths // per_start + ((self.stream << 10) + draw << 24)
         return draw_starts(self.problem.origin, self.problem.walls, self.course.world.seed, numbers)
 
     def kicks(self, first: int, count: int, draw: int) -> Array:
+        """(tick, 2, particle) standard normals for some paths."""
         self.checkpoint()
         kicks = np.empty((TICKS, 2, count), np.float32)
         noise.fill_kicks(self.course.world.seed, (self.stream << 40) + first, noise.IMAGINED + draw, kicks)
         return kicks
 
     @property
-    def unguided(self) -> Guide:
-        return Guide.none()
+    def unguided(self) -> FeedbackPolicy:
+        return FeedbackPolicy.none()
 
-    def under(self, law: Array, guide: Guide, count: int) -> Sample:
+    def under(self, law: Array, policy: FeedbackPolicy, count: int) -> Sample:
+        """`count` weighted paths under a `law`, which is a table of drifts, or under a feedback `policy`."""
         per_start, logs, shown = self.per_start(count), [], None
         count -= count % per_start
         for first in range(0, count, BATCH):
             paths = np.arange(first, min(first + BATCH, count))
             batch = Batch(self.course, self.starts(paths, per_start, 0), twinned=True)
-            logs.append(batch.advance(self.kicks(first, len(paths), 0), law, guide).logs())
+            logs.append(batch.advance(self.kicks(first, len(paths), 0), law, policy).logs())
             shown = batch.paths[:, :, :SHOWN].copy() if shown is None else shown
         assert shown is not None
         return Sample(np.hstack(logs), per_start, 1, shown, logs[0][0, :SHOWN])
 
 
 def plain(budget: Budget) -> Sample:
+    """Passive paths, each weighed by exp(−cost/λ)."""
     return budget.under(NO_LAW, budget.unguided, budget.paths)
 
 
-def exact(guide: Guide) -> Callable[[Budget], Sample]:
-    return lambda budget: budget.under(NO_LAW, guide, budget.paths)
+def exact(policy: FeedbackPolicy) -> Callable[[Budget], Sample]:
+    """The sampler whose paths follow the grid's own optimal control."""
+    return lambda budget: budget.under(NO_LAW, policy, budget.paths)
 
 
 def iterated(feedback: bool) -> Callable[[Budget], Sample]:
@@ -103,10 +108,10 @@ def iterated(feedback: bool) -> Callable[[Budget], Sample]:
             batch = Batch(budget.course, budget.starts(np.arange(count), 1, number), twinned=False)
             logs = batch.advance(budget.kicks(0, count, number), law, budget.unguided).logs()[0]
             logs = logs if np.isfinite(logs).any() else _nearly(budget, batch)
-            weights = tempered(logs, min(FEWEST_THAT_TEACH, np.isfinite(logs).sum() / 2), 0.8)
+            weights = tempered(logs, min(FEWEST_TO_FIT, np.isfinite(logs).sum() / 2), 0.8)
             fit.forget(FORGETTING)
             fit.add(TIMES, batch.paths, batch.pushes, weights * effective_size(weights))
-            law = fit.solve(world.noise, BOLDNESS * math.sqrt(world.noise), law)
+            law = fit.solve(world.noise, STEP_SIZE * math.sqrt(world.noise), law)
         return budget.under(law, budget.unguided, budget.paths - ROUNDS * count)
 
     return sample
@@ -188,4 +193,4 @@ def _filter(
 
 def _outlook(budget: Budget, batch: Batch, share: float) -> Array:
     places = np.ascontiguousarray(batch.states[:, 0, [X, Y]].T, np.float32)
-    return share * terminal_costs(budget.course.world, budget.course.ground, places)
+    return share * terminal_costs(budget.course.world, budget.course.cost_tables, places)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lab.experiments.guidance.settings import GuidanceScene
 from lab.scene.frame import Frame
-from lab.scene.model import Scene
 from solvers.jit import Array
 from solvers.mesh import Mesh
 
@@ -27,8 +27,9 @@ class Mixture:
     notice: str = ""
 
     @classmethod
-    def of(cls, scene: Scene) -> "Mixture":
-        frame, parts = Frame.of(scene.world), scene.component
+    def of(cls, scene: GuidanceScene) -> Mixture:
+        """A scene's components and guidance, in reduced units."""
+        frame, parts = scene.frame, scene.component
         weights = np.array([part.weight for part in parts])
         return cls(
             frame,

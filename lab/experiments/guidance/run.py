@@ -5,38 +5,39 @@ h solves the backward equation, so at scale 1, from a start that h reweights too
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from lab.diffusion import budgets
 from lab.diffusion.crowds import Crowds
 from lab.diffusion.density import Density
-from lab.diffusion.ladder import Attempt, climb
 from lab.diffusion.problem import Problem
+from lab.diffusion.refinement import GridOutcome, refinements
 from lab.diffusion.rejection import Kept
-from lab.diffusion.starts import draw_within
-from lab.estimate import Estimate
-from lab.experiments import Experiment, Parts, results
+from lab.diffusion.start_law import draw_within
 from lab.experiments.guidance.mixture import Mixture
-from lab.experiments.results import reporting
-from lab.movie import Movie
+from lab.experiments.guidance.settings import GuidanceScene
+from lab.fields.timeline import middles
+from lab.results.experiment import Experiment, reporting
+from lab.results.field_series import FieldSeries
+from lab.results.result import Headline, Result
+from lab.results.update import Priority, Update
 from lab.scene.frame import Frame
-from lab.scene.model import Scene
-from lab.scene.timeline import middles
+from lab.statistics.estimate import Estimate
 from solvers.grid.chain import Chain, Killing, build_chain
-from solvers.grid.march import Leg, Method, Schedule, Stepper
-from solvers.grid.reach import reach_on
-from solvers.grid.steps import longest_explicit_step
+from solvers.grid.cut_cells import cut_cells_on
+from solvers.grid.step_weights import longest_explicit_step
+from solvers.grid.time_stepping import Method, Schedule, Segment, Stepper
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 from solvers.paths import noise
 from solvers.paths.crowd import drifting_paths
-from solvers.paths.world import Dynamics
+from solvers.paths.tables import Dynamics
 from solvers.walls import no_walls
 
 LAYERS, TABLE_CELLS = 200, 96
-MOST_WORK = 1.2e9
 TOLERANCE = 2e-3
 
 
@@ -49,22 +50,23 @@ class Distortion:
     distance: Estimate
     purity: float
     classifier_gap: float
-    guided: Movie
+    guided: FieldSeries
 
 
 @dataclass(frozen=True)
-class Result(results.Result):
+class GuidanceResult(Result):
     answer: Mixture | None = None
     distortion: Distortion | None = None
 
     @property
-    def headline(self) -> tuple[str, Estimate] | None:
-        return ("distance", self.distortion.distance) if self.distortion else None
+    def headline(self) -> Headline | None:
+        return Headline("distance", self.distortion.distance) if self.distortion else None
 
 
-def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
-    mixture, problem = Mixture.of(scene), Problem.of(scene)
-    yield {"answer": mixture}
+def run(scene: GuidanceScene, checkpoint: Checkpoint) -> Iterator[Update[GuidanceResult]]:
+    """The mixture, both crowds, the survivors of rejection, and then the guided law on finer grids."""
+    mixture, problem = Mixture.of(scene), Problem.free(scene)
+    yield Update(result := GuidanceResult(mixture), Priority.PREVIEW)
     frame, mesh, particles = problem.frame, problem.mesh(TABLE_CELLS), np.arange(scene.sampling.crowd)
     layers = middles(ends := np.linspace(0, 1, LAYERS + 1))
     plain, of_class = (mixture.score(mesh, layers, each) * np.float32(2 * mixture.noise) for each in (False, True))
@@ -76,7 +78,9 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
 
     unguided = generate(plain, np.log(mixture.density(mesh, np.zeros(1), False)[0]))
     guided = generate(plain + np.float32(mixture.scale) * (of_class - plain), mixture.guided(mesh, np.zeros(1))[0])
-    yield {"crowds": Crowds.drifting(unguided, frame.horizon, steered=guided)}
+    yield Update(
+        result := replace(result, crowds=Crowds.drifting(unguided, frame.horizon, steered=guided)), Priority.PANELS
+    )
 
     chances = np.empty(len(particles))
     noise.fill_uniform(scene.seed, particles, noise.VERDICT, chances)
@@ -84,18 +88,14 @@ def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
     count, times = survivors.shape[2], 1 - np.linspace(1, 0, 60) ** 1.5
     exact = Density.of(mesh, times, _normalised(mixture.density(mesh, times, True)).astype(np.float32))
     kept = Kept(survivors, np.full(count, 1 / max(count, 1)), len(particles), True)
-    yield {"kept": kept, "density": exact, "log_acceptance": math.log(mixture.share)}
+    yield Update(result := replace(result, kept=kept, density=exact, log_acceptance=math.log(mixture.share)))
 
-    def attempt(mesh: Mesh) -> Attempt[Distortion]:
+    def attempt(mesh: Mesh) -> GridOutcome[Distortion]:
         distortion, steps = _on_grid(mixture, mesh, checkpoint)
-        return Attempt(distortion, [distortion.distance.value], [1.0], mesh.size * steps / MOST_WORK)
+        return GridOutcome(distortion, [distortion.distance.value], [1.0], mesh.size * steps / budgets.GUIDANCE_GRID)
 
-    for found, (error,), _ in climb(problem, attempt, False, TOLERANCE):
-        yield {
-            "distortion": Distortion(
-                Estimate(found.distance.value, error), found.purity, found.classifier_gap, found.guided
-            )
-        }
+    for found, (error,), _ in refinements(problem, attempt, False, TOLERANCE):
+        yield Update(replace(result, distortion=replace(found, distance=Estimate(found.distance.value, error))))
 
 
 def _draw(mesh: Mesh, mass: Array, seed: int, particles: Array) -> Array:
@@ -111,7 +111,7 @@ def _normalised(mass: Array) -> Array:
 def _on_grid(mixture: Mixture, mesh: Mesh, checkpoint: Checkpoint) -> tuple[Distortion, int]:
     """The guided law forward, and the classifier backward under the unguided drift. Also gives the steps taken."""
     ends, first, last = 1 - np.linspace(1, 0, mesh.nx // 2 + 1) ** 2, np.zeros(1), np.ones(1)
-    reach, nothing = reach_on(mesh, no_walls(mesh.width, mesh.height), 0), np.zeros(mesh.shape)
+    reach, nothing = cut_cells_on(mesh, no_walls(mesh.width, mesh.height), 0), np.zeros(mesh.shape)
     killing = Killing(nothing, [nothing.repeat(2, axis=1), nothing.repeat(2, axis=0)])
 
     def march(logs: Array, given: Array, forward: bool) -> tuple[Array, Schedule]:
@@ -125,8 +125,10 @@ def _on_grid(mixture: Mixture, mesh: Mesh, checkpoint: Checkpoint) -> tuple[Dist
 
         fastest = np.maximum(*(np.abs(flow).max(axis=(1, 2)) for flow in flows))
         lengths = [longest_explicit_step(min(mesh.spacings), mixture.noise, speed) for speed in fastest]
-        legs = [Leg(k, ends[k], ends[k + 1], math.ceil((ends[k + 1] - ends[k]) / dt)) for k, dt in enumerate(lengths)]
-        schedule = Schedule.keeping(legs, Method.EXPLICIT, ends[::2])
+        segments = [
+            Segment(k, ends[k], ends[k + 1], math.ceil((ends[k + 1] - ends[k]) / dt)) for k, dt in enumerate(lengths)
+        ]
+        schedule = Schedule.keeping(segments, Method.EXPLICIT, ends[::2])
         return Stepper(chain_of, checkpoint).plainly(given, schedule, forward), schedule
 
     def classifier(time: Array) -> Array:
@@ -137,11 +139,12 @@ def _on_grid(mixture: Mixture, mesh: Mesh, checkpoint: Checkpoint) -> tuple[Dist
     h, back = march(np.log(mixture.density(mesh, middles(ends), False)), classifier(last), False)
     distance = float(np.abs(mass[-1] - _normalised(mixture.density(mesh, last, True)[0])).sum() / 2)
     purity, gap = float(np.sum(mass[-1] * classifier(last))), float(np.abs(h[0] - classifier(first)).max())
-    guided = Movie.of_mass(mixture.frame, mesh, schedule.times, mass)
+    guided = FieldSeries.of_mass(mixture.frame, mesh, schedule.times, mass)
     return Distortion(Estimate(distance), purity, gap, guided), schedule.steps + back.steps
 
 
-def readouts(result: Result) -> dict[str, Any]:
+def readouts(result: GuidanceResult) -> dict[str, Any]:
+    """What `psilab solve` prints of the last result, by name."""
     assert result.distortion and result.answer and result.crowds and result.crowds.steered is not None
     found, sampled = result.distortion, float(result.answer.classify(result.crowds.steered[-1]).mean())
     return found.distance.readouts("distance") | {
@@ -151,13 +154,15 @@ def readouts(result: Result) -> dict[str, Any]:
     }
 
 
-def movies(result: Result, frame: Frame) -> dict[str, Movie]:
+def fields(result: GuidanceResult, frame: Frame) -> dict[str, FieldSeries]:
+    """The fields that `--out` writes, by name."""
     assert result.distortion and result.density
     exact = result.density
     return {
         "density": result.distortion.guided,
-        "conditional": Movie.of_density(frame, exact),
+        "conditional": FieldSeries.of_density(frame, exact),
     }
 
 
-EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))
+_WARM_UP = {"world.y": [0, 1], "world.cells": None, "component": [{"at": [0.5, 0.5], "spread": 0.2}]}
+EXPERIMENT = Experiment(GuidanceResult, run, reporting(run, readouts, fields), warm_up=lambda _: _WARM_UP)

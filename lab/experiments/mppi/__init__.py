@@ -1,1 +1,1 @@
-"""MPPI, on the particle of `steer` and on vehicles."""
+"""`mppi`: MPPI drives the particle of a `steer` scene, beside the exact controller."""

@@ -1,4 +1,4 @@
-"""What MPPI paid beyond V, with the luck taken out.
+"""What MPPI paid beyond V, with a martingale taken out as a control variate.
 
 Each kick of noise changes the cost to come by ∇V·kick, whose mean is zero whatever the controller does. Taking those
 away leaves the mean as it was, and most of the scatter goes.
@@ -10,31 +10,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.diffusion.solution import Solution
-from lab.diffusion.steering import guide_of
-from lab.estimate import UNKNOWN, Estimate
-from lab.experiments.mppi.pilot import Pilot, Ride
+from lab.diffusion.steering import policy_of
+from lab.planning.controller import Controller, Episode
+from lab.statistics.estimate import UNKNOWN, Estimate
 from solvers.jit import Array
 from solvers.mppi.episode import MET, TALLY
-from solvers.mppi.truth import ARRIVED, COLLIDED
-from solvers.sampling.optimal import controls_along
+from solvers.mppi.plant import ARRIVED, COLLIDED
+from solvers.sampling.optimal_control import controls_along
 
 
 @dataclass(frozen=True)
-class Bills:
-    """For each episode, in the user's units: what it `paid`, NaN if it never finished, and its `luck`."""
+class EpisodeCosts:
+    """For each episode, in the user's units: what it `paid`, NaN if it never finished, and its `martingale`."""
 
     paid: Array
-    luck: Array
+    martingale: Array
     value: Estimate
     why_not: str
 
     @property
     def regrets(self) -> Array:
-        return self.paid + self.luck - self.value.value
+        return self.paid + self.martingale - self.value.value
 
     @property
     def cost(self) -> Estimate:
-        return UNKNOWN if self.why_not else Estimate.of(self.paid + self.luck) or UNKNOWN
+        return UNKNOWN if self.why_not else Estimate.of(self.paid + self.martingale) or UNKNOWN
 
     @property
     def regret(self) -> Estimate:
@@ -46,37 +46,40 @@ class Bills:
         return Estimate.of(self.paid[np.isfinite(self.paid)]) or UNKNOWN
 
 
-def optimal_controls(solution: Solution, pilot: Pilot, rides: list[Ride]) -> Array:
-    """(tick, 2, ride) of u* where each ride planned, in reduced units."""
-    paths = np.full((pilot.ticks, 2, len(rides)), np.nan)
-    for number, ride in enumerate(rides):
-        paths[: len(ride.track) - 1, :, number] = ride.track[:-1, :2]
-    times = np.arange(pilot.ticks) / pilot.ticks
-    return controls_along(pilot.truth.world, pilot.model.ground, guide_of(solution), times, paths)
+def optimal_controls(solution: Solution, controller: Controller, episodes: list[Episode]) -> Array:
+    """(tick, 2, episode) of u* where each episode planned, in reduced units."""
+    paths = np.full((controller.ticks, 2, len(episodes)), np.nan)
+    for number, episode in enumerate(episodes):
+        paths[: len(episode.track) - 1, :, number] = episode.track[:-1, :2]
+    times = np.arange(controller.ticks) / controller.ticks
+    return controls_along(controller.plant.world, controller.model.cost_tables, policy_of(solution), times, paths)
 
 
-def bills_of(solution: Solution, pilot: Pilot, rides: list[Ride], former: Bills | None) -> Bills:
-    """The `former` bills are those of the first few rides."""
-    problem, lam, new = solution.problem, solution.lam, rides[len(former.paid) if former else 0 :]
-    controls = optimal_controls(solution, pilot, new)
+def episode_costs(
+    solution: Solution, controller: Controller, episodes: list[Episode], former: EpisodeCosts | None
+) -> EpisodeCosts:
+    """The `former` costs are those of the first few episodes."""
+    problem, lam, new = solution.problem, solution.lam, episodes[len(former.paid) if former else 0 :]
+    controls = optimal_controls(solution, controller, new)
     kicks = [
-        np.sum(ride.track[:-1, MET : MET + 2] * controls[: len(ride.track) - 1, :, k]) for k, ride in enumerate(new)
+        np.sum(episode.track[:-1, MET : MET + 2] * controls[: len(episode.track) - 1, :, k])
+        for k, episode in enumerate(new)
     ]
-    starts = np.array([ride.track[0, :2] for ride in new]).T.copy()
+    starts = np.array([episode.track[0, :2] for episode in new]).T.copy()
     owed = -lam * solution.log_psi_at(0.0, starts)
     with np.errstate(invalid="ignore"):
         head_start = np.nan_to_num(solution.value - owed, posinf=0, neginf=0)
-    luck = lam * np.array(kicks) / (2 * problem.motion.noise) + head_start
+    martingale = lam * np.array(kicks) / (2 * problem.motion.noise) + head_start
     paid = np.array(
-        [ride.track[-1, TALLY] * lam + problem.least_cost if ride.fate == ARRIVED else np.nan for ride in new]
+        [episode.track[-1, TALLY] * lam + problem.least_cost if episode.fate == ARRIVED else np.nan for episode in new]
     )
     if former:
-        paid, luck = np.concatenate([former.paid, paid]), np.concatenate([former.luck, luck])
+        paid, martingale = np.concatenate([former.paid, paid]), np.concatenate([former.martingale, martingale])
     why_not = ""
-    if any(ride.fate == COLLIDED for ride in rides):
+    if any(episode.fate == COLLIDED for episode in episodes):
         why_not = "An episode hit a wall, so the survivors' cost is not comparable with V."
     elif np.isnan(paid).any():
         why_not = "An episode ran out of time, so the others' cost is not comparable with V."
-    elif pilot.truth.shoves.any():
+    elif controller.plant.shoves.any():
         why_not = "V knows nothing of the shoves, so the cost is not comparable with it."
-    return Bills(paid, luck, solution.estimate, why_not)
+    return EpisodeCosts(paid, martingale, solution.estimate, why_not)

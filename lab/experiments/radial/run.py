@@ -11,29 +11,31 @@ from typing import Any
 
 import numpy as np
 
-from lab.diffusion.answer import Answer
+from lab.diffusion import budgets
+from lab.diffusion.answer import ControlAnswer
 from lab.diffusion.crowds import Crowds
+from lab.diffusion.finite_horizon import finest, refine
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import finest, refine
-from lab.estimate import Estimate
-from lab.experiments import Experiment, Parts, results
 from lab.experiments.radial.sampler import Proposal, fitted
-from lab.experiments.results import reporting
-from lab.movie import Movie
-from lab.scene.fields import Field
+from lab.experiments.radial.settings import RadialScene
+from lab.fields.field import Field
+from lab.results.experiment import Experiment, reporting
+from lab.results.field_series import FieldSeries
+from lab.results.result import ControlResult, Headline
+from lab.results.update import Priority, Update
 from lab.scene.formula import Formula
 from lab.scene.frame import Frame
-from lab.scene.model import Scene
-from lab.weighing import FEWEST_THAT_COUNT, MISSED, TOO_FEW, systematic_picks, weigh
+from lab.statistics.estimate import Estimate
+from lab.statistics.importance_weights import FEWEST_THAT_COUNT, MISSED, TOO_FEW, systematic_picks, weigh
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
-from solvers.paths.clock import TICKS, TIMES
-from solvers.paths.pricing import running_costs, terminal_costs
+from solvers.paths.path_costs import running_costs, terminal_costs
+from solvers.paths.time_steps import TICKS, TIMES
 from solvers.walls import no_walls
 
 TOLERANCE = 1e-3
 """Sampling stops at this error in V/λ, or after so many steps."""
-MOST_STEPS, STEPS_AT_ONCE = 12_000_000, 500_000
+STEPS_AT_ONCE = 500_000
 CROWD, TRAINING = 2000, 2000
 DIMENSIONS = (1, 2, 3, 5, 10, 20, 50, 100)
 AIM, GRID_CELLS = 0.005, 32
@@ -49,26 +51,25 @@ class Sampled:
 
 
 @dataclass(frozen=True)
-class Result(results.Result):
+class RadialResult(ControlResult):
     """`answer` is the grid's. directions: (time, 2, path) two coordinates of X/|X|.
 
     effort: for each of some dimensions, the numbers that plain sampling draws to reach ±AIM·λ.
     """
 
-    answer: Answer | None = None
     sampled: Sampled | None = None
     directions: Array | None = None
     effort: tuple[Array, Array] | None = None
 
     @property
-    def headline(self) -> tuple[str, Estimate] | None:
-        return ("V", self.sampled.value) if self.sampled else None
+    def headline(self) -> Headline | None:
+        return Headline("V", self.sampled.value) if self.sampled else None
 
 
 class _Space:
     """The scene in reduced units, in some number of dimensions."""
 
-    def __init__(self, scene: Scene, dimensions: int, checkpoint: Checkpoint) -> None:
+    def __init__(self, scene: RadialScene, dimensions: int, checkpoint: Checkpoint) -> None:
         self.problem, self.dimensions, self.lam, self.checkpoint = (
             Problem.of(scene),
             dimensions,
@@ -76,7 +77,7 @@ class _Space:
             checkpoint,
         )
         self.rng = np.random.default_rng([scene.seed, dimensions])
-        self._world, self._ground = self.problem.motion.dynamics(scene.seed), self.problem.ground(self.lam)
+        self._world, self._cost_tables = self.problem.motion.dynamics(scene.seed), self.problem.cost_tables(self.lam)
         self.pays_on_the_way = not (self.problem.running.is_zero and self.problem.wall_field.is_zero)
         self._priced = 0
 
@@ -87,10 +88,10 @@ class _Space:
 
     def cost(self, radii: Array) -> Array:
         paths, self._priced = as_paths(radii), self._priced + radii.shape[1]
-        ends = terminal_costs(self._world, self._ground, paths[-1])
+        ends = terminal_costs(self._world, self._cost_tables, paths[-1])
         if not self.pays_on_the_way:
             return ends
-        return ends + running_costs(self._world, self._ground, self._priced - np.arange(radii.shape[1]), paths)[0]
+        return ends + running_costs(self._world, self._cost_tables, self._priced - np.arange(radii.shape[1]), paths)[0]
 
     def fitted(self, whole: bool) -> Proposal:
         return fitted(self.passive(whole), self.cost, TRAINING, self.rng, self.checkpoint)
@@ -98,7 +99,7 @@ class _Space:
     def sample(self) -> Sampled:
         began, proposal = time.perf_counter(), self.fitted(whole=False)
         count, logs, beyond = STEPS_AT_ONCE // max(len(proposal.spreads), 4), list[Array](), []
-        while len(logs) < MOST_STEPS // STEPS_AT_ONCE:
+        while len(logs) < budgets.RADIAL_SAMPLING // STEPS_AT_ONCE:
             self.checkpoint()
             draws = proposal.draw(count, self.rng)
             own = draws.logs - self.cost(draws.radii)
@@ -116,7 +117,7 @@ class _Space:
 
     def _lag(self, radii: Array) -> Array:
         """How much less each path pays if its running cost is read at every second tick."""
-        unwalled, paths = self._ground._replace(walls=no_walls(1.0, 0.0)), as_paths(radii)
+        unwalled, paths = self._cost_tables._replace(walls=no_walls(1.0, 0.0)), as_paths(radii)
         every, second = (running_costs(self._world, unwalled, np.arange(radii.shape[1]), paths, k)[0] for k in (1, 2))
         return every - second
 
@@ -127,7 +128,7 @@ class _Space:
         weights = normalised_weights(draws.logs - self.cost(draws.radii))
         picks = self.rng.permutation(systematic_picks(weights))
         steered = as_paths(draws.radii[:, picks]) if weights.any() else None
-        last = running_costs(self._world, self._ground, np.arange(CROWD), passive)[1]
+        last = running_costs(self._world, self._cost_tables, np.arange(CROWD), passive)[1]
         return Crowds.drifting(passive, self.problem.frame.horizon, last, steered)
 
     def directions(self, count: int) -> Array:
@@ -142,31 +143,33 @@ class _Space:
 
 
 def as_paths(radii: Array) -> Array:
+    """(time, 2, path) paths on a line, from `radii` (time, path) in reduced units."""
     paths = np.zeros((len(radii), 2, radii.shape[1]), np.float32)
     paths[:, 0] = np.minimum(radii, 1)
     return paths
 
 
-def along_r(scene: Scene) -> Problem:
+def along_r(scene: RadialScene) -> Problem:
     """The problem on a line whose drift is the push of all the other dimensions."""
-    problem, push = Problem.of(scene), scene.world.noise * ((scene.world.hidden_dimensions or 1) - 1)
+    problem, push = Problem.of(scene), scene.world.noise * (scene.world.dimensions - 1)
     potential = Field(
         "world.potential", problem.frame, Formula(f"{-push!r}*log(x + {problem.frame.length * 1e-7!r})"), ()
     )
     return replace(problem, motion=replace(problem.motion, potential=potential))
 
 
-def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
-    solutions, dimensions = refine(along_r(scene), scene.cost.lambda_, checkpoint), scene.world.hidden_dimensions or 1
-    yield {"answer": Answer.of(first := next(solutions))}
+def run(scene: RadialScene, checkpoint: Checkpoint) -> Iterator[Update[RadialResult]]:
+    """The grid along r, the sampled crowds and value, and the work that each dimension takes."""
+    solutions, dimensions = refine(along_r(scene), scene.cost.lambda_, checkpoint), scene.world.dimensions
+    yield Update(result := RadialResult(ControlAnswer.of(first := next(solutions))), Priority.PREVIEW)
     space = _Space(scene, dimensions, checkpoint)
-    yield {"crowds": space.crowds()}
-    yield {"sampled": space.sample(), "directions": space.directions(500)}
-    yield {"answer": Answer.of(finest(solutions, first))}
-    yield {"effort": _effort(scene, dimensions, checkpoint)}
+    yield Update(result := replace(result, crowds=space.crowds()), Priority.PANELS)
+    yield Update(result := replace(result, sampled=space.sample(), directions=space.directions(500)))
+    yield Update(result := replace(result, answer=ControlAnswer.of(finest(solutions, first))))
+    yield Update(replace(result, effort=_effort(scene, dimensions, checkpoint)))
 
 
-def _effort(scene: Scene, most: int, checkpoint: Checkpoint) -> tuple[Array, Array]:
+def _effort(scene: RadialScene, most: int, checkpoint: Checkpoint) -> tuple[Array, Array]:
     dimensions = np.unique([*(each for each in DIMENSIONS if each < most), most, min(most + 9, 10)])
     numbers = []
     for count in dimensions.tolist():
@@ -177,7 +180,8 @@ def _effort(scene: Scene, most: int, checkpoint: Checkpoint) -> tuple[Array, Arr
     return dimensions, np.array(numbers)
 
 
-def readouts(result: Result) -> dict[str, Any]:
+def readouts(result: RadialResult) -> dict[str, Any]:
+    """What `psilab solve` prints of the last result, by name."""
     assert result.answer and result.sampled
     sampled, grid = result.sampled, result.answer.solution
     said: dict[str, Any] = sampled.value.readouts("value")
@@ -186,7 +190,8 @@ def readouts(result: Result) -> dict[str, Any]:
     return said | {"notice": f"Do not trust the value: {doubt}." if (doubt := doubt_of(result)) else None}
 
 
-def doubt_of(result: Result) -> str:
+def doubt_of(result: RadialResult) -> str:
+    """Why the sampled value cannot be trusted, in words; or nothing."""
     if not (result.sampled and result.answer and result.answer.final):
         return result.sampled.doubt if result.sampled else ""
     (value, error), grid = result.sampled.value, result.answer.solution
@@ -194,9 +199,12 @@ def doubt_of(result: Result) -> str:
     return result.sampled.doubt or (MISSED if astray else "")
 
 
-def movies(result: Result, _: Frame) -> dict[str, Movie]:
+def fields(result: RadialResult, _: Frame) -> dict[str, FieldSeries]:
+    """The fields that `--out` writes, by name."""
     assert result.answer
-    return {"value": Movie.of_value(result.answer.solution)}
+    return {"value": FieldSeries.of_value(result.answer.solution)}
 
 
-EXPERIMENT = Experiment(Result, run, reporting(readouts, movies))
+EXPERIMENT = Experiment(
+    RadialResult, run, reporting(run, readouts, fields), warm_up=lambda _: {"world.cells": None, "world.dimensions": 2}
+)

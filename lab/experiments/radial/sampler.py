@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lab.weighing import effective_size, tempered
+from lab.statistics.importance_weights import effective_size, tempered
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
 from solvers.sampling.radii import walk
@@ -39,11 +39,13 @@ class Proposal:
     widths: Array
 
     @classmethod
-    def passive(cls, dimensions: int, start: float, noise: float, times: Array) -> "Proposal":
+    def passive(cls, dimensions: int, start: float, noise: float, times: Array) -> Proposal:
+        """The proposal that is the passive law, with steps between the `times`."""
         spreads = np.sqrt(2 * noise * np.diff(times))
         return cls(dimensions, start, spreads, np.ones(len(spreads)), spreads)
 
     def draw(self, count: int, rng: np.random.Generator) -> Draws:
+        """`count` paths of r, each with the log of its passive density over the proposal's."""
         shape = len(self.spreads), count
         along = rng.standard_normal(shape)
         rest = 2 * rng.standard_gamma((self.dimensions - 1) / 2, shape)
@@ -52,7 +54,7 @@ class Proposal:
         walk(self.pulls, self.widths, self.spreads, along, rest, radii, logs)
         return Draws(radii, along, logs)
 
-    def refitted(self, draws: Draws, weights: Array) -> "Proposal":
+    def refitted(self, draws: Draws, weights: Array) -> Proposal:
         """By weighted least squares. For a cost in r² that is the optimal control itself."""
         before, after = draws.radii[:-1], draws.radii[1:]
         squares, overlap = before**2 @ weights, (before * draws.along) @ weights

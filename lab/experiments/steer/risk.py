@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lab.diffusion.finite_horizon import value_like
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import value_like
 from lab.diffusion.solution import Solution
 from solvers.jit import Array, Checkpoint
 
@@ -31,10 +31,12 @@ class RiskCurve:
 
 
 def knows_thetas(problem: Problem, lam: float) -> bool:
+    """Whether this problem's curve is remembered, and so costs no solve."""
     return bool(_known(problem, lam))
 
 
 def against_theta(neutral: Solution, passive_paid: Array, checkpoint: Checkpoint) -> RiskCurve:
+    """V at a range of θ, on the grid of the risk-neutral solution, with the passive cost's cumulants."""
     problem, lam = neutral.problem, neutral.lam
     leanings = np.linspace(SEEKING, AVERSE, 18)
     thetas = leanings[(leanings < 1) | (not problem.walls.present)] / lam

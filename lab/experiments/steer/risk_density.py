@@ -11,16 +11,17 @@ from itertools import pairwise
 import numpy as np
 
 from lab.diffusion.density import Density
-from lab.diffusion.level import Level
+from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.solution import Solution
 from solvers.grid.interpolate import deposit
-from solvers.grid.march import Leg, Schedule, slice_at
+from solvers.grid.time_stepping import Schedule, Segment, slice_at
 from solvers.jit import Array, Checkpoint
 
 
 def risk_density(solution: Solution, checkpoint: Checkpoint) -> Density:
+    """The exact density of the crowd that a risk-sensitive solution steers."""
     mesh, slices = solution.mesh, solution.slices
-    level = Level(replace(solution.problem, theta=0.0), solution.lam, mesh, checkpoint)
+    level = Discretisation(replace(solution.problem, theta=0.0), solution.lam, mesh, checkpoint)
     schedule, stepper = level.affordable(), level.stepper
     log_h = [slice_at(slices.times, slices.logs, time) for time in schedule.times]
     mass = np.empty((len(log_h), *mesh.shape), np.float32)
@@ -43,12 +44,12 @@ def _over(above: Array, below: Array) -> Array:
 
 
 def _between_slices(schedule: Schedule) -> Iterator[Schedule]:
-    ends = np.cumsum([0, *(leg.steps for leg in schedule.legs)])
-    times = [0, *(leg.end for leg in schedule.legs)]
+    ends = np.cumsum([0, *(segment.steps for segment in schedule.segments)])
+    times = [0, *(segment.end for segment in schedule.segments)]
     for first, last in pairwise(schedule.kept.tolist()):
         cuts = np.union1d([first, last], ends[(ends > first) & (ends < last)])
-        legs = [
-            Leg(schedule.legs[ends.searchsorted(b) - 1].epoch, begin, end, b - a)
+        segments = [
+            Segment(schedule.segments[ends.searchsorted(b) - 1].epoch, begin, end, b - a)
             for (a, begin), (b, end) in pairwise(zip(cuts.tolist(), np.interp(cuts, ends, times).tolist(), strict=True))
         ]
-        yield Schedule(legs, schedule.method, np.array([0, last - first]))
+        yield Schedule(segments, schedule.method, np.array([0, last - first]))

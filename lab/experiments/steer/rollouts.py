@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.crowds import Passive
+from lab.diffusion.crowds import PassiveCrowd
 from lab.diffusion.rejection import start_correction
 from lab.diffusion.solution import Solution
 from lab.diffusion.steering import ended
-from lab.weighing import effective_size
+from lab.statistics.importance_weights import effective_size
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
 
@@ -41,11 +41,11 @@ class Rollouts:
         return weights.sum(axis=1) ** 2 / np.einsum("lr,lr->l", weights, weights)
 
 
-def weigh_rollouts(solution: Solution, passive: Passive, count: int, checkpoint: Checkpoint) -> Rollouts:
+def weigh_rollouts(solution: Solution, passive: PassiveCrowd, count: int, checkpoint: Checkpoint) -> Rollouts:
     """The rollouts are the first `count` passive paths, so up to the crowd's size they cost nothing more."""
     problem, lam = solution.problem, solution.lam
     if count > passive.count:
-        passive = Passive(problem, lam, passive.seed, count, checkpoint)
+        passive = PassiveCrowd(problem, lam, passive.seed, count, checkpoint)
     crowd, nats = passive.priced.crowd, passive.priced.costs[:count]
     paths = crowd.paths
     weights = normalised_weights(-nats)

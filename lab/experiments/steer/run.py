@@ -1,205 +1,222 @@
 """The order in which `steer` finds things out."""
 
-import functools
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from lab.caching import cached
-from lab.diffusion.answer import Answer, exact_ess
-from lab.diffusion.crowds import Bill, Crowds, Passive, run_crowds
+from lab.diffusion import budgets
+from lab.diffusion.answer import ControlAnswer, exact_ess
+from lab.diffusion.crowds import CostSummary, Crowds, PassiveCrowd, run_crowds
 from lab.diffusion.density import Density, steered_density
-from lab.diffusion.endless import playable, playing_time
+from lab.diffusion.finite_horizon import finest, refine
+from lab.diffusion.infinite_horizon import playable, playing_time
 from lab.diffusion.problem import Problem
-from lab.diffusion.refine import FIRST_WORK, finest, refine
-from lab.diffusion.rejection import Kept, Rejection
+from lab.diffusion.rejection import TRIALS_PER_UPDATE, Kept, Rejection
 from lab.diffusion.solution import Solution
-from lab.estimate import UNKNOWN, Estimate
-from lab.experiments import UNHURRIED, Experiment, Parts, results
-from lab.experiments.results import Report, arrays_of, paths_of
-from lab.experiments.steer.curve import Curve, against_lambda, knows_lambdas
+from lab.diffusion.warm_up import load_grid_kernels
+from lab.experiments.steer.lambda_curve import LambdaCurve, against_lambda, knows_lambdas
 from lab.experiments.steer.risk import RiskCurve, against_theta, knows_thetas
 from lab.experiments.steer.risk_density import risk_density
 from lab.experiments.steer.rollouts import Rollouts, weigh_rollouts
-from lab.movie import Movie
-from lab.scene.edits import build
-from lab.scene.model import Scene
+from lab.experiments.steer.settings import SteerScene
+from lab.fields.field import Field
+from lab.results.arrays import arrays_of, paths_of
+from lab.results.experiment import Experiment, Report
+from lab.results.field_series import FieldSeries
+from lab.results.result import ControlResult
+from lab.results.update import Priority, Update
+from lab.scene.edits import Changes, edited
+from lab.statistics.estimate import UNKNOWN
 from solvers.jit import Array, Checkpoint
 
-TRIALS_PER_REPORT = 50_000
-GLIMPSE = 1500
+PREVIEW_CROWD = 1500
 """Particles are slow among walls, so this many are steered first."""
 STALE_CROWD = 0.05
 """The crowd is run again before the final grid if V has moved by this share of V − S₀."""
-PANELS = ("passive_bill", "log_acceptance", "density", "rollouts", "kept", "ess_fraction")
+PANELS = ("passive_cost", "log_acceptance", "density", "rollouts", "kept", "ess_fraction")
 
 
 @dataclass(frozen=True)
-class Result(results.Result):
+class SteerResult(ControlResult):
     """Rollouts know nothing of risk, and are those of θ = 0. With risk nothing is `kept`: it would have another law."""
 
-    answer: Answer | None = None
-    passive_bill: Bill | None = None
+    passive_cost: CostSummary | None = None
     rollouts: Rollouts | None = None
     ess_fraction: float | None = None
-    curve: Curve | None = None
+    curve: LambdaCurve | None = None
     risk: RiskCurve | None = None
-
-    @property
-    def headline(self) -> tuple[str, Estimate] | None:
-        return ("V", self.answer.solution.estimate) if self.answer else None
 
 
 class _Study:
-    """The makers of each part. `first` is the coarsest solution, and `latest` the one that the parts are made from."""
+    """Makes each part. `first` is the coarsest solution, and `latest` the answer that the parts are made from."""
 
-    def __init__(self, scene: Scene, first: Solution, checkpoint: Checkpoint) -> None:
-        self.scene, self.first, self.latest, self.checkpoint = scene, first, first, checkpoint
+    def __init__(self, scene: SteerScene, first: Solution, checkpoint: Checkpoint) -> None:
+        self.scene, self.first, self.checkpoint = scene, first, checkpoint
+        self.latest = ControlAnswer.of(first)
 
-    @cached
+    @cached_property
     def horizon(self) -> float | None:
-        return playing_time(self.first, self.checkpoint) if self.first.problem.endless else None
+        return playing_time(self.first, self.checkpoint) if self.first.problem.infinite_horizon else None
 
-    @cached
-    def passive(self) -> Passive:
+    @cached_property
+    def passive(self) -> PassiveCrowd:
         problem = playable(self.first, self.horizon).problem
-        return Passive(
+        return PassiveCrowd(
             replace(problem, theta=0.0), self.first.lam, self.scene.seed, self.scene.sampling.crowd, self.checkpoint
         )
 
-    @cached
+    @cached_property
     def rejection(self) -> Rejection:
         sampling = self.scene.sampling
         comparable = not self.first.problem.theta and self.neutral.has_a_way
         return Rejection(self.passive, sampling.kept, sampling.trials if comparable else 0)
 
-    @cached
-    def _neutral_ends(self) -> tuple[Solution, Solution]:
+    @cached_property
+    def _neutral_ends(self) -> tuple[Solution, ControlAnswer]:
         solutions = refine(replace(self.first.problem, theta=0.0), self.first.lam, self.checkpoint)
-        return (first := next(solutions)), finest(solutions, first)
+        return (first := next(solutions)), ControlAnswer.of(finest(solutions, first))
 
     @property
-    def neutral(self) -> Answer:
-        return Answer.of(self._neutral_ends[1] if self.first.problem.theta else self.latest)
+    def neutral(self) -> ControlAnswer:
+        return self._neutral_ends[1] if self.first.problem.theta else self.latest
 
     @property
     def coarse(self) -> Solution:
         return self._neutral_ends[0] if self.first.problem.theta else self.first
 
     def crowds(self, most: int | None = None) -> Crowds:
-        return run_crowds(playable(self.latest, self.horizon), self.passive, self.checkpoint, most)
+        return run_crowds(playable(self.latest.solution, self.horizon), self.passive, self.checkpoint, most)
 
     def kept(self) -> Kept:
         return self.rejection.survivors(self.neutral.solution)
 
     def density(self) -> Density | None:
         law = risk_density if self.first.problem.theta else steered_density
-        return law(playable(self.latest, self.horizon), self.checkpoint) if Answer.of(self.latest).has_a_way else None
+        return law(playable(self.latest.solution, self.horizon), self.checkpoint) if self.latest.has_a_way else None
 
-    def make(self, names: Collection[str]) -> dict[str, Any]:
-        neutral, checkpoint, sampling = functools.cache(lambda: self.neutral), self.checkpoint, self.scene.sampling
+    def log_acceptance(self) -> float | None:
+        return self.neutral.log_acceptance if self.first.problem.can_reject else None
 
-        def timed() -> Solution:
-            return playable(neutral().solution, self.horizon)
+    def rollouts(self) -> Rollouts:
+        solution = playable(self.neutral.solution, self.horizon)
+        return weigh_rollouts(solution, self.passive, self.scene.sampling.rollouts, self.checkpoint)
 
-        def sampled(make: Callable[[], Any]) -> Callable[[], Any]:
-            return lambda: make() if neutral().has_a_way and self.first.problem.can_reject else None
+    @property
+    def _can_weigh(self) -> bool:
+        return self.neutral.has_a_way and self.first.problem.can_reject
 
-        makers: dict[str, Callable[[], Any]] = {
-            "crowds": self.crowds,
-            "passive_bill": lambda: self.passive.bill,
-            "log_acceptance": lambda: neutral().log_acceptance if self.first.problem.can_reject else None,
-            "density": self.density,
-            "rollouts": lambda: weigh_rollouts(timed(), self.passive, sampling.rollouts, checkpoint),
-            "kept": self.kept,
-            "ess_fraction": sampled(lambda: exact_ess(neutral(), checkpoint)),
-            "curve": sampled(lambda: against_lambda(self.coarse, checkpoint)),
-            "risk": lambda: (
-                against_theta(self.coarse, self.passive.paid, checkpoint)
-                if self.scene.risk and neutral().has_a_way
-                else None
-            ),
-        }
-        return {name: make() for name, make in makers.items() if name in names}
+    def ess_fraction(self) -> float | None:
+        return exact_ess(self.neutral, self.checkpoint) if self._can_weigh else None
+
+    def curve(self) -> LambdaCurve | None:
+        return against_lambda(self.coarse, self.checkpoint) if self._can_weigh else None
+
+    def risk(self) -> RiskCurve | None:
+        if not (self.scene.risk and self.neutral.has_a_way):
+            return None
+        return against_theta(self.coarse, self.passive.paid, self.checkpoint)
+
+    def adding(self, result: SteerResult, names: Collection[str]) -> SteerResult:
+        """The result with the parts that are named made afresh, from the latest answer."""
+        return SteerResult(
+            answer=self.latest,
+            crowds=self.crowds() if "crowds" in names else result.crowds,
+            passive_cost=self.passive.cost_summary if "passive_cost" in names else result.passive_cost,
+            log_acceptance=self.log_acceptance() if "log_acceptance" in names else result.log_acceptance,
+            density=self.density() if "density" in names else result.density,
+            rollouts=self.rollouts() if "rollouts" in names else result.rollouts,
+            kept=self.kept() if "kept" in names else result.kept,
+            ess_fraction=self.ess_fraction() if "ess_fraction" in names else result.ess_fraction,
+            curve=self.curve() if "curve" in names else result.curve,
+            risk=self.risk() if "risk" in names else result.risk,
+        )
 
 
-def run(scene: Scene, checkpoint: Checkpoint) -> Iterator[Parts]:
+def run(scene: SteerScene, checkpoint: Checkpoint) -> Iterator[Update[SteerResult]]:
+    """The field, the crowds and the panels from a coarse grid, and then all of them from finer ones."""
     problem = Problem.of(scene)
     solutions = refine(problem, scene.cost.lambda_, checkpoint)
     first = steering = next(solutions)
-    yield {"answer": Answer.of(first)}
     study = _Study(scene, first, checkpoint)
-    if problem.walls.present and scene.sampling.crowd > GLIMPSE:
-        yield {"crowds": study.crowds(GLIMPSE)}
-        yield UNHURRIED
-    yield study.make({"crowds"})
+    yield Update(result := SteerResult(study.latest), Priority.PREVIEW)
+    if problem.walls.present and scene.sampling.crowd > PREVIEW_CROWD:
+        yield Update(result := replace(result, crowds=study.crowds(PREVIEW_CROWD)))
+        yield Update(result := study.adding(result, {"crowds"}))
+    else:
+        yield Update(result := study.adding(result, {"crowds"}), Priority.PANELS)
     # While λ or θ slides, its curve is known already, and so comes in time to be shown.
     plain = replace(problem, theta=0.0)
     known = ["curve"] * knows_lambdas(plain) + ["risk"] * knows_thetas(plain, first.lam)
-    yield study.make([*PANELS, *known])
-    study.rejection.try_more(TRIALS_PER_REPORT, checkpoint)
-    yield study.make({"kept"})
-    curves_are_quick = first.mesh.size * first.schedule.steps < FIRST_WORK and not first.schedule.implicit
+    yield Update(result := study.adding(result, [*PANELS, *known]))
+    study.rejection.try_more(TRIALS_PER_UPDATE, checkpoint)
+    yield Update(result := study.adding(result, {"kept"}))
+    curves_are_quick = first.mesh.size * first.schedule.steps < budgets.FIRST_GRID and not first.schedule.implicit
     if curves_are_quick:
-        yield study.make({"curve", "risk"})
+        yield Update(result := study.adding(result, {"curve", "risk"}))
 
-    for study.latest in solutions:
-        solution = study.latest
-        if solution.final or abs(solution.value - steering.value) > STALE_CROWD * problem.error_scale(solution.value):
-            steering = solution
-            yield {"answer": Answer.of(solution), "crowds": study.crowds()}
-        else:
-            yield {"answer": Answer.of(solution)}
+    for solution in solutions:
+        study.latest = ControlAnswer.of(solution)
+        stale = solution.final or abs(solution.value - steering.value) > STALE_CROWD * problem.error_scale(
+            solution.value
+        )
+        steering = solution if stale else steering
+        yield Update(result := study.adding(result, ["crowds"] * stale))
     if steering is not first:
-        yield study.make(PANELS)
+        yield Update(result := study.adding(result, PANELS))
     if not curves_are_quick:
-        yield study.make({"curve", "risk"})
+        yield Update(result := study.adding(result, {"curve", "risk"}))
     while not study.rejection.finished:
-        study.rejection.try_more(TRIALS_PER_REPORT, checkpoint)
-        yield study.make({"kept"})
+        study.rejection.try_more(TRIALS_PER_UPDATE, checkpoint)
+        yield Update(result := study.adding(result, {"kept"}))
 
 
-def _converged(scene: Scene, checkpoint: Checkpoint) -> _Study:
+def _converged(scene: SteerScene, checkpoint: Checkpoint) -> _Study:
     solutions = refine(Problem.of(scene), scene.cost.lambda_, checkpoint)
     study = _Study(scene, next(solutions), checkpoint)
-    study.latest = finest(solutions, study.first)
+    study.latest = ControlAnswer.of(finest(solutions, study.first))
     return study
 
 
-def finish(scene: Scene, wanted: Collection[str], checkpoint: Checkpoint) -> Result:
+def finish(scene: SteerScene, wanted: Collection[str], checkpoint: Checkpoint) -> SteerResult:
     """The answer and the `wanted` parts as `run` leaves them, with none of the drafts on the way."""
     study = _converged(scene, checkpoint)
     if "kept" in wanted:
         study.rejection.try_more(scene.sampling.trials, checkpoint)
     # With no horizon, it is the crowds that say how long the time on show is.
-    return Result(Answer.of(study.latest), **study.make({*wanted, "crowds"} if study.horizon else wanted))
+    return study.adding(SteerResult(), {*wanted, "crowds"} if study.horizon else wanted)
 
 
-def report(scene: Scene, crowd: int | None, checkpoint: Checkpoint) -> Report:
-    from lab.warm_up import load_grid_kernels
-
+def report(scene: SteerScene, crowd: int | None, checkpoint: Checkpoint) -> Report:
+    """The readouts of the converged answer, and of a `crowd` of that many particles."""
     load_grid_kernels()  # so that solve_seconds does not count it
-    study = _converged(build(scene, {"sampling.crowd": crowd or 1}), checkpoint)
-    answer, parts = Answer.of(study.latest), study.make({"log_acceptance", "ess_fraction"})
-    solution, logged = answer.solution, parts["log_acceptance"]
+    study = _converged(edited(scene, {"sampling.crowd": crowd or 1}), checkpoint)
+    answer, logged = study.latest, study.log_acceptance()
+    solution = answer.solution
     readouts: dict[str, Any] = solution.estimate.readouts("value") | {
         "control": answer.control and list(answer.control),
         "acceptance": None if logged is None else math.exp(logged),
         "log10_acceptance": logged / math.log(10) if logged is not None and logged > -math.inf else None,
-        "ess_fraction": parts["ess_fraction"],
+        "ess_fraction": study.ess_fraction(),
     }
     crowds = study.crowds() if crowd else None
     if crowds:
-        readouts |= _bills(crowds, study.passive.bill, scene)
-    cells = [solution.mesh.nx, solution.mesh.ny][: scene.world.dimensions]
+        readouts |= _cost_readouts(crowds, study.passive.cost_summary, scene)
+    cells = [solution.mesh.nx, solution.mesh.ny][: len(scene.axes)]
     readouts |= {"cells": cells, "solve_seconds": solution.seconds, "notice": answer.notice or None}
 
     def arrays() -> dict[str, Array]:
-        frame, value, exact = study.passive.problem.frame, Movie.of_value(solution), study.make({"density"})["density"]
-        density = Movie.of_density(frame, exact) if exact else Movie.still(value.mesh, np.zeros(value.mesh.shape))
+        frame, value, exact = (
+            study.passive.problem.frame,
+            FieldSeries.of_value(solution),
+            study.density(),
+        )
+        density = (
+            FieldSeries.of_density(frame, exact) if exact else FieldSeries.still(value.mesh, np.zeros(value.mesh.shape))
+        )
         paths = {}
         if crowd and crowds:
             kept = Rejection(study.passive, crowd, crowd * bool(len(solution.weights))).survivors(
@@ -220,8 +237,8 @@ def _ended_on_arrival(paths: Array) -> Array:
     return np.concatenate([paths[:1], np.where(standing, np.float32(np.nan), paths[1:])])
 
 
-def _bills(crowds: Crowds, passive: Bill, scene: Scene) -> dict[str, Any]:
-    steered = crowds.bill
+def _cost_readouts(crowds: Crowds, passive: CostSummary, scene: SteerScene) -> dict[str, Any]:
+    steered = crowds.cost_summary
     readouts: dict[str, Any] = {
         **(steered.paid or UNKNOWN).readouts("crowd_cost"),
         "crowd_state_cost": steered.state_cost,
@@ -237,4 +254,8 @@ def _bills(crowds: Crowds, passive: Bill, scene: Scene) -> dict[str, Any]:
     return readouts
 
 
-EXPERIMENT = Experiment(Result, run, report, finish)
+def _warm_up(scene: SteerScene) -> Changes | None:
+    return None if Field.of(scene, "cost.goal").is_zero else {"cost.goal": "x > 0.9", "sampling.trials": 4}
+
+
+EXPERIMENT = Experiment(SteerResult, run, report, finish=finish, warm_up=_warm_up)

@@ -1,0 +1,1 @@
+"""What the experiments on finite worlds share: lattices, agents and their trajectories."""

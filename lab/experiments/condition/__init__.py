@@ -1,0 +1,1 @@
+"""`condition`: paths conditioned on their end, by Doob's h-transform."""

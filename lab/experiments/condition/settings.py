@@ -1,0 +1,21 @@
+"""The keys of a `condition` scene."""
+
+from typing import Literal
+
+from lab.scene.continuous import EndScene
+from lab.scene.tables import RejectionSampling
+from lab.scene.view import Layers, Panels, ViewSettings
+
+
+class ConditionView(ViewSettings):
+    optional = {"layers": ("arrows", "passive")}
+    layers: Layers = ("cost", "steered", "kept")
+    panels: Panels = ("same-law", "variance", "about")
+
+
+class ConditionScene(EndScene):
+    """A passive diffusion, and the event that it is conditioned on."""
+
+    experiment: Literal["condition"] = "condition"
+    sampling: RejectionSampling = RejectionSampling()
+    view: ConditionView = ConditionView()

@@ -1,0 +1,1 @@
+"""`duality`: Kolmogorov's forward and backward equations, side by side."""

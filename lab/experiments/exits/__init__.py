@@ -1,1 +1,0 @@
-"""The `exit` experiment: the chance of reaching the goal before ruin, and the mean time to either."""

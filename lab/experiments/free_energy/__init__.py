@@ -1,0 +1,1 @@
+"""`free-energy`: the variational bound for one hidden coin."""

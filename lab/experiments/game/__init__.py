@@ -1,0 +1,1 @@
+"""`game`: the logit equilibria of a 2×2 game."""

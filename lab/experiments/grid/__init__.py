@@ -1,0 +1,1 @@
+"""`grid`: seven agents in a grid world."""

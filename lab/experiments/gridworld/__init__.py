@@ -1,1 +1,0 @@
-"""Grid worlds, and the agents that live in them."""

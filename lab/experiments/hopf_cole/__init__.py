@@ -1,0 +1,1 @@
+"""`hopf-cole`: the nonlinear HJB equation beside the linear one for ψ."""

@@ -1,0 +1,1 @@
+"""`lottery`: the optimism of exact inference, in one choice."""

@@ -1,0 +1,1 @@
+"""`option`: a European option's price, as a killed expectation."""

@@ -1,1 +1,0 @@
-"""Small finite experiments, each of which is drawn as a diagram."""

@@ -1,0 +1,44 @@
+"""The keys of a `steer` scene."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from lab.scene.continuous import ControlScene
+from lab.scene.tables import GoalCost, GoalTarget, RejectionSampling, Rollouts, Start
+from lab.scene.types import Number, Table
+from lab.scene.view import Layers, Panels, ViewSettings
+
+
+class Risk(Table):
+    """Minimise (1/θ)·log E exp(θ·cost) in place of the mean cost."""
+
+    theta: Number = Field(title="θ", description="Positive is averse to risk, and negative seeks it.")
+
+
+class SteerSampling(RejectionSampling):
+    """How many paths the window draws, weighs and tries."""
+
+    rollouts: Rollouts = 300
+
+
+class SteerView(ViewSettings):
+    optional = {"layers": ("contours", "arrows", "rollouts", "kept"), "panels": ("dictionary", "risk")}
+    layers: Layers = ("cost", "passive", "steered")
+    panels: Panels = ("same-law", "rollouts", "ledger", "about")
+
+
+class SteerScene(ControlScene):
+    """Costs, walls and goals, and the optimal control through them."""
+
+    experiment: Literal["steer"] = "steer"
+    cost: GoalCost
+    start: Start
+    target: GoalTarget | None = None
+    risk: Risk | None = None
+    sampling: SteerSampling = SteerSampling()
+    view: SteerView = SteerView()
+
+    @property
+    def theta(self) -> float:
+        return self.risk.theta if self.risk else 0.0

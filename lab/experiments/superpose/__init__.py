@@ -1,0 +1,1 @@
+"""`superpose`: the answers for two targets, mixed."""

@@ -1,0 +1,1 @@
+"""`t-maze`: active inference with a cue."""

@@ -1,0 +1,1 @@
+"""`vehicle`: MPPI drives a robot, a car or a quadrotor."""

@@ -1,0 +1,1 @@
+"""`walk`: Todorov's random walk, which tends to the diffusion."""

@@ -1,0 +1,1 @@
+"""`wind`: a posterior over paths that is not Markov."""

@@ -1,0 +1,1 @@
+"""What the two MPPI experiments share: the controller, its distance fields and its episodes."""

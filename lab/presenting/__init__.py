@@ -1,0 +1,1 @@
+"""Tours, recordings, lessons and pinned answers."""

@@ -1,0 +1,167 @@
+"""The guided path: the argument in twelve steps, each with something to do and a reading that shows it was done."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lab.experiments.exit.run import ExitResult
+from lab.experiments.grid.run import GridResult
+from lab.experiments.hopf_cole.run import HopfColeResult
+from lab.experiments.superpose.run import SuperposeResult
+from lab.results.instant import InstantResult
+from lab.results.result import Result
+from lab.statistics.estimate import Estimate
+
+Reading = Callable[[Result], float | None]
+
+
+def _headline(result: Result) -> float | None:
+    return result.headline.estimate.value if result.headline else None
+
+
+def _of[R: Result](kind: type[R], read: Callable[[R], float | None]) -> Reading:
+    return lambda result: read(result) if isinstance(result, kind) else None
+
+
+def _optimism(result: GridResult) -> float | None:
+    exact = (result.trajectories or {}).get("exact")
+    return exact.returns.promised - exact.returns.achieved if exact else None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """It is done once its `reading` of the preset's result, which `read` takes, lies `within` two numbers."""
+
+    chapter: str
+    preset: str
+    words: str
+    task: str
+    reading: str
+    within: tuple[float, float]
+    read: Reading = _headline
+
+    def is_met_by(self, figure: float | None) -> bool:
+        """Whether a reading shows that the task is done."""
+        return figure is not None and self.within[0] < float(figure) < self.within[1]
+
+
+LESSONS = (
+    Lesson(
+        "Expecting",
+        "gamblers-ruin",
+        "Nobody steers yet: the green paths are just the lucky ones. The chance of reaching the goal before ruin obeys "
+        "one linear equation, which is solved for every start at once. The particles only check it.",
+        "Drag the ring at the left edge up, until the chance passes 0.9.",
+        "chance",
+        (0.9, math.inf),
+        _of(ExitResult, lambda result: result.answer.hit.value if result.answer else None),
+    ),
+    Lesson(
+        "Expecting",
+        "kramers",
+        "The same equation gives the mean wait to cross a barrier. It grows as exp(barrier/T), and soon no simulation "
+        "could wait that long.",
+        "Slide the noise down until the wait passes a million.",
+        "mean wait",
+        (1e6, math.inf),
+        _of(ExitResult, lambda result: result.answer.time.value if result.answer else None),
+    ),
+    Lesson(
+        "Wanting",
+        "detour",
+        "Now the crowd may steer, and pays for its effort and for where it goes. V is the least that it can expect to "
+        "pay, and the green crowd slides down V.",
+        "Paint a few strokes across the green crowd's way, until V passes 6.",
+        "V",
+        (6, math.inf),
+    ),
+    Lesson(
+        "Wanting",
+        "spring",
+        "λ is the price of effort. When it is dear the crowd drifts with the world, and when it is cheap the crowd "
+        "goes straight to what it wants.",
+        "Slide λ toward sharp until V falls below 1.",
+        "V",
+        (-math.inf, 1),
+    ),
+    Lesson(
+        "The logarithm",
+        "hopf-cole",
+        "V's own equation, that of Hamilton, Jacobi and Bellman (HJB), is not linear. But ψ = exp(−V/λ) obeys a linear "
+        "one, so long as control may push as hard as it likes. Their contours then coincide.",
+        "Slide the bound on |u| down until the linear answer loses over 0.01.",
+        "it loses",
+        (0.01, math.inf),
+        _of(HopfColeResult, lambda result: (result.direct.loss or Estimate(0.0)).value if result.direct else None),
+    ),
+    Lesson(
+        "The logarithm",
+        "superpose",
+        "Answers to a linear equation add. Mixing the ψ of two targets is exact, with no new solve. Mixing their V is "
+        "wrong, and the more so the farther apart they are.",
+        "Drag one target toward the other until mixing V is off by less than 1.",
+        "mixing V is off by",
+        (-math.inf, 1),
+        _of(SuperposeResult, lambda result: result.gaps[1] if result.gaps else None),
+    ),
+    Lesson(
+        "Sampling",
+        "rejection",
+        "ψ is also a chance. Keep each passive path with the chance exp(−its cost/λ), and ψ is the share that is kept. "
+        "Those paths have exactly the law of the steered crowd.",
+        "Slide λ toward lazy until over 50% are kept.",
+        "kept, in %",
+        (50, math.inf),
+        lambda result: None if result.log_acceptance is None else 100 * math.exp(result.log_acceptance),
+    ),
+    Lesson(
+        "Sampling",
+        "mppi-dead-end",
+        "So a controller needs no grid: it can imagine paths, weigh them, and follow their mean. That is model "
+        "predictive path integral control, MPPI. These paths stop short, so it pays more than V. That is its regret.",
+        "Press “End on the shortest way”, at the left, to bring its regret below 3.",
+        "regret",
+        (-math.inf, 3),
+    ),
+    Lesson(
+        "Inference",
+        "guidance",
+        "Steering is conditioning. Let h be the chance of the wanted class. A diffusion model that is steered up the "
+        "slope of log h draws exactly from that class. At any scale but 1, it draws from something else.",
+        "Slide the scale either way, until it is off the true class by over 0.2.",
+        "off by",
+        (0.2, math.inf),
+    ),
+    Lesson(
+        "Inference",
+        "free-energy",
+        "Where the posterior is out of reach, one minimises a free energy. It lies above −log evidence by a gap, which "
+        "is exactly how far the guess q is from the posterior.",
+        "Drag q until the gap is below 0.005.",
+        "gap",
+        (-math.inf, 0.005),
+        _of(InstantResult, lambda result: result.answer.readouts()["gap"] if result.answer else None),
+    ),
+    Lesson(
+        "The fine print",
+        "frozen-lake",
+        "Conditioning on success also conditions the luck. Where there is noise that no action can touch, exact "
+        "inference promises far more than it achieves. The difference is its optimism.",
+        "Slide the slip to the left until its optimism is below 0.1.",
+        "optimism",
+        (-math.inf, 0.1),
+        _of(GridResult, _optimism),
+    ),
+    Lesson(
+        "The fine print",
+        "risk-spring",
+        "A steered diffusion has no such optimism: on average it pays V. It can be made to fear its worst days too, "
+        "and the equation stays linear. Only its temperature changes.",
+        "Slide the aversion θ to the right until V passes 2.5.",
+        "V",
+        (2.5, math.inf),
+    ),
+)
+CLOSING_WORDS = (
+    "That is the whole argument. The browser has many more scenes, and the Edit tab makes any of them your own."
+)

@@ -1,0 +1,1 @@
+"""What every experiment gives: updates, results, readouts and arrays."""

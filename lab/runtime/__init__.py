@@ -1,0 +1,1 @@
+"""Running experiments off the window's thread, and compiling their kernels."""

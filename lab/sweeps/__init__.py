@@ -1,0 +1,1 @@
+"""One scene solved at several values of its keys."""

@@ -1,0 +1,1 @@
+"""Moving between scenes: the browser, a talk's deck and the guided path."""

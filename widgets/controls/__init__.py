@@ -1,0 +1,1 @@
+"""Buttons, sliders, inputs and message boxes."""

@@ -1,0 +1,1 @@
+"""What every picture is drawn with: the theme, primitives, the viewport and the state on show."""

@@ -1,0 +1,1 @@
+"""The commands and the dialog that export pictures, clips and data."""

@@ -1,0 +1,1 @@
+"""The fields, crowds, paint and handles that views put on the canvas."""

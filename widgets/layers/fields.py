@@ -1,0 +1,178 @@
+"""Drawing a field: its shading, its contours, and the arrows of the control."""
+
+from collections.abc import Callable
+from typing import Any
+
+import contourpy
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter, QPainterPath
+
+from lab.results.result import ControlResult, Result
+from lab.scene.model import Scene
+from solvers.jit import Array
+from solvers.raster.field import shade_field
+from widgets.drawing.context import MOST_PIXELS, DrawCache, DrawContext
+from widgets.drawing.primitives import colour_table, image_of, pen, polyline
+from widgets.drawing.render_state import RenderState
+from widgets.drawing.theme import faded
+from widgets.layers import shading
+from widgets.layers.shading import Shade
+
+CONTOUR_LEVELS = np.linspace(0.1, 0.94, 15)
+CONTOUR_CELLS = 110
+ARROW_SPACING = 30
+
+
+def draw_shade(context: DrawContext, shade: Shade | None) -> None:
+    painter, viewport, state = context.painter, context.viewport, context.state
+    if shade is None:
+        painter.fillRect(viewport.plot, QColor(state.theme.field[0]))
+        return
+    if shade.blocky:
+        table = colour_table(shade.ramp)
+        draw_blocks(context, table[(np.clip(shade.levels, 0, 1) * (len(table) - 1)).astype(int)], opaque=True)
+        return
+    scale = context.scale_within(MOST_PIXELS)
+    (rows, columns), place = viewport.pixels(scale), viewport.placement(scale)
+    width, height = state.frame.sides if state.frame.planar else (1, 1)
+    place = place._replace(across=place.across * width, down=place.down * height)
+    room = np.empty((2, columns), np.float32), np.empty(columns, np.uint32)
+    stride = max(round(scale), 1) if context.hurried else 1  # a field is smooth, and a dense screen has rows to spare
+    with context.surface((rows, columns)) as surface:
+        shade_field(
+            np.ascontiguousarray(shade.levels, np.float32),
+            colour_table(shade.ramp),
+            place,
+            *room,
+            rows,
+            stride,
+            surface,
+        )
+
+
+def draw_blocks(context: DrawContext, colours: Array, opaque: bool) -> None:
+    """(row, column) from the bottom up, as sharp cells over the whole world. Those out of view are left out."""
+    whole, (rows, columns) = context.viewport.whole_plane(), colours.shape
+    plot, wide, high = (
+        context.viewport.plot.translated(-whole.topLeft()),
+        whole.width() / columns,
+        whole.height() / rows,
+    )
+    left, top = max(int(plot.left() / wide), 0), max(int(plot.top() / high), 0)
+    seen = np.ascontiguousarray(colours[::-1][top : int(plot.bottom() / high) + 1, left : int(plot.right() / wide) + 1])
+    box = QRectF(whole.left() + left * wide, whole.top() + top * high, seen.shape[1] * wide, seen.shape[0] * high)
+    context.painter.save()
+    context.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, wide * context.scale < 1)
+    context.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    context.painter.drawImage(box, image_of(seen, opaque))
+    context.painter.restore()
+
+
+def dim_the_past(context: DrawContext) -> None:
+    """On a line, V rolls in from the horizon as far as the present. Behind it the field fades, and paths take over."""
+    plot, now = context.viewport.plot, context.viewport.to_canvas(context.state.time, 0)[0]
+    past = QRectF(plot.left(), plot.top(), max(now - plot.left(), 0), plot.height())
+    context.painter.fillRect(past, faded(context.state.theme.field[0], 0.55))
+
+
+def contours[S: Scene, R: Result](
+    make: Callable[[RenderState[S, R], DrawCache], Shade | None],
+    part: str = "answer",
+    colour: str = "exact",
+    dashed: bool = False,
+    opacity: float = 0.3,
+) -> Callable[[DrawContext[S, R]], None]:
+    """A layer of the lines of equal shade. They are traced again when that `part` of the result changes."""
+    return lambda context: _stroke(
+        context,
+        f"{make.__name__} contours",
+        getattr(context.state.result, part),
+        lambda: _trace(context, make(context.state, context.cache)),
+        faded(getattr(context.state.theme, colour), opacity),
+        dashed,
+    )
+
+
+def _trace(context: DrawContext, shade: Shade | None) -> QPainterPath:
+    state, viewport = context.state, context.viewport
+    if shade is None:
+        return QPainterPath()
+    stride = max(1, max(shade.levels.shape) // (CONTOUR_CELLS if state.frame.planar else 160))
+    xs, ys = (axis[stride // 2 :: stride] for axis in _centres(context, shade.levels))
+    levels = np.ma.masked_equal(np.nan_to_num(shade.levels[stride // 2 :: stride, stride // 2 :: stride]), 0)
+    # A PDF would keep the lines that are merely clipped.
+    plot, cell = viewport.plot, max(xs[1] - xs[0], ys[0] - ys[1])
+    levels[:, np.abs(xs - plot.center().x()) > plot.width() / 2 + cell] = np.ma.masked
+    levels[np.abs(ys - plot.center().y()) > plot.height() / 2 + cell] = np.ma.masked
+    tracer = contourpy.contour_generator(xs, ys, levels, line_type=contourpy.LineType.ChunkCombinedNan)
+    gap = np.full((1, 2), np.nan)
+    traced: Any = tracer.multi_lines(CONTOUR_LEVELS)
+    lines = [part for ((points,),) in traced if points is not None for part in (points, gap)]
+    return polyline(*np.concatenate(lines).T) if lines else QPainterPath()
+
+
+def draw_arrows(context: DrawContext[Scene, ControlResult]) -> None:
+    """u*, with lengths that saturate, on a scale set by the speed that the crowd's effort amounts to."""
+    state, viewport = context.state, context.viewport
+
+    def trace() -> QPainterPath:
+        answer = state.result.answer
+        if not (answer and answer.has_a_way):
+            return QPainterPath()
+        solution, plot = answer.solution, viewport.plot
+        gaps = shading.shortfall(solution, state.time, context.cache)
+        x, y = np.meshgrid(
+            *(lattice(low, length) for low, length in ((plot.left(), plot.width()), (plot.top(), plot.height())))
+        )
+        whole, (rows, columns) = viewport.whole_plane(), gaps.shape
+        i = np.clip(((x - whole.left()) / whole.width() * columns).astype(int), 1, columns - 2)
+        j = np.clip(((whole.bottom() - y) / whole.height() * rows).astype(int), 1, rows - 2)
+        gain = solution.problem.motion.noise / solution.mesh.spacings[0]
+        depth = max((solution.value - solution.problem.least_cost) / solution.lam, 1e-9)
+        typical = np.sqrt(2 * solution.problem.motion.noise * depth)
+        with np.errstate(invalid="ignore"):
+            up = (gaps[j - 1, i] - gaps[j + 1, i]) * gain * (rows / solution.mesh.shape[not state.frame.planar])
+            across = (gaps[j, i - 1] - gaps[j, i + 1]) * gain * state.frame.planar
+            reach = 0.9 * ARROW_SPACING / (np.hypot(across, up) + typical + 0 * gaps[j, i])
+            return arrows(x.ravel(), y.ravel(), (across * reach).ravel(), (-up * reach).ravel())
+
+    _stroke(context, "arrows", state.result.answer, trace, faded(state.theme.exact, 0.75))
+
+
+def _centres(context: DrawContext, plane: Array) -> tuple[Array, Array]:
+    whole, (rows, columns) = context.viewport.whole_plane(), plane.shape
+    return (
+        whole.left() + (np.arange(columns) + 0.5) * whole.width() / columns,
+        whole.bottom() - (np.arange(rows) + 0.5) * whole.height() / rows,
+    )
+
+
+def lattice(low: float, length: float) -> Array:
+    count = max(int(length / ARROW_SPACING), 1)
+    return low + (np.arange(count) + 0.5) * length / count
+
+
+def arrows(x: Array, y: Array, dx: Array, dy: Array) -> QPainterPath:
+    shown = np.hypot(dx, dy) > 1.5
+    middle, arrow = x[shown] + 1j * y[shown], dx[shown] + 1j * dy[shown]
+    tip, barb = middle + arrow / 2, arrow / np.abs(arrow) * np.minimum(np.abs(arrow) * 0.4, 5)
+    points = np.column_stack(
+        [tip - arrow, tip, tip, tip - barb * np.exp(0.5j), tip, tip - barb * np.exp(-0.5j)]
+    ).ravel()
+    return polyline(points.real, points.imag, connect="pairs")
+
+
+def _stroke(
+    context: DrawContext,
+    slot: str,
+    source: object,
+    trace: Callable[[], QPainterPath],
+    colour: QColor,
+    dashed: bool = False,
+) -> None:
+    state, line = context.state, pen(colour)
+    if dashed:
+        line.setDashPattern([4, 4])
+    key = context.viewport, state.scene.view.field, state.time * (state.frame.planar and not state.scene.is_steady)
+    context.trace(context.cache.recall(slot, source, key, trace), line)

@@ -1,0 +1,1 @@
+"""Cards and plots as data, and the code that draws them."""

@@ -1,0 +1,1 @@
+"""Recording and replaying tours, comparing answers, and presentation mode."""

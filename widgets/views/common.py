@@ -1,0 +1,49 @@
+"""The shadings, layers and panels that several views share."""
+
+from lab.results.result import ControlResult
+from lab.scene.continuous import ContinuousScene
+from widgets.drawing.context import Layer
+from widgets.layers import costs, crowds, fields, shading
+from widgets.layers.shading import Shading
+from widgets.plots.card import Panel
+from widgets.views.same_law_card import same_law
+
+VALUE = Shading(
+    "V", "Shade by the value V: the cost still to come under the best control", shading.value, rolls_in=True
+)
+DESIRABILITY = Shading("ψ", "Shade by the desirability ψ = exp(−V/λ)", shading.desirability, rolls_in=True)
+DENSITY = Shading("density", "Shade by the exact density of the steered paths", shading.density, reads=("density",))
+COST = Shading("cost", "Shade by what it would cost to stand still", shading.cost)
+SHADINGS: dict[str, Shading[ContinuousScene, ControlResult]] = {
+    "value": VALUE,
+    "desirability": DESIRABILITY,
+    "density": DENSITY,
+    "cost": COST,
+}
+
+CONTOURS = Layer("contours", "Lines of equal V", "exact", "line", fields.contours(shading.value))
+ARROWS = Layer("control", "Arrows of the optimal control u*", "exact", "arrow", fields.draw_arrows)
+PAINT = Layer(
+    "paint",
+    "Penalties, rewards, walls, goals and terminal cost (hatched)",
+    "penalty",
+    "fill",
+    costs.draw_costs,
+    is_paint=True,
+)
+PASSIVE = Layer("passive", "The crowd that only drifts", "passive", "dots", crowds.draw_passive, reads=("crowds",))
+STEERED = Layer(
+    "steered", "The crowd under the optimal control", "steered", "dots", crowds.draw_steered, reads=("crowds",)
+)
+KEPT = Layer("kept", "Passive paths that survived rejection", "exact", "dots", crowds.draw_kept, reads=("kept",))
+
+SAME_LAW = Panel(
+    "Same law",
+    "Keep each passive path with chance exp(−cost/λ), and the survivors move like the steered crowd.\n"
+    "The Kolmogorov–Smirnov (KS) distance compares the two. Two samples of one law stay\n"
+    "within its 95% limit 19 times in 20.",
+    same_law,
+    reads=("answer", "crowds", "kept", "density", "log_acceptance"),
+    rows=3,
+    follows_time=True,
+)
