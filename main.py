@@ -25,6 +25,7 @@ lazy from lab.files.preset_file import locate, write_preset
 lazy from lab.importing import import_file
 lazy from lab.presenting.tour import Tour
 lazy from lab.results.readouts import tabulate
+lazy from lab.runtime import kernels
 lazy from lab.scene.model import Scene
 lazy from lab.scene.tables import MOST_PARTICLES
 lazy from lab.scene.text import parse_setting
@@ -92,8 +93,9 @@ def solve(options: Namespace) -> None:
         raise InputError(f"--out: {options.out} should end in .npz")
 
     with announcing() as announce:
-        announce("solving")
         with _naming(options.preset):
+            kernels.prepare_for(scene, announce, with_paths=bool(options.crowd) or scene.experiment != "steer")
+            announce("solving")
             readouts, arrays = report(scene, options.crowd, announce)
         if options.out:
             announce(f"writing {options.out}")
@@ -173,12 +175,10 @@ COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
 
 
 def _open(preset: str, settings: list[str]) -> Document:
-
     return Document.open(locate(preset), dict(map(parse_setting, settings)))
 
 
 def _check_crowd(crowd: int | None) -> None:
-
     if crowd is not None and not 1 <= crowd <= MOST_PARTICLES:
         raise InputError(f"--crowd: give a number from 1 to {MOST_PARTICLES:,}, not {crowd}")
 
@@ -205,7 +205,6 @@ def _check_names(options: Namespace, scene: Scene) -> None:
 
 
 def _look(options: Namespace) -> tuple[Size, Theme]:
-
     suffix = options.out.suffix.lower()
     size = Size.parse(options.size or ("960x540" if suffix == ".gif" else "1920x1080"), options.points)
     return size, THEMES[options.theme or ("light" if suffix == ".pdf" else "dark")]

@@ -24,6 +24,7 @@ from benchmarks.scenes import document_of
 from lab.diffusion.finite_horizon import refine
 from lab.diffusion.problem import Problem
 from lab.scene.model import Scene
+from widgets.panels.column import CardWidget
 from widgets.shell.application import make_window, prepare
 from widgets.shell.window import Window
 
@@ -36,6 +37,7 @@ class Frame(NamedTuple):
     work: float
     field: int
     crowd: int
+    whole: int
     value: float
 
 
@@ -49,6 +51,7 @@ class Watcher(QObject):
         self.edits: list[tuple[float, int]] = []
         """When the mouse event of each edit happened, and the first revision to include it."""
         self._unanswered: list[float] = []
+        self._cards = {card: card.revision for card in window.panels.cards.values() if card.isVisible()}
         self._handled, self._awoke, self._work, self._drawn = -1, time.perf_counter(), 0.0, None
         QApplication.instance().installEventFilter(self)
         window.session.editing.scene_changed.connect(self._note_edit)
@@ -66,7 +69,6 @@ class Watcher(QObject):
             if self._drawn:
                 self._rest()
                 self._wake()
-            session.results.receive()  # as the canvas is about to
             self._drawn = (
                 (
                     session.results.shown
@@ -78,6 +80,8 @@ class Watcher(QObject):
                 if session.editing.scene.experiment == "steer"
                 else math.nan,
             )
+        elif isinstance(watched, CardWidget) and event.type() == QEvent.Type.Paint:
+            self._cards[watched] = watched.revision
         return False
 
     def _note_edit(self) -> None:
@@ -97,7 +101,8 @@ class Watcher(QObject):
         now = time.perf_counter()
         self._work, self._awoke = self._work + now - (self._awoke or now), 0.0
         if self._drawn:
-            self.frames.append(Frame(now, self._work, *self._drawn))
+            field, crowd, value = self._drawn
+            self.frames.append(Frame(now, self._work, field, crowd, min(crowd, field, *self._cards.values()), value))
             self._work, self._drawn = 0.0, None
 
 
@@ -204,6 +209,8 @@ def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
         errors = {"worst_error_of_V_shown": max(miss for _, miss in misses)}
     answered = delays(edits, [(frame.shown, frame.field) for frame in answers])
     followed = delays(edits, [(frame.shown, frame.crowd) for frame in frames])
+    close = {frame.field for frame in answers}
+    complete = delays(edits, [(frame.shown, frame.whole) for frame in frames if frame.field in close])
     work = [1000 * frame.work for frame in during]
     return {
         "frames_a_second": len(during) / (watcher.posted[-1] - watcher.posted[0]),
@@ -211,6 +218,7 @@ def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
         "edits": len(edits),
         **{f"answered_ms_{share}%": float(np.percentile(answered, share)) for share in (50, 95)},
         **{f"crowd_followed_ms_{share}%": float(np.percentile(followed, share)) for share in (50, 95)},
+        **{f"complete_ms_{share}%": float(np.percentile(complete, share)) for share in (50, 95)},
         **errors,
         "converged_seconds_after_last_edit": converged_after,
         "peak_megabytes": megabytes,

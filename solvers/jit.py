@@ -7,14 +7,13 @@ import numba
 from numpy.typing import NDArray
 
 from solvers.cache import kept_on_disk
+from solvers.linking import Helper, KernelCompiler
 
 Array = NDArray[Any]
 Real = Any
 """A float of either precision, inside a kernel."""
 Index = Any
 """An unsigned integer, which indexes with no test for a negative."""
-Setting = Any
-"""A whole number or a truth value. A constant is passed as NumPy's type, or Numba would compile a copy for each."""
 
 
 class Checkpoint(Protocol):
@@ -31,23 +30,20 @@ def keep_going(doing: str = "") -> None:
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
 
 
-def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
-    return cast(Function, numba.njit(**OPTIONS, **options)(function))
-
-
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point. It releases the interpreter's lock, so that the window keeps drawing."""
-    return kept_on_disk(_compile(function, nogil=True, no_cfunc_wrapper=True))
+    compiled = numba.njit(**OPTIONS, nogil=True, no_cfunc_wrapper=True, pipeline_class=KernelCompiler)(function)
+    return kept_on_disk(compiled)
 
 
 def helper[Function: Callable[..., Any]](function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    """Compile a function that only kernels call. It stays a function of its own."""
+    return cast(Function, Helper(function, OPTIONS, inlined=False))
 
 
 def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper that dissolves into its caller, so that the loop around it can be vectorised."""
-    return _compile(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+    return cast(Function, Helper(function, OPTIONS, inlined=True))
 
 
 @inline

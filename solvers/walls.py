@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.jit import Array, inline, kernel
+from solvers.jit import Array, helper, inline, kernel
 from solvers.mesh import Mesh, cell_holding, per_unit
 
 BEFORE_THE_EDGE, PAST_THE_EDGE = -1.0, 2.0
@@ -161,7 +161,7 @@ class Gap(NamedTuple):
     high_speed: float
 
 
-@inline
+@helper
 def gap_at(walls: Walls, epoch: int, time: float, axis: int, along: float, across: float) -> Gap:
     """The free stretch that holds a point, at a time within an epoch. A face that runs along the lines lies between two
     of them, so a point is in the wall only if it is so on both."""

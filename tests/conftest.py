@@ -17,12 +17,10 @@ def pytest_sessionstart(session):
     """Before a whole run, compile each kernel once, or both test processes would."""
     if session.config.args_source is pytest.Config.ArgsSource.TESTPATHS and not hasattr(session.config, "workerinput"):
         kernels.prepare(keep_going)
-        names = (
-            "way-out",
-            *(name for name in presets.names() if read_preset(presets.path_of(name)).experiment != "steer"),
-        )
+        scenes = [read_preset(presets.path_of(name)) for name in presets.names()]
+        kernels.prepare_for(read_preset(presets.path_of("way-out")), keep_going)
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(lambda name: kernels.prepare_for(read_preset(presets.path_of(name)), keep_going), names))
+            list(pool.map(lambda scene: kernels.prepare_for(scene, keep_going), scenes))
 
 
 @pytest.fixture(autouse=True)

@@ -26,6 +26,7 @@ CHAINS_BUILT = 4e7
 
 # In particle-steps: Heun steps of one particle. A core takes some fifty million a second.
 CROWD = 6e8
+PREVIEW_CROWD = 4e5
 EACH_OF_A_LARGE_CROWD = 6e4
 EXIT_CHECK = 2e9
 RADIAL_SAMPLING = 12_000_000

@@ -56,7 +56,7 @@ class Crowds:
     """Paths (time, 2, particle) in reduced coordinates. A passive path goes on past its `last_tick`, unseen.
 
     horizon: the user's time at their end. paid: what each steered one paid. arrivals: when each met a goal.
-    risk_cost: (1/θ)·log of the mean of exp(θ·paid).
+    risk_cost: (1/θ)·log of the mean of exp(θ·paid). work: the particle-steps that each steered one took.
     """
 
     steered: Array | None
@@ -67,6 +67,7 @@ class Crowds:
     paid: Array | None = None
     arrivals: Array | None = None
     risk_cost: Estimate | None = None
+    work: float = TICKS
 
     @classmethod
     def drifting(
@@ -108,7 +109,7 @@ class PassiveCrowd:
     @cached_property
     def priced(self) -> CostedPaths:
         if self.problem.running.is_zero and not self._stops:
-            return _closed(self.problem, self.lam, self._drifting)
+            return with_end_costs(self.problem, self.lam, self._drifting)
         return priced(self.problem, self.lam, self.seed, np.arange(self.count), self.starts, self._checkpoint)
 
     @cached_property
@@ -130,7 +131,7 @@ def priced(
     """Passive paths from `starts` (2, particle), with their state costs. Steps may be halved some times."""
     world, cost_tables = problem.motion.dynamics(seed), problem.cost_tables(lam)
     crowd = run_passive(world, cost_tables, particles, starts, checkpoint, halvings, _finest_for(problem, cost_tables))
-    return _closed(problem, lam, crowd)
+    return with_end_costs(problem, lam, crowd)
 
 
 def _finest_for(problem: Problem, cost_tables: CostTables) -> float:
@@ -145,7 +146,8 @@ def _finest_for(problem: Problem, cost_tables: CostTables) -> float:
     )
 
 
-def _closed(problem: Problem, lam: float, crowd: Crowd) -> CostedPaths:
+def with_end_costs(problem: Problem, lam: float, crowd: Crowd) -> CostedPaths:
+    """A crowd's running costs, with Φ added, and ∞ for each path that failed."""
     world, cost_tables = problem.motion.dynamics(0), problem.cost_tables(lam)
     costs = crowd.running + terminal_costs(world, cost_tables, crowd.paths[-1])
     costs[(crowd.lost < np.inf) | (problem.infinite_horizon & np.isinf(crowd.arrived))] = np.inf
@@ -175,7 +177,13 @@ def run_crowds(solution: Solution, passive: PassiveCrowd, checkpoint: Checkpoint
     if at_theta and not at_theta.is_unsure:
         at_theta = at_theta.widened(biases and math.hypot(biases.at_theta, slack)).held_against(solution.estimate)
     return Crowds(
-        crowd.paths, cost_summary, *shown, crowd.paid, crowd.arrived if problem.goal.present else None, at_theta
+        crowd.paths,
+        cost_summary,
+        *shown,
+        crowd.paid,
+        crowd.arrived if problem.goal.present else None,
+        at_theta,
+        crowd.work / len(crowd.paid),
     )
 
 

@@ -38,16 +38,18 @@ class Density:
         return (shares * centres**2).sum(axis=1)
 
 
-def steered_density(solution: Solution, checkpoint: Checkpoint) -> Density:
-    """The exact law of the steered crowd: ψ times the forward density under killing."""
+def steered_density(solution: Solution, checkpoint: Checkpoint, stride: int = 1) -> Density:
+    """The exact law of the steered crowd, at one in `stride` of the solution's slices."""
     mesh, schedule, psi = solution.mesh, solution.schedule, solution.slices.logs
     level = Discretisation(solution.problem, solution.lam, mesh, checkpoint)
     if solution.problem.infinite_horizon:
         schedule = level.affordable()
+    elif stride > 1:
+        psi = psi[schedule.kept.searchsorted(schedule.thinned(stride).kept)]
     start = deposit(mesh, solution.problem.walls, psi[0], level.points, level.weights)
     log_start = np.full(mesh.shape, -np.inf)
     log_start[start > 0] = np.log(start[start > 0]) - psi[0][start > 0]
-    forward = level.forward(log_start, schedule)
+    forward = level.forward(log_start, schedule.thinned(stride))
     mass = forward.logs
     mass += psi[:1] if solution.problem.infinite_horizon else psi
     mass -= np.maximum(mass.max(axis=(1, 2), keepdims=True), np.float32(-1e38))

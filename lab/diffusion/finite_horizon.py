@@ -34,6 +34,7 @@ from solvers.mesh import Mesh
 
 SKETCH_CELLS = 48
 """With no walls to resolve, a plane is first solved on this grid, which takes a few milliseconds."""
+LINE_SKETCH_CELLS = 128
 GRIDS_SKETCHED = 6
 FINEST_FOR_PAINT = {1: 8192, 2: 256}
 WALLS_UNDER_RISK = "V is infinite: from θ = 1/λ on, no effort makes the chance of meeting a wall small enough."
@@ -157,6 +158,14 @@ def _by_one_method(problem: Problem, lam: float, checkpoint: Checkpoint, logarit
         else:
             yield solution
             earlier[:] = [*earlier[-1:], outcome.found]
+
+
+def line_sketch(problem: Problem, lam: float, checkpoint: Checkpoint) -> Solution | None:
+    """An answer for a preview, eight times as quick as the first of `refine`; or None where it would not do."""
+    if problem.frame.planar or problem.walls.present or problem.infinite_horizon or problem.cells:
+        return None
+    sketch = _sketch(Discretisation(replace(problem, fineness=0.5), lam, problem.mesh(LINE_SKETCH_CELLS), checkpoint))
+    return sketch if sketch.value < math.inf and _steepness(problem, lam, sketch.value) < LINE_SKETCH_CELLS else None
 
 
 def _first_sketch(problem: Problem, lam: float, checkpoint: Checkpoint) -> Solution | None:

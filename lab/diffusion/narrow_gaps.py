@@ -102,7 +102,7 @@ def is_cut_off(problem: Problem) -> bool:
 
 
 def _finest(field: Field) -> Mesh:
-    return grid_of(field, FINEST[field.frame.dimensions])
+    return grid_of(field, FINEST[field.frame.dimensions] // (2 if field.coarse else 1))
 
 
 @functools.lru_cache(maxsize=8)

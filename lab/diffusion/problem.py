@@ -129,7 +129,7 @@ class Problem:
     def _changing(self) -> tuple[Field, ...]:
         return self.running, self.wall_field, self.motion.potential, *self.motion.drifts
 
-    @property
+    @cached_property
     def moves(self) -> bool:
         return moves(*self._changing)
 
@@ -146,6 +146,16 @@ class Problem:
             return self
         resolution = mesh and Resolution(mesh, tuple(self.epochs_on(mesh).tolist()))
         return replace(self, motion=replace(self.motion, resolution=resolution))
+
+    def coarse_where_unlike(self, other: Problem) -> Problem:
+        """The same problem, with coarse tables for the fields that it does not share, whose fine ones take time."""
+        running, walls, goal = (
+            own if own.cache_key == theirs.cache_key else replace(own, coarse=True)
+            for own, theirs in zip(
+                *((each.running, each.wall_field, each.goal_field) for each in (self, other)), strict=True
+            )
+        )
+        return replace(self, running=running, wall_field=walls, goal_field=goal)
 
     def lasting(self, horizon: float) -> Problem:
         """The same problem, in which nothing may change with time, over another span of it."""
@@ -167,7 +177,7 @@ class Problem:
         coldness, least = 1 / lam - self.theta, FAINTEST_TILT / (_range_of_costs(self.terminal, self.running) or lam)
         return 1 / (coldness if abs(coldness) > least else least if coldness > 0 else -least)
 
-    @property
+    @cached_property
     def goal(self) -> Walls:
         return wall_faces(self.goal_field)
 
@@ -208,13 +218,13 @@ class Problem:
         """What remains of S₀ at each time."""
         return self._least_end + self._least_running_cost * self.frame.horizon * (1 - times)
 
-    @property
+    @cached_property
     def _least_running_cost(self) -> float:
         """Its mean over time. A path that may end early need not pay any."""
         epochs, lowest = least_running(self.running)
         return 0.0 if self.goal.present else float(lowest @ np.diff(epochs))
 
-    @property
+    @cached_property
     def _least_end(self) -> float:
         return least_on(self.terminal, self.goal_field) if self.infinite_horizon else self.terminal.least
 

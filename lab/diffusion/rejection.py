@@ -1,6 +1,7 @@
 """Conditioning by true rejection: passive path n is kept with chance exp(−(S − S₀)/λ), in the order of n."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ BATCH = 4096
 SLACK = 0.5
 """In λ. A path that is priced takes shorter steps, and may end a little elsewhere."""
 TRIALS_PER_UPDATE = 50_000
+REMEMBERED = 500_000
 
 
 @dataclass(frozen=True)
@@ -33,17 +35,37 @@ class Kept:
         return self.paths.shape[2]
 
 
-class Rejection:
-    """Trials so far. The passive crowd is the first of them. They stop at `wanted` kept, or `most` tried."""
+class Trials(NamedTuple):
+    """(trial,) the most that each may pay and be kept, in units of λ; and the least that it is known to pay above S₀,
+    in the user's units: at its end, and in all."""
 
-    def __init__(self, passive: PassiveCrowd, wanted: int, most: int) -> None:
+    allowances: Array
+    end_costs: Array
+    costs: Array
+
+
+class Rejection:
+    """Trials so far. They stop at `wanted` kept, or `most` tried.
+
+    The passive crowd is the first of them, unless they are to be taken `from_scratch`.
+    """
+
+    def __init__(self, passive: PassiveCrowd, wanted: int, most: int, from_scratch: bool = False) -> None:
         self._problem, self._lam, self._seed = passive.problem, passive.lam, passive.seed
         self._wanted, self._most = wanted, most if passive.problem.can_reject else 0
         self._survivors: list[Array] = []
         self.kept = self.tried = 0
-        particles = np.arange(min(passive.count, self._most))
-        passed = passive.priced.costs[particles] < self._allowances(particles)
-        self._admit(particles[passed], passive.priced.crowd.paths.take(particles[passed], axis=2), len(particles))
+        particles = np.arange(0 if from_scratch else min(passive.count, self._most))
+        allowed, costs = self._allowances(particles), passive.priced.costs[particles]
+        self._trials = [np.array([allowed, np.zeros(len(costs)), costs * self._lam], np.float32)]
+        passed = particles[costs < allowed]
+        self._admit(passed, passive.priced.crowd.paths.take(passed, axis=2), len(particles))
+
+    @property
+    def trials(self) -> Trials:
+        """The first `REMEMBERED` or so."""
+        self._trials = [np.concatenate(self._trials, axis=1)]
+        return Trials(*self._trials[0])
 
     @property
     def finished(self) -> bool:
@@ -57,14 +79,30 @@ class Rejection:
         screened = not cost_tables.goal.present and (cost_tables.weight > 0 or cost_tables.terminal.size > 1)
         while not self.finished and self.tried < until:
             particles = np.arange(self.tried, min(self.tried + BATCH, self._most))
-            starts = draw_starts(problem.origin, cost_tables.walls, self._seed, particles)
-            allowed, optimistic = self._allowances(particles), np.arange(len(particles))
+            allowed, least = self._allowances(particles), np.zeros(len(particles))
             if screened:
+                starts = draw_starts(problem.origin, cost_tables.walls, self._seed, particles)
                 ends = drifting(problem.motion, self._seed, particles, starts, checkpoint).paths[-1]
-                optimistic = np.flatnonzero(terminal_costs(world, cost_tables, ends) < allowed + SLACK)
-            run = priced(problem, self._lam, self._seed, particles[optimistic], starts[:, optimistic], checkpoint)
-            passed = run.costs < allowed[optimistic]
-            self._admit(particles[optimistic[passed]], run.crowd.paths[:, :, passed], int(particles[-1]) + 1)
+                least = terminal_costs(world, cost_tables, ends)
+            hopeful, costs = np.flatnonzero(least < allowed + SLACK), least.copy()
+            costs[hopeful] = self._price(particles[hopeful], allowed[hopeful], int(particles[-1]) + 1, checkpoint)
+            if particles[0] < REMEMBERED:
+                self._trials.append(np.array([allowed, least * self._lam, costs * self._lam], np.float32))
+
+    def try_again(self, allowances: Array, least_costs: Array, most: int, checkpoint: Checkpoint) -> None:
+        """Take the first trials, of which the least costs are known. It stops once it has had to run the `most`."""
+        count = min(len(allowances), self._most)
+        hopeful = np.flatnonzero(least_costs[:count] < (allowances[:count] + SLACK) * self._lam)
+        tried = int(hopeful[most]) if len(hopeful) > most else count
+        self._price(hopeful[:most], self._allowances(hopeful[:most]), tried, checkpoint)
+
+    def _price(self, particles: Array, allowed: Array, tried: int, checkpoint: Checkpoint) -> Array:
+        """Run some paths, admit those that pass, and give all their costs."""
+        starts = draw_starts(self._problem.origin, self._problem.walls, self._seed, particles)
+        run = priced(self._problem, self._lam, self._seed, particles, starts, checkpoint)
+        passed = np.flatnonzero(run.costs < allowed)
+        self._admit(particles[passed], run.crowd.paths.take(passed, axis=2), tried)
+        return run.costs
 
     def survivors(self, solution: Solution) -> Kept:
         """The paths kept so far, weighted so that their start has the steered crowd's law."""

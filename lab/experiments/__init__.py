@@ -34,8 +34,12 @@ def run(scene: Scene, checkpoint: Checkpoint, resumption: Resumption | None = No
     for update in resume(scene, checkpoint, resumption):
         resumed = update.result
         yield update
+    if experiment.rerun and resumption and type(resumption.former) is experiment.result:
+        updates = experiment.rerun(scene, resumption.former, checkpoint)
+    else:
+        updates = experiment.run(scene, checkpoint)
     del resumption  # or it would be held for as long as the run
-    for update in experiment.run(scene, checkpoint):
+    for update in updates:
         yield Update(update.result.continuing(resumed)) if resumed else update
 
 

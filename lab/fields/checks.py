@@ -36,6 +36,8 @@ def check_fields(scene: Scene) -> None:
             raise InputError(
                 f"{name}: the region is empty: it takes in no part of the world; correct it, or leave it out"
             )
+        if not field.formula.variables:
+            continue
         _check_detail(key, _formula_alone(field))
         for point in () if name in REGIONS else _poles(_formula_alone(field)):
             if not _is_out_of_reach(scene, field, point):

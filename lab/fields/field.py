@@ -37,6 +37,7 @@ class Field:
     """A number at each place and time. `axis` picks one component of a drift.
 
     `span` is None, or says that the strokes are just those that stand in that span between the `switches`.
+    A `coarse` field has coarser tables and walls, as will do for a preview.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Field:
     axis: int = 0
     picture: ImportedPicture | None = None
     span: int | None = None
+    coarse: bool = False
 
     @classmethod
     def of(cls, scene: Scene, name: str, axis: int = 0) -> Field:
@@ -95,14 +97,21 @@ class Field:
         shares = np.unique(ends) / self.frame.horizon
         return shares[(shares > 0) & (shares < 1)]
 
+    def only_adds_to(self, other: Field) -> bool:
+        """Whether it is the other with more paint, none of which lowers it."""
+        more = self.strokes[len(other.strokes) :]
+        return replace(self, strokes=self.strokes[: len(other.strokes)], coarse=other.coarse) == other and not any(
+            each.erase or each.shape == "curve" or (isinstance(each.value, float) and each.value < 0) for each in more
+        )
+
     def lasting(self, horizon: float) -> Field:
         """The same field over another horizon, in the user's units."""
         return replace(self, frame=self.frame.lasting(horizon))
 
-    @property
+    @cached_property
     def cache_key(self) -> Field:
         """What its tables depend on. The horizon is not part of that, unless the field changes with time."""
-        return self if self.varies else self.lasting(1.0)
+        return replace(self) if self.varies else self.lasting(1.0)  # a copy, since a cycle would keep it alive
 
     def at(self, time: float) -> Field:
         """The field with just the strokes that stand at a time."""
@@ -191,7 +200,7 @@ forget_samples = _sample_cache.clear
 
 def _unpainted(field: Field, xs: Array, ys: Array, times: Array, dtype: type, over: Footprint) -> Array:
     values: Array = np.empty((len(times), len(ys), len(xs)), dtype)
-    if field.formula and over.has_extent:
+    if field.formula and field.formula.variables and over.has_extent:
         if field.name not in REGIONS:
             _sample_formula(field, xs, ys, times, values)
         read_cells(field.name, field.formula, field.cells(xs, ys, times, over), over, values)

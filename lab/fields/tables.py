@@ -13,6 +13,7 @@ from solvers.mesh import Mesh
 
 # Cells along the longer side, by dimension.
 COST_CELLS = {1: 16_384, 2: 1024}
+COARSE_COST_CELLS = {1: 512, 2: 256}
 DRIFT_CELLS = {1: 4096, 2: 256}
 NARROW_DRIFT_CELLS = {1: 16_384, 2: 512}
 STEPPED_DRIFT_CELLS = {1: 1024, 2: 256}
@@ -68,7 +69,9 @@ def cost_table(field: Field, resolution: Resolution | None = None, coldness: flo
 def _cost_table(field: Field, resolution: Resolution | None, coldness: float) -> Layers:
     if field.is_zero:
         return Layers(ALWAYS, np.zeros((1, 1, 1), np.float32))
-    epochs, mesh = _layout((field,), COST_CELLS[field.frame.dimensions], resolution)
+    epochs, mesh = _layout(
+        (field,), (COARSE_COST_CELLS if field.coarse else COST_CELLS)[field.frame.dimensions], resolution
+    )
     over = Footprint.of(mesh).during(epochs)._replace(coldness=coldness)
     return Layers(epochs, field.sample(mesh.xs, mesh.ys, middles(epochs), np.float32, over))
 

@@ -19,6 +19,7 @@ from solvers.mesh import Mesh
 from solvers.walls import BEFORE_THE_EDGE, PAST_THE_EDGE, Faces, Walls, assemble, no_walls
 
 STILL_PIXELS = {1: 65_536, 2: 2048}
+COARSE_PIXELS = {1: 4096, 2: 512}
 SWITCHING_PIXELS = 3e7
 """In all the epochs of walls that only come and go, up to as many in each as still walls have."""
 MOVING_PIXELS = {1: 4096, 2: 384}
@@ -40,6 +41,10 @@ def _wall_faces(field: Field) -> Walls:
     epochs, dimensions = timeline_of(field).epochs(2 * USUAL_FINENESS[frame.dimensions]), frame.dimensions
     affordable = int((SWITCHING_PIXELS / (len(epochs) - 1)) ** (1 / dimensions))
     pixels = min(max(0 if moves(field) else affordable, MOVING_PIXELS[dimensions]), STILL_PIXELS[dimensions])
+    if field.coarse:
+        pixels = min(
+            pixels, max(COARSE_PIXELS[dimensions], *(field.picture.data.levels.shape if field.picture else [0]))
+        )
     return _traced(field, Mesh.covering(frame.width, frame.height, pixels), epochs)
 
 
@@ -159,7 +164,7 @@ def _refuse_slits(field: Field, raster: Mesh, gaps: Faces, widths: Array) -> Non
     order = np.lexsort((gaps.line, (gaps.position * 64).round(), gaps.epoch))
     widths, lines = widths[order], gaps.line[order]
     even = (np.diff(lines) == 1) & (np.abs(np.diff(widths)) < 1e-3 * widths[1:]) & (widths[1:] > 1e-9)
-    if even.any() and not moves(field):
+    if even.any() and not (field.coarse or moves(field)):
         raise InputError(
             f"{field.name}: it has a gap {widths[1:][even][0] * field.frame.length:.2g} wide, and the limit is "
             f"1/{max(raster.shape):,} of the world; widen the gap, or narrow the world"

@@ -31,6 +31,7 @@ class Experiment[S: Scene, R: Result]:
     run: yields ever better results. It calls the checkpoint often, which cancels it by raising.
     report: gives the readouts and the arrays, with the paths of a crowd of the given size.
     finish: a quicker way to the last result, with at least the parts that are named.
+    rerun: as `run`, given the result before an edit, which may make its previews quicker but not change the last.
     resume: carries on from what a former result shows at a time, so that an edit changes only the future.
     preview: changes that make a scene's preview cheaper.
     warm_up: changes that make `lab.runtime.kernels.TINY` call the kernels that a scene needs; None if it needs no more.
@@ -41,6 +42,7 @@ class Experiment[S: Scene, R: Result]:
     report: Callable[[S, int | None, Checkpoint], Report]
     _: KW_ONLY
     finish: Callable[[S, Collection[str], Checkpoint], R] | None = None
+    rerun: Callable[[S, R, Checkpoint], Iterator[Update[R]]] | None = None
     resume: Callable[[S, R, float, Checkpoint], Iterator[Update[R]]] | None = None
     preview: Callable[[S], Changes] = lambda _: {}
     warm_up: Callable[[S], Changes | None] = lambda _: {}

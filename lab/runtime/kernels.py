@@ -2,17 +2,21 @@
 
 import gc
 import json
+import os
 import subprocess
 import sys
 import threading
 import time
 import zlib
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
+import presets
 from lab.diffusion import warm_up
 from lab.experiments import experiment_of, solve
+from lab.files.preset_file import read_preset
+from lab.scene.discrete import DiscreteScene
 from lab.scene.edits import build
 from lab.scene.model import Scene
 from solvers import cache
@@ -26,59 +30,101 @@ TINY = {
     "sampling": {"crowd": 4},
 }
 """An experiment's `warm_up` changes this scene into one that calls its kernels."""
-FIRST = "first"
-_Share = tuple[Callable[..., None], tuple[str, ...]]
+_ROOT = Path(__file__).parents[2]
+_PARTS = {
+    "paths": warm_up.load_path_kernels,
+    "plain": warm_up.load_plain_kernels,
+    "drawing": load_raster_kernels,
+    "formulas": warm_up.load_formula_kernels,
+    "grid": warm_up.load_grid_kernels,
+}
+"""Any other part is named by the JSON of its changes to the tiny scene."""
+_FIRST = [["paths"], ["plain", "drawing"]]
+"""What the opening scene needs, in two shares that take about as long."""
+_EVERYTHING = "everything"
 _done: set[str] = set()
 loaded = threading.Event()
 """Set once the first kernels are loaded, so that the window may call them too."""
 
 
-def need_compiling(group: str = FIRST) -> bool:
-    """Whether a group of kernels is not yet in the cache."""
-    return group not in _done and (bool(cache.FAULT) or not (cache.FOLDER / group).exists())
+def need_compiling(part: str = "paths") -> bool:
+    """Whether a part of the kernels is not yet in the cache."""
+    if part not in _done and not cache.FAULT and _mark_of(part).exists():
+        _done.add(part)
+    return part not in _done
+
+
+def can_draw(scene: Scene) -> bool:
+    """Whether the window can draw a scene without stopping to compile."""
+    return loaded.is_set() and not (need_compiling("formulas") and warm_up.has_formulas(scene))
 
 
 def prepare(checkpoint: Checkpoint) -> None:
-    """Compile the kernels of a diffusion and of drawing if this is the first launch, and load them."""
+    """Compile what the opening scene needs if this is the first launch, and load it."""
     if loaded.is_set():
         return
-    shares = warm_up.load_grid_kernels, warm_up.load_path_kernels, load_raster_kernels
-    _compile(FIRST, [(share, ()) for share in shares], checkpoint)
-    warm_up.load_all_kernels()
-    load_raster_kernels()
+    _compile(_FIRST, checkpoint)
+    for part in chain(*_FIRST):
+        _PARTS[part]()
     gc.freeze()  # or each full collection would walk all of Numba and Qt, and cost several frames
     loaded.set()
 
 
-def prepare_for(scene: Scene, checkpoint: Checkpoint) -> None:
-    """Compile the further kernels that a scene needs. The first launch does not wait for those."""
-    if (changes := experiment_of(scene).warm_up(scene)) is not None:
-        text = json.dumps({"experiment": scene.experiment, **changes})
-        _compile(f"{scene.experiment}-{zlib.crc32(text.encode()):x}", [(run_tiny, (text,))], checkpoint)
+def prepare_for(scene: Scene, checkpoint: Checkpoint, with_paths: bool = True) -> None:
+    """Compile the kernels that a scene needs, on both cores."""
+    if scene.axes and not isinstance(scene, DiscreteScene):
+        further = [] if warm_up.is_plain(scene) else [["formulas"]]
+        _compile([["plain"], *further, *[["paths"]] * with_paths], checkpoint)
+        _compile([["grid"]] * len(further), checkpoint)
+    if with_paths:
+        _compile([_own_parts(scene)], checkpoint)
 
 
-def run_tiny(changes: str) -> None:
-    """Solve the tiny scene after some changes, which are given as JSON."""
-    solve(build(TINY, json.loads(changes)), {"crowds"})
+def compile_the_rest(checkpoint: Checkpoint) -> None:
+    """Every kernel, on one core that gives way to all else, so that no later scene waits."""
+    _compile([[_EVERYTHING]], checkpoint)
 
 
-def _compile(group: str, shares: Sequence[_Share], checkpoint: Checkpoint) -> None:
-    """With no cache to pass the code through, each kernel is compiled here when it is first called."""
-    if not cache.FAULT and need_compiling(group):
-        commands = [
-            [sys.executable, "-c", f"import gc, {call.__module__} as m; gc.disable(); m.{call.__name__}{given}"]
-            for call, given in shares
-        ]
-        root = Path(__file__).parent.parent
-        children = [subprocess.Popen(command, cwd=root, stderr=subprocess.DEVNULL) for command in commands]
-        try:
-            while any(child.poll() is None for child in children):
-                checkpoint("compiling, once")
-                time.sleep(0.05)
-        finally:
-            for child in children:
-                child.kill()
-                child.wait()
-        with suppress(OSError):
-            (cache.FOLDER / group).touch()
-    _done.add(group)
+def compile_here(parts: Sequence[str]) -> None:
+    """What one of the other processes does."""
+    gc.disable()
+    for part in filter(need_compiling, parts):
+        if part == _EVERYTHING:
+            if hasattr(os, "nice"):
+                os.nice(19)
+            scenes = (read_preset(presets.path_of(name)) for name in presets.names())
+            compile_here([*_PARTS, *chain(*map(_own_parts, scenes))])
+        elif part in _PARTS:
+            _PARTS[part]()
+        else:
+            solve(build(TINY, json.loads(part)), {"crowds"})
+        gc.collect(0)
+        _mark_of(part).touch()
+
+
+def _own_parts(scene: Scene) -> list[str]:
+    changes = experiment_of(scene).warm_up(scene)
+    return [] if changes is None else [json.dumps({"experiment": scene.experiment, **changes})]
+
+
+def _mark_of(part: str) -> Path:
+    return cache.FOLDER / f"compiled-{zlib.crc32(part.encode()):x}"
+
+
+def _compile(shares: Sequence[Sequence[str]], checkpoint: Checkpoint) -> None:
+    """A process for each share. With no cache to pass the code through, each kernel is compiled when it is called."""
+    program = f"import sys, {__name__} as kernels; kernels.compile_here(sys.argv[1:])"
+    children = [
+        (subprocess.Popen([sys.executable, "-c", program, *share], cwd=_ROOT, stderr=subprocess.DEVNULL), share)
+        for share in shares
+        if not cache.FAULT and any(map(need_compiling, share))
+    ]
+    try:
+        while any(child.poll() is None and any(map(need_compiling, share)) for child, share in children):
+            checkpoint("compiling, once")
+            time.sleep(0.02)
+    finally:
+        for child, _ in children:
+            child.kill()
+            child.wait()
+    _done.update(*shares)

@@ -25,6 +25,8 @@ from solvers.jit import Checkpoint
 
 PANEL_SECONDS = 0.4
 """An edit cancels the panels' step only if one has finished within this time, and no wanted part has yet to come."""
+PAUSE_SECONDS = 0.1
+"""With no edit for this long, a drag has paused."""
 QUIET_SECONDS = 0.25
 """Progress is published no more often than this."""
 NICENESS = 12
@@ -69,6 +71,7 @@ class _Ticket:
     latest: Snapshot
     wanted: frozenset[str]
     protected: bool = True
+    paused_at: float = 0.0
     last_said: float = field(default_factory=time.monotonic)
 
 
@@ -102,6 +105,8 @@ class Worker:
         self._newest, ticket = unsolved.revision, _Ticket(unsolved, frozenset(wanted))
         if afresh:
             self._oldest_wanted = unsolved.revision
+        else:
+            ticket.paused_at = time.monotonic() + PAUSE_SECONDS
         self._hand(0, _Job(ticket, self._run(unsolved.scene, partial(self._checkpoint, ticket), resumption)))
 
     def abandon(self, revision: int) -> None:
@@ -126,7 +131,7 @@ class Worker:
             with suppress(OSError):
                 os.nice(NICENESS)
         while job := self._next_job(lane):
-            while (going := self._take_step(job)) and lane:
+            while (going := self._take_step(job)) and (lane or job.ticket.latest.priority is Priority.IMMEDIATE):
                 pass
             if going:
                 self._hand(1, job)
@@ -150,7 +155,12 @@ class Worker:
         """Publish the job's next update, and say whether it may have more."""
         ticket, before = job.ticket, job.ticket.latest
         due = time.monotonic() >= self._panels_finished + PANEL_SECONDS or not ticket.wanted <= before.result.parts
-        ticket.protected = before.priority is Priority.PREVIEW or (before.priority is Priority.PANELS and due)
+        ticket.protected = before.priority >= Priority.PREVIEW or (before.priority is Priority.PANELS and due)
+        if before.priority is Priority.ON_PAUSE:
+            with self._changed:
+                self._changed.wait_for(
+                    lambda: self._closed or self._newest > before.revision, ticket.paused_at - time.monotonic()
+                )
         try:
             self._checkpoint(ticket)
             update = next(job.updates, None)

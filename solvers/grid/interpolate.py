@@ -45,8 +45,9 @@ def room_at(walls: Walls, x: float, y: float) -> float:
 
 def free_points(walls: Walls, time: float, points: Array) -> Array:
     """(n,) whether each of the `points` (2, n) is outside the walls at a time."""
-    out = np.empty(points.shape[1], np.bool_)
-    _mark_free(walls, time, points, out)
+    out = np.ones(points.shape[1], np.bool_)
+    if walls.present:
+        _mark_free(walls, time, points, out)
     return out
 
 

@@ -70,6 +70,10 @@ class Schedule:
         """The same steps, keeping only the first slice and the last."""
         return Schedule(self.segments, self.method, self.kept[[0, -1]])
 
+    def thinned(self, stride: int) -> Schedule:
+        """The same steps, keeping one slice in so many, and the last."""
+        return Schedule(self.segments, self.method, np.union1d(self.kept[::stride], self.kept[-1:]))
+
     def halved(self) -> Schedule:
         """The same slices, by steps half as long."""
         return Schedule(

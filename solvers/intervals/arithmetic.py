@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.jit import Array, Setting, helper, inline, kernel
+from solvers.jit import Array, helper, inline, kernel
 
 NUMBER, AXIS, ADD, NEGATE, MULTIPLY, DIVIDE, POWER, EXP, LOG, SIN, TANH, ATAN, ASIN, ATAN2 = range(14)
 ABS, MIN, FLOOR, MOD, LESS, AT_MOST, EQUAL, WHERE = range(14, 22)
@@ -210,7 +210,7 @@ def _operate(code: int, a: float, b: float, c: float, d: float, partial: bool, s
 
 
 @helper
-def bound(program: Program, box: Array, settled: Setting, nodes: Array) -> None:
+def bound(program: Program, box: Array, settled: bool, nodes: Array) -> None:
     """Fill in `nodes` (node, COLUMNS). A `settled` box is as small as rounding, and stands for the one point in it
     at which two sides are equal."""
     for k in range(len(program.codes)):

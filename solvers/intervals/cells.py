@@ -78,7 +78,7 @@ def _survey(
         block = stack[top]
         for axis, ends in enumerate((cells.x, cells.y, cells.t)):
             box[axis, 0], box[axis, 1] = ends[block[axis, 0], 0], ends[block[axis, 1] - 1, 1]
-        bound(program, box, np.bool_(False), nodes)
+        bound(program, box, False, nodes)
         is_rough, cut, longest = False, 0, 1
         for axis in range(3):
             count = block[axis, 1] - block[axis, 0]
@@ -123,7 +123,7 @@ def _integrate(
     while head < tail:
         piece, weight = queue[head], queue[head, _NOTES, _WEIGHT]
         head += 1
-        bound(program, piece, np.bool_(False), nodes)
+        bound(program, piece, False, nodes)
         cut, tolerance = _axis_to_cut(result, piece, whole, coldness), 4e-3 if piece[_NOTES, _LINE] else 2e-4
         if coldness:
             best = -coldness * (result[LOW] if coldness > 0 else result[HIGH])
@@ -156,7 +156,7 @@ def _integrate(
                 offset = 0.0 if not spread >> axis & 1 else _GAUSS if corner >> axis & 1 else -_GAUSS
                 point[axis, 0] = point[axis, 1] = piece[axis, 0] + (0.5 + offset) * (piece[axis, 1] - piece[axis, 0])
             if not constant:
-                bound(program, point, np.bool_(False), nodes)
+                bound(program, point, False, nodes)
             value = result[LOW]
             if np.isfinite(value):
                 done, total, least, most = done + weight, total + weight * value, min(least, value), max(most, value)
@@ -194,7 +194,7 @@ def _find_each(
         top = 0
         for _ in range(MOST_PIECES):
             piece, cut, most = stack[top], -1, 0.0
-            bound(program, piece, np.bool_(False), nodes)
+            bound(program, piece, False, nodes)
             may, found = result[LOW] <= wanted <= result[HIGH], result[LOW] == wanted == result[HIGH]
             for axis in range(3):
                 length = piece[axis, 1] - piece[axis, 0]

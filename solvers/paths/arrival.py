@@ -1,8 +1,6 @@
 """Whether a step touches the goal, and where the path is then taken to end."""
 
-import numpy as np
-
-from solvers.jit import inline
+from solvers.jit import helper, inline
 from solvers.paths.tables import CostTables, survival
 from solvers.walls import Walls, gap, is_free
 
@@ -15,7 +13,7 @@ def missing(
     cost_tables: CostTables, time: float, dt: float, start: tuple[float, float], end: tuple[float, float], noise: float
 ) -> float:
     """The chance that a Brownian path between two points does not touch the goal."""
-    return survival(cost_tables.goal, np.int64(0), time, dt, start, end, noise) if len(cost_tables.goal.faces) else 1.0
+    return survival(cost_tables.goal, 0, time, dt, start, end, noise) if len(cost_tables.goal.faces) else 1.0
 
 
 @inline
@@ -27,7 +25,7 @@ def _nearest_face(region: Walls, x: float, y: float, inside: float) -> tuple[flo
     return (abs(across - x), across, y) if abs(across - x) <= abs(up - y) else (abs(up - y), x, up)
 
 
-@inline
+@helper
 def meeting_place(
     cost_tables: CostTables, x: float, y: float, to_x: float, to_y: float, reach: float
 ) -> tuple[float, float]:

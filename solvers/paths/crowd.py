@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,10 +50,12 @@ class Crowd:
     work: float
     pieces: float
 
-    @property
+    @cached_property
     def last_tick(self) -> Array:
         """The last at which each is still clear of the walls."""
-        return np.minimum(TIMES.searchsorted(self.lost, "right") - 1, TICKS)
+        ticks, lost = np.full(len(self.lost), TICKS), self.lost < np.inf
+        ticks[lost] = TIMES.searchsorted(self.lost[lost], "right") - 1
+        return ticks
 
 
 def changes_in(world: Dynamics, cost_tables: CostTables) -> Array:

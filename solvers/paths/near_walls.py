@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.jit import Array, Setting, helper, inline
+from solvers.jit import Array, helper, inline
 from solvers.paths.policy import FeedbackPolicy, between, sight_margin, slope
 from solvers.paths.tables import CostTables, Dynamics, TimeStep, nearest
 from solvers.walls import Gap, gap_at
@@ -38,7 +38,7 @@ def _log_at_centre(view: _View, planar: bool, axis: int, along: int, across: int
     return np.float64(between(view.slices[0, j, i], view.slices[1, j, i], np.float32(view.share)))
 
 
-@inline
+@helper
 def _march(
     costs: Array, axis: int, line: int, place: float, way: int, most: float, base: float, opacity: float, enough: float
 ) -> tuple[float, float]:
@@ -65,7 +65,7 @@ def _free_stretch(
     policy: FeedbackPolicy,
     step: TimeStep,
     view: _View,
-    axis: Setting,
+    axis: int,
     along: float,
     across: float,
 ) -> Gap:
@@ -104,7 +104,7 @@ def _free_stretch(
     return Gap(low, high, free.low_speed, free.high_speed)
 
 
-@inline
+@helper
 def _regular_slope(
     policy: FeedbackPolicy, view: _View, axis: int, along: float, line: int, own: Gap, theirs: Gap, closest: float
 ) -> float:
@@ -169,8 +169,8 @@ def slope_near_walls(
         cheapest = np.inf
     lag = (cost_tables.walls.times[step.wall_epoch + 1] - cost_tables.walls.times[step.wall_epoch]) / 2
     view = _View(slices, share, step.begin + share * step.length, lag, cheapest)
-    row = _free_stretch(world, cost_tables, policy, step, view, np.int64(0), x, y)
-    column = _free_stretch(world, cost_tables, policy, step, view, np.int64(1), y, x) if planar else _open()
+    row = _free_stretch(world, cost_tables, policy, step, view, 0, x, y)
+    column = _free_stretch(world, cost_tables, policy, step, view, 1, y, x) if planar else _open()
     across, up = min(x - row.low, row.high - x), min(y - column.low, column.high - y)
     distance = 1 / np.sqrt(1 / across**2 + 1 / up**2)
     # A thin wall, or a corner, may hide a centre that neither axis looks toward.

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from solvers.elementary import greater, lesser
 from solvers.jit import Array, kernel
 from solvers.paths import noise
-from solvers.paths.tables import CostTables, Dynamics, mean_rate, survival_through, terminal_at
+from solvers.paths.block_layout import BLOCK
+from solvers.paths.tables import CostTables, Dynamics, gather_nearest, mean_rate, survival_through, terminal_at
 from solvers.paths.time_steps import TICKS, TIMES
+from solvers.walls import span_holding
 
 
 def terminal_costs(world: Dynamics, cost_tables: CostTables, ends: Array) -> Array:
@@ -23,6 +26,30 @@ def running_costs(
     costs, last_tick = np.zeros(len(particles)), np.full(len(particles), TICKS)
     _price_ways(world, cost_tables, particles, paths, stride, costs, last_tick)
     return costs, last_tick
+
+
+def tick_costs(world: Dynamics, cost_tables: CostTables, paths: Array, ended: Array) -> Array:
+    """A quick estimate of the running cost of the first of some `paths` (time, 2, particle), each until it `ended`."""
+    costs, rates, cells = np.zeros(len(ended), np.float32), np.empty(BLOCK, np.float32), np.empty(BLOCK, np.uint32)
+    _price_ticks(world, cost_tables, paths, ended.astype(np.float32), cells, rates, costs)
+    return costs * np.float64(cost_tables.running_scale)
+
+
+@kernel
+def _price_ticks(
+    world: Dynamics, cost_tables: CostTables, paths: Array, ended: Array, cells: Array, rates: Array, costs: Array
+) -> None:
+    """By the midpoint rule, on four ticks at a time."""
+    least = np.float32(cost_tables.least_running)
+    for tick in range(2, TICKS, 4):
+        begin, length = np.float32(TIMES[tick - 2]), np.float32(TIMES[tick + 2] - TIMES[tick - 2])
+        table = cost_tables.running[span_holding(cost_tables.epochs, TIMES[tick])]
+        for first in range(0, len(costs), BLOCK):
+            sums, ends = costs[first : first + BLOCK], ended[first:]
+            xs, ys = paths[tick, 0, first : first + len(sums)], paths[tick, 1, first:]
+            gather_nearest(table, world, xs, ys, cells, rates)
+            for p in range(len(sums)):
+                sums[p] += (rates[p] - least) * greater(lesser(ends[p] - begin, length), np.float32(0))
 
 
 @kernel

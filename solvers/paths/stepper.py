@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as single
 
-from solvers.jit import Array, Setting, helper, inline, kernel
+from solvers.jit import Array, helper, inline, kernel
 from solvers.paths import block_layout as at
 from solvers.paths import noise
 from solvers.paths.heun import Precision, heun_block, read_afresh
@@ -15,6 +15,7 @@ from solvers.paths.substeps import adaptive_substeps
 from solvers.paths.tables import CostTables, Dynamics, TimeStep, clearance_at, fold, list_equal, step_from
 from solvers.paths.tilted_step import land
 from solvers.paths.time_steps import BRIEFEST, TICKS, TIMES, TimeGrid
+from solvers.references import by_reference
 
 LANDING_REACH = 4.0
 """Before a wall appears, a particle within this many deviations of a step's noise from it is landed."""
@@ -51,13 +52,16 @@ def advance(
     scratch: Scratch,
 ) -> None:
     """Take a range of blocks through a range of the clock's steps."""
+    world, cost_tables, policy = by_reference(world), by_reference(cost_tables), by_reference(policy)
     slices, tops, steered = scratch.slices, scratch.tops, len(policy.times) > 0
     free = (
         not steered and world.drift[0].size == 2 and cost_tables.running.size == cost_tables.clearance.rooms.size == 1
     )
     for number in range(*steps):
         tick, begin, end = clock.ticks[number], clock.times[number], clock.times[number + 1]
-        step = step_from(world, cost_tables, begin, end - begin, tick if begin == TIMES[tick] else TICKS + number)
+        step = by_reference(
+            step_from(world, cost_tables, begin, end - begin, tick if begin == TIMES[tick] else TICKS + number)
+        )
         if steered and number > steps[0]:
             _copy(slices[1].reshape(-1), slices[0].reshape(-1))
             tops[0] = tops[1]
@@ -90,13 +94,14 @@ def advance(
                 _record(run, tick + 1, first, len(own), block)
 
 
-@inline
+@helper
 def _glide(world: Dynamics, step: TimeStep, block: Array) -> None:
     """With nothing to read but an even wind."""
     wind_x, wind_y = step.drift[0, 0, 0] * step.length, step.drift[1, 0, 0] * step.length
+    width, height = world.width, world.height
     for p in range(at.BLOCK):
-        block[at.X + p] = fold(block[at.X + p] + block[at.KICK_X + p] + wind_x, world.width)
-        block[at.Y + p] = fold(block[at.Y + p] + block[at.KICK_Y + p] + wind_y, world.height)
+        block[at.X + p] = fold(block[at.X + p] + block[at.KICK_X + p] + wind_x, width)
+        block[at.Y + p] = fold(block[at.Y + p] + block[at.KICK_Y + p] + wind_y, height)
 
 
 @inline
@@ -117,9 +122,7 @@ def _take(
         read_afresh(world, cost_tables, policy, step, slices[0], block, cells)
     if lands:
         stale = cells[: list_equal(block[at.STALE :], len(particles), single(1), cells)]
-        adaptive_substeps(
-            world, cost_tables, policy, precision, step, slices, particles, block, stale, pending, np.bool_(False)
-        )
+        adaptive_substeps(world, cost_tables, policy, precision, step, slices, particles, block, stale, pending, False)
     for p in range(len(particles) if lands else 0):
         own = block[p:]
         # Who lands must not depend on the kick, since a landing draws the whole step afresh.
@@ -130,12 +133,10 @@ def _take(
     heun_block(world, cost_tables, policy, precision, step, slices[1], block, cells)
     left = cells[: list_equal(block[at.WAITING :], len(particles), single(1), cells)]
     if len(left):
-        adaptive_substeps(
-            world, cost_tables, policy, precision, step, slices, particles, block, left, pending, np.bool_(True)
-        )
+        adaptive_substeps(world, cost_tables, policy, precision, step, slices, particles, block, left, pending, True)
 
 
-@inline
+@helper
 def _must_land(world: Dynamics, cost_tables: CostTables, step: TimeStep, own: Array) -> bool:
     end, x, y = step.begin + step.length, 1.0 * own[at.X], 1.0 * own[at.Y]
     if end > 1 - 1e-12:
@@ -155,14 +156,12 @@ def _draw_kicks(world: Dynamics, step: TimeStep, tick: int, particles: Array, bl
     remaining, gain = TIMES[tick + 1] - step.begin, 2 * world.noise
     share = step.length / remaining
     if step.begin == TIMES[tick]:
-        _draw_normals(world, tick, np.int64(0), np.sqrt(gain * remaining), particles, block)
+        _draw_normals(world, tick, 0, np.sqrt(gain * remaining), particles, block)
         for p in range(at.BLOCK if share < 1 - 1e-12 else 0):
             block[at.REST_X + p], block[at.REST_Y + p] = block[at.KICK_X + p], block[at.KICK_Y + p]
         if share >= 1 - 1e-12:
             return
-    _draw_normals(
-        world, step.key, np.int64(noise.PIECE), np.sqrt(gain * step.length * max(1 - share, 0.0)), particles, block
-    )
+    _draw_normals(world, step.key, noise.PIECE, np.sqrt(gain * step.length * max(1 - share, 0.0)), particles, block)
     for p in range(at.BLOCK):
         block[at.KICK_X + p] += block[at.REST_X + p] * single(share)
         block[at.KICK_Y + p] += block[at.REST_Y + p] * single(share)
@@ -171,16 +170,16 @@ def _draw_kicks(world: Dynamics, step: TimeStep, tick: int, particles: Array, bl
 
 
 @helper
-def _draw_normals(world: Dynamics, key: int, draw: Setting, spread: float, particles: Array, block: Array) -> None:
-    spread_x, spread_y = single(spread), single(spread * world.sideways)
+def _draw_normals(world: Dynamics, key: int, draw: int, spread: float, particles: Array, block: Array) -> None:
+    spread_x, spread_y, seed = single(spread), single(spread * world.sideways), world.seed
     for p in range(len(particles)):
-        block[at.KICK_X + p], block[at.KICK_Y + p] = noise.polar(world.seed, particles[p], key, draw)
+        block[at.KICK_X + p], block[at.KICK_Y + p] = noise.polar(seed, particles[p], key, draw)
     for p in range(len(particles)):
         kick_x, kick_y = noise.box_muller(block[at.KICK_X + p], block[at.KICK_Y + p])
         block[at.KICK_X + p], block[at.KICK_Y + p] = kick_x * spread_x, kick_y * spread_y
 
 
-@inline
+@helper
 def _record(run: Run, tick: int, first: int, count: int, block: Array) -> None:
     for axis in range(2):
         _copy(block[at.Y if axis else at.X :], run.paths[tick, axis, first : first + count])

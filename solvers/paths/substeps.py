@@ -5,7 +5,7 @@ The step is halved at Brownian midpoints, again and again, so the noise is the s
 
 import numpy as np
 
-from solvers.jit import Array, Setting, helper, inline
+from solvers.jit import Array, helper, inline
 from solvers.paths import block_layout as at
 from solvers.paths import noise
 from solvers.paths.arrival import meeting_place, missing
@@ -24,7 +24,7 @@ CLOSEST = 1.0
 """A step that ends nearer to a wall than this share of its noise feels the push of one that ends there."""
 
 
-@inline
+@helper
 def _read(
     world: Dynamics,
     cost_tables: CostTables,
@@ -54,7 +54,7 @@ def _keep_reading(own: Array) -> None:
         own[row] = own[at.TO_DRIFT_X + row]
 
 
-@inline
+@helper
 def _set_free(world: Dynamics, cost_tables: CostTables, step: TimeStep, particle: int, own: Array) -> bool:
     """A wall's faces are known to a pixel, so one that moves may catch a steered particle, which then steps aside."""
     walls, x, y = cost_tables.walls, 1.0 * own[at.X], 1.0 * own[at.Y]
@@ -81,7 +81,7 @@ def adaptive_substeps(
     block: Array,
     which: Array,
     pending: Array,
-    moving: Setting,
+    moving: bool,
 ) -> None:
     """Take some of a block's particles through a step, with log ψ at its two ends in `slices`. Unless they are
     `moving`, they only read the fields."""
@@ -101,7 +101,7 @@ def _cross(
     particle: int,
     own: Array,
     pending: Array,
-    moving: Setting,
+    moving: bool,
 ) -> None:
     walled, steered, gain = len(cost_tables.walls.faces) > 0, len(policy.times) > 0, 2 * world.noise
     cell, pixel = world.width / step.rooms.shape[1], world.width / cost_tables.walls.raster.nx

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solvers.jit import Array, Real, Setting, fill, helper, inline
+from solvers.jit import Array, Real, fill, helper, inline
 from solvers.mesh import between_centres, cell_holding, per_unit
 from solvers.walls import Gap, Walls, epoch_at, gap_at, is_free, span_holding
 
@@ -228,7 +228,7 @@ def _stays_within(free: Gap, start: float, end: float, dt: float, variance: floa
 @helper
 def survival(
     walls: Walls,
-    epoch: Setting,
+    epoch: int,
     time: float,
     dt: float,
     start: tuple[float, float],

@@ -20,12 +20,12 @@ QUADRATIC_WITHIN = 0.1
 OVERPAID = 15
 
 
-@inline
+@helper
 def _terminal(cost_tables: CostTables, world: Dynamics, x: float, y: float) -> float:
     return terminal_at(cost_tables, world, fold(x, world.width), fold(y, world.height))
 
 
-@inline
+@helper
 def _land_on_quadratic(
     cost_tables: CostTables, world: Dynamics, x: float, y: float, spread: float, kick_x: float, kick_y: float
 ) -> tuple[float, float, float]:
@@ -62,7 +62,7 @@ def _survival(world: Dynamics, cost_tables: CostTables, step: TimeStep, start: P
     return survival(walls, step.wall_epoch, step.begin, step.length, start, end, world.noise)
 
 
-@inline
+@helper
 def _log_psi(logs: Array, policy: FeedbackPolicy, x: float, y: float) -> float:
     """A slice at a point; or beside a wall, the best centre nearby less one."""
     mesh = policy.mesh
@@ -83,7 +83,7 @@ def _log_psi(logs: Array, policy: FeedbackPolicy, x: float, y: float) -> float:
     return np.float64(level[1]) if level[1] > -np.inf else best - 1
 
 
-@inline
+@helper
 def _land_by_choice(
     world: Dynamics,
     cost_tables: CostTables,

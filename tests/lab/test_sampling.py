@@ -7,7 +7,8 @@ from scipy import stats
 import presets
 from lab import experiments
 from lab.experiments import report
-from lab.experiments.steer.run import SteerResult, finish
+from lab.experiments.steer.run import finish
+from lab.experiments.steer.study import SteerResult
 from lab.files.preset_file import read_preset
 from lab.presenting.tour import Tour
 from lab.results.update import last_result

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import presets
-from lab.experiments.steer.run import SteerResult
+from lab.experiments.steer.study import SteerResult
 from lab.files.preset_file import read_preset
 from lab.scene.edits import build
 from main import main

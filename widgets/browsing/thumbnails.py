@@ -1,15 +1,19 @@
-"""Small pictures of scenes, from real solves. Those of files are kept on disk until the file changes."""
+"""Small pictures of scenes, from real solves. Those of a user's files are kept on disk until the file changes.
+
+Those of the shipped presets are shipped too. `python -m widgets.browsing.thumbnails` draws any that are out of date.
+"""
 
 import hashlib
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import platformdirs
 from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
+import presets
 from lab.experiments import solve
 from lab.files.document import Document
 from lab.files.preset_file import read_preset
@@ -18,12 +22,13 @@ from lab.results.update import Quality
 from lab.runtime import kernels
 from lab.scene.edits import build
 from lab.scene.model import Scene
-from solvers.jit import Checkpoint
+from solvers.jit import Checkpoint, keep_going
 from widgets.drawing.context import DrawCache, DrawContext
 from widgets.drawing.render_state import RenderState
 from widgets.drawing.theme import DARK, THEMES, Theme
 from widgets.drawing.viewport import Viewport
 from widgets.render.picture import draw_plot
+from widgets.start import start_without_a_screen
 from widgets.state.background_solver import BackgroundSolver
 from widgets.state.session import Session
 from widgets.views import view_of
@@ -47,13 +52,13 @@ class Thumbnails(QObject):
 
     def of(self, entry: Path | Document) -> QImage:
         """The latest that there is. `changed` says when a fresher one has been drawn."""
-        stamp = _stamp(entry) if isinstance(entry, Path) else entry.scene.model_copy(update={"view": None})
+        stamp = stamp_of(entry) if isinstance(entry, Path) else entry.scene.model_copy(update={"view": None})
         if entry not in self._images:
             source = entry.source if isinstance(entry, Document) else None
             self._images[entry] = None, self._images[source][1] if source in self._images else self._blank
         held, image = self._images[entry]
         if stamp != held:
-            kept = QImage(str(_file(entry))) if isinstance(entry, Path) else QImage()
+            kept = QImage(str(file_of(entry))) if isinstance(entry, Path) else QImage()
             fresh = kept.text("stamp") == stamp
             self._images[entry] = stamp, kept if fresh else image
             if not fresh:
@@ -65,24 +70,47 @@ class Thumbnails(QObject):
     def _keep(self, entry: Path | Document, stamp: object, state: RenderState) -> None:
         image = _in_each_theme(state)
         self._images[entry] = self._images[entry][0], image
-        if isinstance(entry, Path):
+        if isinstance(entry, Path) and entry.parent != presets.FOLDER:
             image.setText("stamp", str(stamp))
             with suppress(OSError):
                 FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
-                image.save(str(_file(entry)))
+                image.save(str(file_of(entry)))
         self.changed.emit()
 
 
-def _file(path: Path) -> Path:
-    return FOLDER / f"{hashlib.sha256(bytes(path)).hexdigest()[:16]}.png"
+def file_of(preset: Path) -> Path:
+    """Where its thumbnail is kept."""
+    if preset.parent == presets.FOLDER:
+        return presets.FOLDER / "thumbnails" / f"{preset.stem}.png"
+    return FOLDER / f"{hashlib.sha256(bytes(preset)).hexdigest()[:16]}.png"
 
 
-def _stamp(path: Path) -> str:
+def stamp_of(preset: Path) -> str:
+    """It changes whenever the thumbnail should."""
+    inks = " ".join(ink for theme in THEMES.values() for ink in theme.inks)
+    if preset.parent == presets.FOLDER:
+        return f"{_digest_of_shipped(preset)} {inks}"
     try:
-        status = path.stat()
+        status = preset.stat()
     except OSError:
         return "missing"
-    return f"{status.st_mtime_ns} {status.st_size} {' '.join(ink for theme in THEMES.values() for ink in theme.inks)}"
+    return f"{status.st_mtime_ns} {status.st_size} {inks}"
+
+
+@cache
+def _digest_of_shipped(preset: Path) -> str:
+    """Of its text, since an install changes its dates, and perhaps its line ends."""
+    return hashlib.sha256(preset.read_text(encoding="utf-8").encode()).hexdigest()[:16]
+
+
+def draw_shipped() -> None:
+    """Bring the shipped thumbnails up to date."""
+    start_without_a_screen()
+    for preset in (*map(presets.path_of, presets.names()), presets.BLANK):
+        if QImage(str(file_of(preset))).text("stamp") != stamp_of(preset):
+            image = _in_each_theme(_preview(preset, keep_going))
+            image.setText("stamp", stamp_of(preset))
+            image.save(str(file_of(preset)))
 
 
 def _preview(source: Path | Scene, checkpoint: Checkpoint) -> RenderState:
@@ -128,3 +156,7 @@ def _drawn(state: RenderState | None, theme: Theme) -> QImage:
         with QPainter(flat) as painter:
             draw_plot(DrawContext(painter, viewport, replace(state, theme=theme), DrawCache(), 1.0, False))
     return flat
+
+
+if __name__ == "__main__":
+    draw_shipped()

@@ -39,6 +39,7 @@ from widgets.state.session import Session
 FADE_SECONDS = 0.2
 GRAB_RADIUS = 13
 INVITATION_SECONDS = 7
+FIRST_LAUNCH = "Compiling the solver for this computer.\nThis takes about ten seconds, once."
 
 
 class Canvas(QWidget):
@@ -92,6 +93,10 @@ class Canvas(QWidget):
         return panes[min(self._pane, len(panes) - 1)]
 
     @property
+    def _can_draw(self) -> bool:
+        return kernels.can_draw(self._session.editing.scene)
+
+    @property
     def _scale(self) -> float:
         """Pixels in one of the painter's units, which a presentation enlarges."""
         return self.devicePixelRatioF() * self._session.display.scale
@@ -110,24 +115,21 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._playback.running:
-            self._session.results.receive()
             # Just after a frame the window leaves the interpreter free, so the answer is back for the next.
             QTimer.singleShot(0, self, self._session.editing.send_edits)
         state, layout, scale = self._state(), self.arrangement, self._scale
         session, theme, plot = self._session, state.theme, layout.plot
         if event.region() == QRegion(self.rect()):
-            self._last_drawn = layout, kernels.loaded.is_set(), self._session.results.fault
+            self._last_drawn = layout, self._can_draw, self._session.results.fault
         with QPainter(self) as painter:
             painter.setClipRegion(self._bare(layout, event.region()))
             painter.fillRect(self.rect(), QColor(theme.card))
             painter.setClipping(False)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(self._session.display.scale, self._session.display.scale)
-            if not kernels.loaded.is_set() or self._session.results.fault:
-                first_launch = "Compiling the solver for this computer.\nThis takes about twenty seconds, once."
-                words = self._session.results.fault or (
-                    first_launch if kernels.need_compiling() else "Starting the solver…"
-                )
+            if not self._can_draw or self._session.results.fault:
+                compiling = kernels.need_compiling() or kernels.loaded.is_set()
+                words = self._session.results.fault or (FIRST_LAUNCH if compiling else "Starting the solver…")
                 draw_banner(
                     painter, plot, words, theme.penalty if self._session.results.fault else theme.text, theme, 0.5
                 )
@@ -152,7 +154,7 @@ class Canvas(QWidget):
         self._point_at(point := self._place(event))
         viewport, tool, view = self._viewport, self._toolbox.tool, self._session.view
         painting = event.button() == Qt.MouseButton.LeftButton
-        if self._drag or not kernels.loaded.is_set():
+        if self._drag or not self._can_draw:
             return
         if painting and (chip := self._chip_at(point)):
             self._session.editing.edit(chip.changes)
@@ -221,9 +223,7 @@ class Canvas(QWidget):
     def _bare(self, layout: Layout, region: QRegion) -> QRegion:
         """What the field will not cover."""
         session, scale = self._session, QTransform.fromScale(self._session.display.scale, self._session.display.scale)
-        for pane in (
-            layout.panes if kernels.loaded.is_set() and not (session.results.fault or session.view.diagram) else ()
-        ):
+        for pane in layout.panes if self._can_draw and not (session.results.fault or session.view.diagram) else ():
             region = region.subtracted(scale.mapRect(pane.plot).toRect().adjusted(1, 1, -1, -1))
         return region
 
@@ -245,7 +245,7 @@ class Canvas(QWidget):
             self._session.editing.send_edits()
         self._frame_due.stop()
         layout = self.arrangement
-        if (layout, kernels.loaded.is_set(), self._session.results.fault) == self._last_drawn:
+        if (layout, self._can_draw, self._session.results.fault) == self._last_drawn:
             self.update(self._lively(layout))
         else:
             self.update()

@@ -3,8 +3,8 @@
 import numpy as np
 
 from lab.diffusion.steering import ended
-from lab.experiments.steer.run import SteerResult
 from lab.experiments.steer.settings import SteerScene
+from lab.experiments.steer.study import SteerResult
 from solvers.jit import Array
 from solvers.paths.time_steps import TICKS, TIMES, tick_at
 from solvers.raster.compositing import Surface

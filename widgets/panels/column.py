@@ -16,7 +16,7 @@ from widgets.views.view import View
 
 TALLEST = 480
 READING_SECONDS, MOVING_SECONDS = 0.2, 0.045
-"""Figures that changed in every frame could not be read, and a plot moves smoothly enough in every third."""
+"""Figures that sharpened in every frame could not be read, and a plot moves smoothly enough in every third."""
 STALE_MILLISECONDS = 900
 """A card fades once it has shown an earlier scene for this long."""
 
@@ -65,6 +65,11 @@ class CardWidget(QWidget):
 
         session.display.theme_changed.connect(self._follow_scale)
         self._follow_scale()
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether there is a result for a later edit than it shows."""
+        return self.revision < self._session.results.in_panels[self._name].revision
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -175,13 +180,13 @@ class PanelColumn(QWidget):
             self._next_frame()
 
     def _next_frame(self) -> None:
-        """While time plays, one card at most is made in a frame. During a drag they all give way to the canvas."""
+        """Every card follows an edit at once. Apart from that, while time plays, one at most is made in a frame."""
         if self._view is not self._session.view:
             return
         if not self._playback.running:
             for card in self.cards.values():
                 card.renew(0)
-        else:
+        elif not any([card.renew(0) for card in self.cards.values() if card.is_behind]):  # noqa: C419
             patience = 3 if self._session.editing.is_being_edited else 1
             in_turn = sorted(self.cards.values(), key=lambda card: (card.panel.follows_time, card.made))
             any(

@@ -10,10 +10,12 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from lab.files.document import Document
+from lab.runtime import kernels
 from widgets.drawing.icons import icon
 from widgets.drawing.theme import DARK, TYPE, font
 from widgets.shell.menus import build_menus
 from widgets.shell.window import Window
+from widgets.state.background_solver import BackgroundSolver
 
 SWITCH_INTERVAL = 0.0003
 """How long the window may have to wait for the interpreter while a worker has it. Python's default is 5 ms."""
@@ -51,6 +53,7 @@ def launch(documents: list[Document], present: bool, size: tuple[int, int] | Non
         documents, QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "psilab", "psilab")
     )
     window.show()
+    BackgroundSolver(window.session, patient=False).start(kernels.compile_the_rest, lambda _: None)
     if present:
         window.presentation.enter(size)
     try:

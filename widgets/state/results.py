@@ -114,7 +114,7 @@ class Results(QObject):
         self._worker.close()
 
     def _submit(self, afresh: bool = False) -> None:
-        scene, resumption = self._scene, Resumption(self.result, self._resumed_at) if self._resumed_at else None
+        scene, resumption = self._scene, Resumption(self.result, self._resumed_at)
         wanted = view_of(scene).parts_on_canvas(scene.view)
         self._worker.submit(Snapshot.unsolved(self.revision, scene), afresh, wanted, resumption)
 

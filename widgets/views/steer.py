@@ -1,8 +1,8 @@
 """The view of `steer`."""
 
 from lab.experiments.steer.risk import AVERSE, SEEKING
-from lab.experiments.steer.run import SteerResult
 from lab.experiments.steer.settings import SteerScene
+from lab.experiments.steer.study import SteerResult
 from widgets.drawing.context import Layer
 from widgets.drawing.render_state import RenderState
 from widgets.layers import crowds, hover

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from lab.experiments.steer.rollouts import Rollouts
-from lab.experiments.steer.run import SteerResult
 from lab.experiments.steer.settings import SteerScene
+from lab.experiments.steer.study import SteerResult
 from widgets.drawing.numerals import number, percent
 from widgets.drawing.render_state import RenderState
 from widgets.plots.card import Card, Key, Offer, Row

@@ -1,6 +1,7 @@
 """Planning by sampling: passive rollouts, each weighed by exp(−cost/λ)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,17 +19,35 @@ MOST_DRAWN = 300
 @dataclass(frozen=True)
 class Rollouts:
     """costs: (rollout,) in the user's units, ∞ for one that met a wall. weights: (rollout,) sum to 1, or are all 0.
-    drawn: (time, 2, n) the weightiest paths, NaN after a wall, with their `drawn_weights`.
-    mean: (time, 2) the weighted mean path, if any rollout has weight.
+    paths: (time, 2, n) begin with the rollouts' own. start_logs: (rollout,) undo the favour shown to cheap starts.
     """
 
     lam: float
     value: float
     costs: Array
     weights: Array
-    drawn: Array
-    drawn_weights: Array
-    mean: Array | None
+    paths: Array
+    last_tick: Array
+    start_logs: Array
+
+    @cached_property
+    def _weightiest(self) -> Array:
+        return np.argsort(self.costs, kind="stable")[:MOST_DRAWN]
+
+    @cached_property
+    def drawn(self) -> Array:
+        """(time, 2, n) the weightiest paths, NaN after a wall."""
+        return ended(self.paths.take(self._weightiest, axis=2), self.last_tick[self._weightiest])
+
+    @property
+    def drawn_weights(self) -> Array:
+        return self.weights[self._weightiest]
+
+    @cached_property
+    def mean(self) -> Array | None:
+        """(time, 2) the weighted mean path, if any rollout has weight."""
+        weights = normalised_weights(self.start_logs - self.costs / self.lam).astype(np.float32)
+        return np.einsum("tap,p->ta", self.paths[:, :, : len(weights)], weights) if weights.any() else None
 
     @property
     def ess(self) -> float:
@@ -47,10 +66,5 @@ def weigh_rollouts(solution: Solution, passive: PassiveCrowd, count: int, checkp
     if count > passive.count:
         passive = PassiveCrowd(problem, lam, passive.seed, count, checkpoint)
     crowd, nats = passive.priced.crowd, passive.priced.costs[:count]
-    paths = crowd.paths
-    weights = normalised_weights(-nats)
-    for_mean = normalised_weights(start_correction(solution, paths[0, :, :count]) - nats)
-    mean = np.einsum("tap,p->ta", paths[:, :, :count], for_mean.astype(np.float32)) if for_mean.any() else None
-    drawn = np.argsort(nats, kind="stable")[:MOST_DRAWN]
-    shown = ended(paths.take(drawn, axis=2), crowd.last_tick[drawn])
-    return Rollouts(lam, solution.value, nats * lam + problem.least_cost, weights, shown, weights[drawn], mean)
+    costs, start_logs = nats * lam + problem.least_cost, start_correction(solution, crowd.paths[0, :, :count])
+    return Rollouts(lam, solution.value, costs, normalised_weights(-nats), crowd.paths, crowd.last_tick, start_logs)
