@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+lazy from PIL import Image
 
 from benchmarks.commands import run
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.importing import floor_plan
-from benchmarks.mazes import lake
 from lab.files.document import Document
 from lab.files.preset_file import locate
-from lab.importing import import_file
+lazy from benchmarks.importing import floor_plan
+lazy from benchmarks.mazes import lake
+lazy from lab.importing import import_file
 
 
 def strokes(count: int) -> list[dict[str, object]]:

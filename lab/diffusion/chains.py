@@ -1,12 +1,13 @@
 """A problem's fields on one grid, epoch by epoch: as a Markov chain, or as the terms of the equation for log ψ."""
 
+import copy
 import functools
 from collections.abc import Callable
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lab.diffusion.problem import Problem
+from lab.diffusion.problem import Motion, Problem
 from lab.fields.field import Field
 from lab.fields.footprints import POINT, Footprint
 from lab.fields.tables import flow_along
@@ -27,7 +28,7 @@ class Chains:
     """`lam` is the λ of the linear equation."""
 
     def __init__(self, problem: Problem, lam: float, mesh: Mesh, epochs: Array, goal: Goal | None) -> None:
-        self._problem, self._mesh, self._epochs, self._goal = problem, mesh, epochs, goal
+        self.problem, self._mesh, self.epochs, self._goal = problem, mesh, epochs, goal
         self._scale, running = problem.frame.horizon / lam, problem.running
         cell, pieces = Footprint.of(mesh), _pieces_for(running, mesh)
         paint = Footprint(grain=max(mesh.spacings) / pieces, speck=cell.speck)
@@ -38,12 +39,22 @@ class Chains:
             self._by_epoch(running, along_x, paint._replace(width=along_x.spacings[0])),
             self._by_epoch(running, along_y, paint._replace(height=along_y.spacings[-1])),
         ][: len(mesh.spacings)]
-        self._flows = [self._batched(functools.partial(self._flow, axis)) for axis in range(len(mesh.spacings))]
+        self._latest: tuple[object, Chain] | None = None
+        self._flows = [
+            self._batched(functools.partial(_flow, problem.motion, mesh, axis)) for axis in range(len(mesh.spacings))
+        ]
+
+    def at_lambda(self, lam: float) -> Chains:
+        """The chains at another λ, from the same samples."""
+        other = copy.copy(self)
+        other._scale = self.problem.frame.horizon / lam
+        return other
 
     def _batched(self, sample: Sampler) -> Callable[[int], Array]:
         """A line is sampled for many epochs at once, and a plane for one at a time."""
         size = 1 if self._mesh.planar else max(LINE_SAMPLES_AT_ONCE // max(self._mesh.nx, 4096), 1)
-        batch = functools.lru_cache(maxsize=1)(lambda first: sample(self._epochs[first : first + size + 1]))
+        epochs = self.epochs  # to hold `self` would make a cycle, and keep its arrays until that is collected
+        batch = functools.lru_cache(maxsize=1)(lambda first: sample(epochs[first : first + size + 1]))
         return lambda epoch: (samples := batch(epoch - epoch % size))[min(epoch % size, len(samples) - 1)]
 
     def _by_epoch(self, field: Field, grid: Mesh, over: Footprint, in_time: bool = False) -> Callable[[int], Array]:
@@ -52,39 +63,40 @@ class Chains:
 
         return self._batched(sample)
 
-    def _flow(self, axis: int, ends: Array) -> Array:
-        motion, centres = self._problem.motion, (self._mesh.xs, self._mesh.ys)
-        along, across, over = centres[axis], centres[1 - axis], Footprint().during(ends)
-        return flow_along(axis, motion.potential, motion.drifts[axis], along, across, middles(ends), over)
-
     def flows(self, epoch: int) -> list[Array]:
         """For each axis, the drift on the links between centres."""
         return [flow(epoch) for flow in self._flows]
 
     def _wall_epoch(self, epoch: int) -> int:
-        return int(self._problem.walls.times.searchsorted(self._epochs[epoch : epoch + 2].mean())) - 1
+        return int(self.problem.walls.times.searchsorted(self.epochs[epoch : epoch + 2].mean())) - 1
 
     def _reach(self, epoch: int) -> CutCells:
-        return cut_cells_on(self._mesh, self._problem.walls, self._wall_epoch(epoch))
+        return cut_cells_on(self._mesh, self.problem.walls, self._wall_epoch(epoch))
 
     def _free_shares(self, epoch: int) -> Array | None:
         """Of each cell, if the epoch is an instant at which walls stand."""
-        walls, wall_epoch = self._problem.walls, self._wall_epoch(epoch)
+        walls, wall_epoch = self.problem.walls, self._wall_epoch(epoch)
         instant = walls.times[wall_epoch + 1] - walls.times[wall_epoch] < 2.5 * INSTANT
         return free_shares(self._mesh, walls, wall_epoch) if instant else None
 
     def _killing(self, epoch: int, added: float) -> Killing:
         centres, lines = self._centres(epoch), [line(epoch) for line in self._lines]
-        if self._problem.running.formula and self._problem.running.is_sharp:
+        if self.problem.running.formula and self.problem.running.is_sharp:
             centres, lines = _with_what_they_miss(centres, lines, self._means(epoch))
         centres, *lines = (each * self._scale + added if added else each * self._scale for each in (centres, *lines))
         return Killing(centres, lines)
 
     def chain(self, epoch: int, added: float = 0.0) -> Chain:
-        """With an `added` killing rate."""
-        problem, mesh, goal = self._problem, self._mesh, self._goal
+        """With an `added` killing rate. The latest is kept for another pass."""
+        latest, key = self._latest, (epoch, added, self._scale)
+        if not (latest and latest[0] == key):
+            self._latest = latest = key, self._built(epoch, added)
+        return latest[1]
+
+    def _built(self, epoch: int, added: float) -> Chain:
+        problem, mesh, goal = self.problem, self._mesh, self._goal
         if (shares := self._free_shares(epoch)) is not None:
-            chain = culling_chain(mesh, shares, float(self._epochs[epoch + 1] - self._epochs[epoch]))
+            chain = culling_chain(mesh, shares, float(self.epochs[epoch + 1] - self.epochs[epoch]))
         else:
             fields = self.flows(epoch), self._killing(epoch, added), self._reach(epoch)
             chain = build_chain(
@@ -97,7 +109,7 @@ class Chains:
     def _hidden_relief(self, epoch: int) -> tuple[list[Array], Array]:
         """What the potential U does between the centres, as logs. A link resists as its mean of exp(U/T), over what a
         straight U would give. A cell that hides a well holds particles as its mean of exp(−U/T)."""
-        mesh, motion, time = self._mesh, self._problem.motion, middles(self._epochs[epoch : epoch + 2])
+        mesh, motion, time = self._mesh, self.problem.motion, middles(self.epochs[epoch : epoch + 2])
         noise = motion.temperature
 
         def heights(xs: Array, ys: Array, over: Footprint = POINT) -> Array:
@@ -128,6 +140,11 @@ class Chains:
         return Terms(
             drift, self._means(epoch) * self._scale, reach.distance, dead & ~self._goal.cells if self._goal else dead
         )
+
+
+def _flow(motion: Motion, mesh: Mesh, axis: int, ends: Array) -> Array:
+    along, across = (mesh.ys, mesh.xs) if axis else (mesh.xs, mesh.ys)
+    return flow_along(axis, motion.potential, motion.drifts[axis], along, across, middles(ends), POINT.during(ends))
 
 
 def _pieces_for(running: Field, mesh: Mesh) -> int:

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.solution import Solution
 from solvers.grid.interpolate import deposit
+from solvers.grid.time_stepping import Method
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
+
+NEGLIGIBLE = -100.0
+"""The log of a mass that no digit feels. With that in each cell in place of none, plain floats can hold the density."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +44,13 @@ class Density:
 def steered_density(solution: Solution, checkpoint: Checkpoint, stride: int = 1) -> Density:
     """The exact law of the steered crowd, at one in `stride` of the solution's slices."""
     mesh, schedule, psi = solution.mesh, solution.schedule, solution.slices.logs
-    level = Discretisation(solution.problem, solution.lam, mesh, checkpoint)
+    level = solution.discretised(solution.lam, checkpoint)
     if solution.problem.infinite_horizon:
         schedule = level.affordable()
     elif stride > 1:
         psi = psi[schedule.kept.searchsorted(schedule.thinned(stride).kept)]
     start = deposit(mesh, solution.problem.walls, psi[0], level.points, level.weights)
-    log_start = np.full(mesh.shape, -np.inf)
+    log_start = np.full(mesh.shape, -np.inf if schedule.method is Method.LOGARITHMIC else NEGLIGIBLE)
     log_start[start > 0] = np.log(start[start > 0]) - psi[0][start > 0]
     forward = level.forward(log_start, schedule.thinned(stride))
     mass = forward.logs

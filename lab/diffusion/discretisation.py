@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from lab.diffusion.chains import Chains
 from lab.diffusion.goals import goal_on
 from lab.diffusion.problem import CELLS_PER_FINENESS, Problem
 from lab.diffusion.start_law import quadrature
+from lab.diffusion.terminal import Terminal
 from lab.fields.tables import cost_table
 from lab.fields.timeline import INSTANT, middles, timeline_of
 from solvers.grid.cut_cells import CutCells, cut_cells_on
@@ -21,6 +22,7 @@ from solvers.grid.time_stepping import Method, Schedule, Segment, Slices, Steppe
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 from solvers.paths.time_steps import APPROACH, TICKS, TIMES
+from solvers.walls import no_walls
 
 SLICE_BYTES = 24 * 2**20
 FEWEST_SLICES = 24
@@ -32,6 +34,8 @@ SHRINKING = 0.7
 """Toward such a time, each slice is this share as far from it as the last."""
 MOST_APPROACHED = 32
 MANY_STEPS = 1000
+SMALL_GRID = 10_000
+"""Cells up to which the work on a grid is kept, for a preview to use again."""
 EPOCH_OVERHEAD = 3000
 """The fixed cost of an epoch, in cells."""
 
@@ -39,26 +43,32 @@ EPOCH_OVERHEAD = 3000
 class Discretisation:
     """Its slices are of ψ at the problem's `effective_lambda`, which is λ unless there is a taste for risk.
 
-    `log_terminal` takes the place of −Φ/λ.
+    `log_terminal` takes the place of −Φ/λ. The `chains` of the same problem and mesh, at any λ, save sampling its fields again.
     """
 
     def __init__(
-        self, problem: Problem, lam: float, mesh: Mesh, checkpoint: Checkpoint, log_terminal: Array | None = None
+        self,
+        problem: Problem,
+        lam: float,
+        mesh: Mesh,
+        checkpoint: Checkpoint,
+        log_terminal: Array | None = None,
+        chains: Chains | None = None,
     ) -> None:
-        self.problem = problem = problem.on(mesh)
-        self.lam, self.effective_lambda, self.mesh, self.epochs = (
-            lam,
-            problem.effective_lambda(lam),
-            mesh,
-            problem.epochs_on(mesh),
-        )
+        self.problem = problem = chains.problem if chains else problem.on(mesh)
+        self.lam, self.effective_lambda, self.mesh = lam, problem.effective_lambda(lam), mesh
+        self.epochs = chains.epochs if chains else problem.epochs_on(mesh)
         self.points, self.weights = quadrature(problem.origin, problem.walls, min(mesh.spacings))
         self.goal = goal_on(mesh, problem.goal_field, self.final_cut_cells) if problem.goal.present else None
-        self._chains = Chains(problem, self.effective_lambda, mesh, self.epochs, self.goal)
-        self.chain_of = self._chains.chain
+        self.chains = (
+            chains.at_lambda(self.effective_lambda)
+            if chains
+            else Chains(problem, self.effective_lambda, mesh, self.epochs, self.goal)
+        )
+        self.chain_of = self.chains.chain
         """The chain of an epoch, with any added killing rate."""
         self.stepper = Stepper(self.chain_of, checkpoint)
-        self._log_stepper = LogStepper(self._chains.terms, mesh, problem.motion.noise, checkpoint)
+        self._log_stepper = LogStepper(self.chains.terms, mesh, problem.motion.noise, checkpoint)
         self._given_terminal = log_terminal
 
     @cached_property
@@ -80,7 +90,10 @@ class Discretisation:
     def _log_terminal(self) -> Array:
         if self._given_terminal is not None:
             return self._given_terminal
-        return self._with_goal(self.problem.terminal.log_psi_on(self.mesh, self.effective_lambda, self.final_cut_cells))
+        posed = self.problem.terminal, self.mesh, self.effective_lambda
+        if self.problem.walls.present or self.mesh.size > SMALL_GRID:
+            return self._with_goal(Terminal.log_psi_on(*posed, self.final_cut_cells))
+        return self._with_goal(_in_the_open(*posed))
 
     def _with_goal(self, logs: Array) -> Array:
         return np.where(self.goal.cells, self.log_on_goal, logs) if self.goal else logs
@@ -106,7 +119,7 @@ class Discretisation:
             epochs, table = motion.table
             fastest = np.abs(table).max(axis=(2, 3))
         else:
-            epochs, fastest = np.array([0.0, 1.0]), np.array([[np.abs(flow).max() for flow in self._chains.flows(0)]])
+            epochs, fastest = np.array([0.0, 1.0]), np.array([[np.abs(flow).max() for flow in self.chains.flows(0)]])
 
         def per_unit(time: float) -> float:
             speeds = fastest[epochs.searchsorted(time) - 1]
@@ -225,3 +238,8 @@ class Discretisation:
         """−V/λ at each of the start's points."""
         logs = slices.tops[0] + log_at(self.mesh, self.problem.walls, 0.0, slices.logs[0], self.points)
         return logs * (self.effective_lambda / self.lam)
+
+
+@lru_cache(maxsize=8)
+def _in_the_open(terminal: Terminal, mesh: Mesh, lam: float) -> Array:
+    return terminal.log_psi_on(mesh, lam, cut_cells_on(mesh, no_walls(mesh.width, mesh.height), 0))

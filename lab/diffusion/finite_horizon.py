@@ -224,7 +224,7 @@ def _sketch(level: Discretisation) -> Solution:
 
 def log_psi_like(solution: Solution, lam: float, checkpoint: Checkpoint) -> Array:
     """log ψ at the start's points for another λ, by the same grid and steps."""
-    return _log_psi_on(Discretisation(solution.problem, lam, solution.mesh, checkpoint), solution, checkpoint)
+    return _log_psi_on(solution.discretised(lam, checkpoint), solution, checkpoint)
 
 
 def value_like(solution: Solution, problem: Problem, checkpoint: Checkpoint) -> float:

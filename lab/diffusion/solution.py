@@ -1,16 +1,17 @@
 """ψ on one grid, with the value that it gives."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from lab.diffusion.discretisation import Discretisation
+from lab.diffusion.chains import Chains
+from lab.diffusion.discretisation import SMALL_GRID, Discretisation
 from lab.diffusion.problem import Problem
 from lab.statistics.estimate import Estimate
 from solvers.grid.interpolate import log_at
 from solvers.grid.time_stepping import Method, Schedule, Segment, Slices, slice_at
-from solvers.jit import Array
+from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 
 STEADY = Schedule([Segment(0, 0.0, 1.0, 1)], Method.IMPLICIT, np.arange(2))
@@ -26,6 +27,7 @@ class Solution:
     schedule: the steps taken; for implicit ones, the longer of the two that were extrapolated.
     fault: why V is infinite, where it is not simply that walls are in the way.
     coarser: beside a final solution, the two before it, the first from a grid about half as fine.
+    chains: on its grid, if that is small.
     """
 
     problem: Problem
@@ -41,6 +43,7 @@ class Solution:
     seconds: float = 0.0
     fault: str = ""
     coarser: tuple[Solution, ...] = ()
+    chains: Chains | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(cls, level: Discretisation, schedule: Schedule, slices: Slices) -> Solution:
@@ -53,7 +56,18 @@ class Solution:
             level.weights,
             value_of(level, log_psi),
         )
-        return cls(level.problem, level.lam, level.mesh, *answer)
+        return cls(
+            level.problem,
+            level.lam,
+            level.mesh,
+            *answer,
+            chains=level.chains if level.mesh.size <= SMALL_GRID else None,
+        )
+
+    def discretised(self, lam: float, checkpoint: Checkpoint) -> Discretisation:
+        """Its problem on its grid, at any λ."""
+        chains = self.chains if self.chains and self.chains.problem is self.problem else None
+        return Discretisation(self.problem, lam, self.mesh, checkpoint, chains=chains)
 
     @property
     def estimate(self) -> Estimate:

@@ -19,7 +19,9 @@ MOST_ATTEMPTS = 1000
 
 def quadrature(origin: StartLaw, walls: Walls, spacing: float) -> tuple[Array, Array]:
     """Points (2, n) no farther apart than `spacing`, and weights that sum to 1. There are none inside a wall."""
-    if origin.is_region:
+    if origin.is_point:
+        points, weights = np.array(origin.at, np.float64)[:, None], np.ones(1)
+    elif origin.is_region:
         points, weights = _patches(origin.region, min(spacing, COARSEST_PATCH))
     else:
         axes = [_nodes(at, origin.spread, side, spacing) for at, side in zip(origin.at, _sides(walls), strict=True)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+lazy from scipy import ndimage
 
 from solvers.finite.process import Process
 from solvers.jit import Array

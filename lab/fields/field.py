@@ -161,6 +161,29 @@ class Field:
             values += replace(self, formula=None).sample(xs, ys, dtype=dtype, over=over)
         return values
 
+    def sample_rows(self, xs: Array, ys: Array, rows: slice, dtype: type, over: Footprint) -> Array:
+        """Some rows of `sample`, of a field that does not vary. The last stroke is laid on those alone."""
+        over = over._replace(durations=())
+        return _with_strokes(
+            self, self.strokes[-1:], _settled(self, xs, ys, MIDWAY, dtype, over)[:, rows], (xs, ys[rows], MIDWAY), over
+        )
+
+    def growth_from(self, former: Field) -> tuple[float, float] | None:
+        """If this is the former field in the plane with its last stroke drawn further, the span of y that it gains."""
+        if not (self.frame.planar and self.strokes and former.strokes) or self.varies:
+            return None
+        last, was = self.strokes[-1], former.strokes[-1]
+        count, alike = (
+            len(was.path.points),
+            replace(self, strokes=(*self.strokes[:-1], last.model_copy(update={"path": was.path}))),
+        )
+        if last.shape != "stroke" or alike != former or not np.array_equal(last.path.points[:count], was.path.points):
+            return None
+        mark = mark_of(self, last)
+        return float(mark.points[count - 1 :, 1].min()) - mark.radius, float(
+            mark.points[count - 1 :, 1].max()
+        ) + mark.radius
+
     @property
     def unerased(self) -> Field:
         """1 wherever no stroke has cleared the formula, and otherwise 0."""
@@ -221,6 +244,11 @@ def _sample_formula(field: Field, xs: Array, ys: Array, times: Array, out: Array
 
 
 def _painted(field: Field, xs: Array, ys: Array, times: Array, dtype: type, over: Footprint) -> Array:
+    return _with_strokes(field, field.strokes[-1:], _settled(field, xs, ys, times, dtype, over), (xs, ys, times), over)
+
+
+def _settled(field: Field, xs: Array, ys: Array, times: Array, dtype: type, over: Footprint) -> Array:
+    """With all but the last stroke."""
     over = over if field.formula else over._replace(coldness=0.0)
     grid = (len(xs), xs[0], xs[-1], ys.tobytes(), times.tobytes(), over)
     key = (field.name, field.axis, field.frame, field.formula, field.picture, field.span, dtype, grid)
@@ -230,7 +258,7 @@ def _painted(field: Field, xs: Array, ys: Array, times: Array, dtype: type, over
     if not found or laid < len(settled):
         samples = _with_strokes(field, settled[laid:], samples, (xs, ys, times), over)
         _sample_cache.keep(key, settled, samples)
-    return _with_strokes(field, field.strokes[-1:], samples, (xs, ys, times), over)
+    return samples
 
 
 def _with_strokes(

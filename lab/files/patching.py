@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
+lazy import tomlkit
+lazy from tomlkit.exceptions import TOMLKitError
 
 from lab.files.sections import Key, Section, comments_in, key_of, sections_of
 from lab.scene.text import block_text, key_text, tables_text, value_text

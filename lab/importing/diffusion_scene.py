@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import ndimage
+lazy from scipy import ndimage
 
 from lab.diffusion.crowds import PassiveCrowd, run_crowds
 from lab.diffusion.finite_horizon import refine

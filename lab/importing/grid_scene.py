@@ -1,8 +1,8 @@
 """An imported picture as a grid world, with a start and a goal as far apart as there are."""
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.csgraph import breadth_first_order
 
 from lab.discrete.lattice import ICE, neighbours
 from lab.errors import InputError

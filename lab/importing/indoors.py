@@ -1,7 +1,7 @@
 """Which parts of a map lie inside its building, when the ground outside is free too."""
 
 import numpy as np
-from scipy import ndimage
+lazy from scipy import ndimage
 
 from lab.fields.picture import has_walls, walls_at
 from lab.scene.paint import ImportedPicture

@@ -10,7 +10,7 @@ from tokenize import TokenError
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+lazy from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from lab.errors import InputError
 from lab.scene.raster import LONGEST_SIDE, Raster

@@ -7,8 +7,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal
 
 import numpy as np
-import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+lazy import yaml
 
 from lab.errors import InputError
 from lab.importing.readers import Reading, placed, read_image

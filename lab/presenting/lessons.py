@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lab.experiments.exit.run import ExitResult
-from lab.experiments.grid.run import GridResult
-from lab.experiments.hopf_cole.run import HopfColeResult
-from lab.experiments.superpose.run import SuperposeResult
 from lab.results.instant import InstantResult
 from lab.results.result import Result
 from lab.statistics.estimate import Estimate
+lazy from lab.experiments.exit.run import ExitResult
+lazy from lab.experiments.grid.run import GridResult
+lazy from lab.experiments.hopf_cole.run import HopfColeResult
+lazy from lab.experiments.superpose.run import SuperposeResult
 
 Reading = Callable[[Result], float | None]
 

@@ -27,6 +27,8 @@ PANEL_SECONDS = 0.4
 """An edit cancels the panels' step only if one has finished within this time, and no wanted part has yet to come."""
 PAUSE_SECONDS = 0.1
 """With no edit for this long, a drag has paused."""
+FRESH_SECONDS = 0.004
+"""A finished preview brings on a frame, and so a newer edit. One that has waited longer than this waits as long again."""
 QUIET_SECONDS = 0.25
 """Progress is published no more often than this."""
 NICENESS = 12
@@ -72,6 +74,7 @@ class _Ticket:
     wanted: frozenset[str]
     protected: bool = True
     paused_at: float = 0.0
+    submitted: float = field(default_factory=time.monotonic)
     last_said: float = field(default_factory=time.monotonic)
 
 
@@ -140,6 +143,9 @@ class Worker:
     def _next_job(self, lane: int) -> _Job | None:
         with self._changed:
             self._changed.wait_for(lambda: self._closed or self._waiting[lane])
+            waiting = self._waiting[lane]
+            if not lane and waiting and time.monotonic() > waiting.ticket.submitted + FRESH_SECONDS:
+                self._changed.wait_for(lambda: self._closed or self._waiting[lane] is not waiting, FRESH_SECONDS)
             job, self._waiting[lane] = self._waiting[lane], None
             return None if self._closed else job
 

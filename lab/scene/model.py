@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
+from lab.caching import for_latest
 from lab.scene.experiment_list import DEFAULT_EXPERIMENT, ExperimentName
 from lab.scene.formula import Formula
 from lab.scene.frame import Axis, Frame
@@ -119,8 +120,15 @@ class Scene(Table):
     @property
     def formulas(self) -> dict[str, Formula]:
         """Every formula that is set, by its key, with the parameters given their values."""
-        constants = {name: parameter.value for name, parameter in self.named_parameters.items()}
-        return {key: formula.given(constants) for key, formula in _formulas_in(self)}
+        return _formulas_of(self)
+
+
+def _with_parameters(scene: Scene) -> dict[str, Formula]:
+    constants = {name: parameter.value for name, parameter in scene.named_parameters.items()}
+    return {key: formula.given(constants) for key, formula in _formulas_in(scene)}
+
+
+_formulas_of = for_latest(8, _with_parameters)
 
 
 def _formulas_in(scene: Scene) -> Iterator[tuple[str, Formula]]:

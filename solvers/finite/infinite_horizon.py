@@ -7,9 +7,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
-from scipy.sparse.linalg import splu
+lazy from scipy import sparse
+lazy from scipy.sparse.csgraph import dijkstra
+lazy from scipy.sparse.linalg import splu
 
 from solvers.finite.bellman import TIE, back_up, decide
 from solvers.finite.forward import flows_of

@@ -5,6 +5,7 @@ far narrower than a cell keeps its mass and its place, and nothing is seen throu
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from solvers.elementary import exp, log
 from solvers.grid.cut_cells import CutCells
@@ -20,7 +21,8 @@ def project(samples: Array, reach: CutCells) -> Array:
     if ny > 1:
         open_field = _tent_rows(np.ascontiguousarray(_tent_rows(padded, per_row, ny).T), per_column, nx).T
     else:
-        open_field = _tent_rows(np.ascontiguousarray(padded.T), per_column, nx).T
+        around = sliding_window_view(padded[0], 3 * per_column)[::per_column]  # so that the cells go side by side
+        open_field = _tent_rows(np.ascontiguousarray(around.T), per_column, 1)
     logs = np.ascontiguousarray(open_field)
     if reach.distance.min() <= 1:
         _beside_walls(padded, per_row, per_column, reach.distance, logs)

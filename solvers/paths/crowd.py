@@ -135,5 +135,8 @@ def run_crowd(
     fates, ended = (blocks[:, row : row + at.BLOCK].ravel()[:count].astype(np.float64) for row in (at.FATE, at.ENDED))
     running, effort, martingale, substeps = run.totals
     arrived, lost = (np.where(fates == each, ended, np.inf) for each in (at.ARRIVED, at.LOST))
-    work, pieces = count * steps + SUBSTEP_COST * float(substeps.sum()), np.quantile(substeps, 0.1) if count else 0
+    work, pieces = (
+        count * steps + SUBSTEP_COST * float(substeps.sum()),
+        np.partition(substeps, count // 10)[count // 10] if count else 0,
+    )
     return Crowd(run.paths, running, effort, martingale, arrived, lost, work, float(pieces) / steps)

@@ -1,5 +1,6 @@
 """The fixed ticks at which every path is recorded, and the steps between them, which suit the scene."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,12 @@ class TimeGrid(NamedTuple):
     def of(cls, changes: Array, pieces: int = 1, marks: Array = TIMES, landings: Array = TIMES[:0]) -> TimeGrid:
         """Steps that end at each tick, mark and change of the fields, and are then cut into `pieces`. One that ends at
         a landing stays whole, and takes in any instant that follows."""
+        return cls._of(pieces, *(np.asarray(each, np.float64).tobytes() for each in (changes, marks, landings)))
+
+    @classmethod
+    @functools.lru_cache(maxsize=4)
+    def _of(cls, pieces: int, *given: bytes) -> TimeGrid:
+        changes, marks, landings = map(np.frombuffer, given)
         others = np.unique(np.concatenate([changes, marks, landings]))
         ends = np.union1d(TIMES, others[_apart(others, TIMES) > 1e-12])
         landed = _apart(ends, landings) <= 1e-12

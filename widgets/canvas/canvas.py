@@ -51,7 +51,7 @@ class Canvas(QWidget):
         self._cursor: QPointF | None = None
         self._drag: drags.Drag | None = None
         self._last_drawn: object = None
-        self._pane, self._guided = 0, False
+        self._pane, self._guided, self._painting = 0, False, False
         self._invited_until: float | None = None
         self.setAccessibleName("Canvas")
         self.setMouseTracking(True)
@@ -114,9 +114,6 @@ class Canvas(QWidget):
         self._guided = held
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._playback.running:
-            # Just after a frame the window leaves the interpreter free, so the answer is back for the next.
-            QTimer.singleShot(0, self, self._session.editing.send_edits)
         state, layout, scale = self._state(), self.arrangement, self._scale
         session, theme, plot = self._session, state.theme, layout.plot
         if event.region() == QRegion(self.rect()):
@@ -169,7 +166,7 @@ class Canvas(QWidget):
         elif painting and tool and tool.brush is SHOVE:
             self._drag = drags.shoving(self._session, point)
         elif painting and tool:
-            self._drag = drags.painting(self._session, tool, viewport, point)
+            self._drag, self._painting = drags.painting(self._session, tool, viewport, point), True
         else:
             self._drag = drags.panning(self._session, point)
 
@@ -189,7 +186,7 @@ class Canvas(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons() == Qt.MouseButton.NoButton:
-            self._drag = None
+            self._drag, self._painting = None, False
             self._session.editing.send_edits()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -241,8 +238,7 @@ class Canvas(QWidget):
     def _next_frame(self) -> None:
         """The axes and the legend are drawn again only when they change."""
         self._last_frame = time.perf_counter()
-        if not self._playback.running:
-            self._session.editing.send_edits()
+        self._session.editing.send_edits()  # first, so that the worker solves while this frame is drawn
         self._frame_due.stop()
         layout = self.arrangement
         if (layout, self._can_draw, self._session.results.fault) == self._last_drawn:
@@ -290,10 +286,11 @@ class Canvas(QWidget):
             )
 
     def _draw_cursor(self, painter: QPainter, layout: Layout, state: RenderState) -> None:
-        point, viewport, brush, theme = self._cursor, self._viewport, self._toolbox.brush, state.theme
-        if point is None or self._session.view.diagram or not self._is_on_plot(point):
+        point, brush, theme = self._cursor, self._toolbox.brush, state.theme
+        viewport = layout.panes[min(self._pane, len(layout.panes) - 1)]
+        if point is None or self._session.view.diagram or not viewport.plot.united(viewport.strip).contains(point):
             return
-        if brush and self._toolbox.is_round and not self._handle_at(point):
+        if brush and self._toolbox.is_round and (self._painting or not self._handle_at(point)):
             erasing_there = brush is ERASER and point.x() >= viewport.strip.left()
             on_strip = not state.frame.planar and (brush.fields in ON_STRIP or erasing_there)
             draw_brush(painter, viewport, point, self._toolbox.radius, on_strip, getattr(theme, brush.colour), theme)

@@ -7,7 +7,18 @@ import numpy as np
 from pyqtgraph import ColorMap, arrayToQPath
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QStaticText,
+    QTextLayout,
+)
+from PySide6.QtWidgets import QWidget
 
 from solvers.jit import Array
 from widgets.drawing.theme import Theme, faded, font
@@ -18,7 +29,8 @@ Style = Literal["fill", "outline", "line", "dashed", "dots", "arrow"]
 
 def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
     stroke = QPen(QColor(colour), width)
-    stroke.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    # A round join takes three times as long, and shows only on a thick line.
+    stroke.setJoinStyle(Qt.PenJoinStyle.RoundJoin if width > 1.5 else Qt.PenJoinStyle.BevelJoin)
     if dashed:
         stroke.setDashPattern([2.5, 2.5])
     return stroke
@@ -32,6 +44,17 @@ def text_width(text: str, size: int, bold: bool = False) -> float:
 @functools.cache
 def _ink(colour: str) -> QPen:
     return QPen(QColor(colour))
+
+
+@functools.lru_cache(maxsize=1024)
+def _laid_out(text: str, size: int, bold: bool) -> tuple[QStaticText, float]:
+    """For the window, which writes the same words in every frame. With their ascent."""
+    laid_out, layout = QStaticText(text), QTextLayout(text, font(size, bold))
+    laid_out.setTextFormat(Qt.TextFormat.PlainText)
+    layout.beginLayout()
+    (line := layout.createLine()).setLineWidth(1e4)
+    layout.endLayout()
+    return laid_out, line.ascent()
 
 
 def write(
@@ -49,7 +72,11 @@ def write(
     width = text_width(text, size, bold)
     painter.setFont(font(size, bold))
     painter.setPen(_ink(colour) if isinstance(colour, str) else colour)
-    painter.drawText(QPointF(x - anchor * width, y + 0.36 * size), text)
+    if isinstance(painter.device(), QWidget):
+        laid_out, ascent = _laid_out(text, size, bold)
+        painter.drawStaticText(QPointF(x - anchor * width, y + 0.36 * size - ascent), laid_out)
+    else:
+        painter.drawText(QPointF(x - anchor * width, y + 0.36 * size), text)
     return width
 
 

@@ -71,7 +71,7 @@ class _PaintLayer(NamedTuple):
 
 
 class _Painting:
-    """The pixels of some coats of paint. While a stroke is drawn, only the rows that it changes are shaded again."""
+    """The pixels of some coats of paint. While a stroke is drawn, only the rows that it changes are worked out again."""
 
     def __init__(self, shape: tuple[int, int]) -> None:
         self._pixels, self._time = np.zeros(shape, np.int32), 0.0
@@ -84,11 +84,11 @@ class _Painting:
             if old and (old.field, self._time) == (field, time) and old.look[-1] == stands:
                 paint_layers.append(old)
                 continue
-            paint_layers.append(
-                new := _PaintLayer(
-                    field, _sample(context, field, scale), (*_look(field, stands, context.state.theme), stands)
-                )
-            )
+            if old and old.look[-1] == stands and (grown := field.growth_from(old.field)):
+                paint_layers.append(_grown(context, old, field, grown, scale, changed))
+                continue
+            look = (*_look(field, stands, context.state.theme), stands)
+            paint_layers.append(new := _PaintLayer(field, _sample(context, field, scale), look))
             alike = old is not None and (old.field.name, old.look) == (field.name, new.look)
             changed |= (old.samples != new.samples).any(axis=1) if old and alike else True
         self._paint_layers, self._time = paint_layers, time
@@ -114,9 +114,25 @@ class _Painting:
         self._pixels[height - high : height - low] = pixels[last - high : last - low]
 
 
+def _grown(
+    context: DrawContext, old: _PaintLayer, field: Field, span: tuple[float, float], scale: float, changed: Array
+) -> _PaintLayer:
+    """Sample again only the rows within a span, and mark them as `changed`. A thin stroke is widened past its own."""
+    across, up = context.viewport.pixel_centres(scale)
+    low, high = up.searchsorted(span)
+    rows, over = slice(max(low - 3, 0), high + 3), Footprint.sized(*_pixel_sides(across, up), "any")
+    old.samples[rows], changed[rows] = field.sample_rows(across, up, rows, np.float32, over)[0], True
+    return old._replace(field=field)
+
+
+def _pixel_sides(across: Array, up: Array) -> tuple[float, float]:
+    width, height = (float(each[1] - each[0]) if len(each) > 1 else 0.0 for each in (across, up))
+    return width, height
+
+
 def _sample(context: DrawContext, field: Field, scale: float) -> Array:
     across, up = context.viewport.pixel_centres(scale)
-    width, height = (float(each[1] - each[0]) if len(each) > 1 else 0.0 for each in (across, up))
+    width, height = _pixel_sides(across, up)
     timed = bool(field.formula and "t" in field.formula.variables)
     if field.frame.planar:
         # A wall that stands only for an instant shows for the tick that holds it.
@@ -126,7 +142,7 @@ def _sample(context: DrawContext, field: Field, scale: float) -> Array:
         return field.sample(across, up, np.array([context.state.time]), np.float32, over)[0]
     over = Footprint.sized(height, 0.0, "any")._replace(durations=(width,) * (len(across) * timed))
     samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32, over)[:, 0].T, (len(up), len(across)))
-    return np.ascontiguousarray(samples * (across < (REGION_WIDTH if field.name == "start.region" else np.inf)))
+    return np.ascontiguousarray(samples * (across < REGION_WIDTH) if field.name == "start.region" else samples)
 
 
 def _look(field: Field, stands: bool, theme: Theme) -> tuple[float, tuple[float, ...], float]:

@@ -1,5 +1,7 @@
 """Drawing paths. In the plane a crowd is dots with short trails; on a line, past paths and a present histogram."""
 
+import functools
+
 import numpy as np
 
 from lab.diffusion.steering import ended
@@ -19,11 +21,13 @@ DOT_HEIGHT = 540
 TRAILED = 500
 TRAIL_TICKS = 9
 FADE_TICKS = 25
-PATHS_ON_A_LINE = 200
+FEWEST_ON_A_LINE, PATHS_ON_A_LINE = 64, 200
+"""A preview's small crowd shows fewer, since a drag draws them afresh in each frame."""
 PROFILE_BINS = 110
 PROFILE_WIDTH = 13
 """In the painter's units, of a crowd that is spread evenly over the line."""
 _CLOCK = TIMES.astype(np.float32)
+_FADING = np.linspace(0.4, 0, (TRAIL_TICKS + 1) // 2, dtype=np.float32)
 
 
 def positions_at(paths: Array, time: float) -> Array:
@@ -146,32 +150,36 @@ def _draw_trailed(
     size = context.viewport.box[3] / DOT_HEIGHT
     amounts = np.full(count, opacity * min((10_000 / count) ** 0.45, 4) * min(size, 1) ** 0.5, np.float32)
     # A path that met a wall stays where it was last seen, and fades.
-    gone = np.flatnonzero(last_tick <= tick)
-    now[:, gone] = paths[last_tick[gone], :, gone].T
-    amounts[gone] *= np.maximum(1 - (tick + share - last_tick[gone]) / FADE_TICKS, 0) * (last_tick[gone] >= 0)
+    if len(gone := np.flatnonzero(last_tick <= tick)):
+        now[:, gone] = paths[last_tick[gone], :, gone].T
+        amounts[gone] *= np.maximum(1 - (tick + share - last_tick[gone]) / FADE_TICKS, 0) * (last_tick[gone] >= 0)
     place = context.viewport.placement(scale)
 
-    # Each point of a trail is the mean of the path since then, which shows the heading and not the jitter.
-    steps = np.maximum(tick - np.arange(TRAIL_TICKS), 0)
-    recent = paths[steps, :, :TRAILED] * np.float32(1 - share) + paths[
-        np.minimum(steps + (tick >= np.arange(TRAIL_TICKS)), tick + 1), :, :TRAILED
-    ] * np.float32(share)
-    trails = (np.cumsum(recent, axis=0) / np.arange(1, TRAIL_TICKS + 1, dtype=np.float32)[:, None, None])[::2]
-    fading = np.linspace(0.4, 0, len(trails), dtype=np.float32)
-    alive = amounts[:TRAILED] * (last_tick[:TRAILED] > tick) * trailed
-    ink_paths(
-        np.ascontiguousarray(trails[:, 0]), np.ascontiguousarray(trails[:, 1]), alive, fading, place, scale, sheet
-    )
+    if trailed:
+        first, weights = _trail_weights(tick, share)
+        xs, ys = (weights @ paths[first : tick + 2, axis, :TRAILED] for axis in (0, 1))
+        ink_paths(xs, ys, amounts[:TRAILED] * (last_tick[:TRAILED] > tick), _FADING, place, scale, sheet)
     draw_dots(context, colour, now, amounts, DOT_RADIUS * size**0.6)
+
+
+@functools.lru_cache(maxsize=1)
+def _trail_weights(tick: int, share: float) -> tuple[int, Array]:
+    """Each point of a trail is the mean of the path since then, which shows the heading and not the jitter.
+    Gives a first tick, and (point, tick) the weights of the ticks from there to the next."""
+    first, back = max(tick + 1 - TRAIL_TICKS, 0), np.arange(TRAIL_TICKS)
+    places = np.where(back <= tick, tick + share - back, 0)
+    between = np.maximum(1 - np.abs(places[:, None] - np.arange(first, tick + 2)), 0)
+    return first, (between.cumsum(axis=0) / (back[:, None] + 1))[::2].astype(np.float32)
 
 
 def _draw_history(context: DrawContext, colour: str, paths: Array, last_tick: Array, opacity: float) -> None:
     plot = context.viewport.plot
-    last_tick = last_tick[:PATHS_ON_A_LINE]
+    count = min(PATHS_ON_A_LINE, max(paths.shape[2] // 16, FEWEST_ON_A_LINE))
+    last_tick = last_tick[:count]
 
     def ink() -> Array:
         amounts = np.full(len(last_tick), opacity * 0.27 * (PATHS_ON_A_LINE / len(last_tick)) ** 0.5)
-        return whole_paths(context, ended(paths[:, :, :PATHS_ON_A_LINE], last_tick), amounts, colour, stride=2)
+        return whole_paths(context, ended(paths[:, :, :count], last_tick), amounts, colour, stride=2)
 
     pixels = context.cache.recall(f"{colour} history", paths, (context.looks, last_tick.tobytes()), ink)
     context.lay(pixels, (context.viewport.to_canvas(context.state.time, 0)[0] - plot.left()) / plot.width())
@@ -188,7 +196,10 @@ def _draw_profile(context: DrawContext, colour: str, paths: Array, last_tick: Ar
     now, ys = context.viewport.to_canvas(time, (np.arange(PROFILE_BINS) + 0.5) / PROFILE_BINS)
     # Near the horizon there is no room ahead, so the histogram swings back over the past.
     room = context.viewport.plot.right() - now
-    outline = polyline(now + np.pad(widths, 1) * np.clip((room - 45) / 6, -1, 1), np.pad(ys, 1, mode="edge"))
+    outline = polyline(
+        now + np.concatenate([[0], widths, [0]]) * min(max((room - 45) / 6, -1), 1),
+        np.concatenate([ys[:1], ys, ys[-1:]]),
+    )
     if style == "fill":
         context.painter.fillPath(outline, faded(tint, 0.5))
     context.painter.strokePath(outline, pen(tint, 1.4, dashed=style == "dashed"))

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-import contourpy
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
+lazy import contourpy
 
 from lab.results.result import ControlResult, Result
 from lab.scene.model import Scene

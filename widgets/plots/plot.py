@@ -134,7 +134,7 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
             lows, highs = (place(series.x, series.y + side * series.error)[1] for side in (-1, 1))
             _draw_bars(painter, xs, lows, highs, series.colour)
         if len(xs) > len(ys):
-            xs, ys = np.repeat(xs, 2), np.pad(np.repeat(ys, 2), 1, constant_values=box.bottom())
+            xs, ys = np.repeat(xs, 2), np.concatenate([[box.bottom()], np.repeat(ys, 2), [box.bottom()]])
         if series.style == "fill":
             if len(series.x) == len(series.y):  # a curve is filled down to zero
                 xs, ys = np.pad(xs, 1, mode="edge"), np.pad(ys, 1, constant_values=place(plot.x.low, 0.0)[1])

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import av
 import numpy as np
-from PIL import Image
+lazy import av
+lazy from PIL import Image
 lazy from scipy.spatial import KDTree
 
 from solvers.jit import Array

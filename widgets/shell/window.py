@@ -210,8 +210,10 @@ class Window(QMainWindow):
         document = self.session.editing.document
         scene = document.scene
         # Qt reads [*] in a title as the mark of unsaved work, and [*][*] as those characters.
-        self.setWindowTitle(f"{scene.title.replace('[*]', '[*][*]')}[*] – psilab")
-        self.setWindowModified(document.modified)
+        if (title := f"{scene.title.replace('[*]', '[*][*]')}[*] – psilab") != self.windowTitle():
+            self.setWindowTitle(title)
+        if (modified := document.modified) != self.isWindowModified():
+            self.setWindowModified(modified)
         self.undo.setEnabled(document.can_undo)
         self.redo.setEnabled(document.can_redo)
         self.fit.setEnabled(self.session.editing.scene.view.window is not None)

@@ -1,5 +1,6 @@
 """The clock on show. It belongs to the user: no edit moves it."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -10,6 +11,8 @@ from lab.scene.model import PLAYING_SECONDS
 from solvers.paths.time_steps import TICKS, TIMES, tick_at
 
 FRAME_MILLISECONDS = 16
+LEEWAY_MILLISECONDS = 6
+"""A frame comes so much early, or late, to show a preview as it arrives."""
 
 
 class Playback(QObject):
@@ -22,6 +25,7 @@ class Playback(QObject):
         super().__init__(parent)
         self.driver: Callable[[float], None] | None = None
         """A tour takes the seconds as they pass, and moves the clock itself."""
+        self.seconds_until_news: Callable[[], float] = lambda: math.inf
         self.direction = 0
         self.looping, self.speed, self.scene_pace = True, 1.0, 1.0
         self.rests_from = 1.0
@@ -79,16 +83,26 @@ class Playback(QObject):
             self._holds ^= {reason}
             self._follow_state()
 
+    def hurry(self) -> None:
+        """There is news, so bring the next frame forward if it is nearly due."""
+        if self.running and 1000 * (time.perf_counter() - self._last_frame) > FRAME_MILLISECONDS - LEEWAY_MILLISECONDS:
+            self._timer.start(0)
+
     def _follow_state(self) -> None:
         if self.direction and not self._holds:
             self._last_frame = time.perf_counter()
-            self._timer.start()
+            self._timer.start(FRAME_MILLISECONDS)
         else:
             self._timer.stop()
         self.state_changed.emit()
 
     def _advance(self) -> None:
         now = time.perf_counter()
+        if self._timer.interval() == FRAME_MILLISECONDS and 1000 * self.seconds_until_news() < LEEWAY_MILLISECONDS:
+            self._timer.start(LEEWAY_MILLISECONDS)
+            return
+        if self._timer.interval() != FRAME_MILLISECONDS:
+            self._timer.start(FRAME_MILLISECONDS)
         elapsed, self._last_frame = min(now - self._last_frame, 0.1), now
         if self.driver:
             self.driver(self.pace * elapsed)

@@ -1,8 +1,10 @@
 """The results on show, and the worker that finds them. The worker's threads only post messages to a queue."""
 
 import logging
+import math
 from dataclasses import replace
 from queue import SimpleQueue
+from time import monotonic
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -25,6 +27,8 @@ class Results(QObject):
     changed = Signal()
     refined = Signal(object)
     """A finer answer to the same scene has replaced the given result."""
+    followed = Signal()
+    """The canvas has moved on to a later edit."""
     _posted = Signal()
 
     def __init__(self, scene: Scene, parent: QObject) -> None:
@@ -32,6 +36,7 @@ class Results(QObject):
         self.revision, self.fault = 0, ""
         self._scene, self._doing, self._finished = scene, "", 0
         self._time = self._resumed_at = 0.0
+        self._began = self._took = 0.0
         self._known: tuple[Scene, Result] | None = None
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MILLISECONDS)
         self._grace.timeout.connect(self._stop_waiting)
@@ -61,6 +66,11 @@ class Results(QObject):
             return "solving…"
         return "sampling…" if answer.final else "refining…"
 
+    def seconds_until_followed(self) -> float:
+        """Judging by the last preview, until the one under way is on the canvas; ∞ if none is, or it is long overdue."""
+        left = self._began + self._took - monotonic()
+        return left if self.shown.revision < self.revision and left > -self._took / 2 else math.inf
+
     def remember(self, scene: Scene, result: Result) -> None:
         """Take a converged result, in case the next `restart` is for that scene."""
         self._known = scene, result
@@ -88,6 +98,7 @@ class Results(QObject):
         if (before.experiment, before.ranges, before.horizon) != (scene.experiment, scene.ranges, scene.horizon):
             self.restart(scene)
         else:
+            self._began = monotonic() if self.shown.revision == self.revision else self._began
             self.revision, self._resumed_at = self.revision + 1, self._time
             self._submit()
 
@@ -169,6 +180,9 @@ class Results(QObject):
             self._next_best = snapshot
 
     def _put_on_canvas(self, snapshot: Snapshot) -> None:
+        if snapshot.revision > self.shown.revision:
+            self._began, self._took = monotonic(), monotonic() - self._began
+            self.followed.emit()
         self.shown, self.plays = snapshot, snapshot.result.plays or (self.plays and not snapshot.finished)
         if self._next_best and self._next_best.revision <= snapshot.revision:
             self._next_best = None

@@ -27,6 +27,8 @@ class Session(QObject):
         # These come before any widget's, so that the worker starts at once and widgets find the new revision.
         self.editing.replaced.connect(lambda: self.results.restart(self.editing.scene))
         self.editing.scene_changed.connect(self._follow_scene)
+        self.results.followed.connect(self.playback.hurry)
+        self.playback.seconds_until_news = self.results.seconds_until_followed
         self.playback.moved.connect(lambda: self.results.follow_clock(self.playback.time))
 
     @property

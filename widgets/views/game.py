@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from scipy.special import expit
+lazy from scipy.special import expit
 
 from lab.experiments.game.run import GameAnswer
 from lab.experiments.game.settings import GameScene

@@ -62,7 +62,7 @@ def _ess_plot(state: State, sample: Rollouts) -> Plot:
     lam, count = state.scene.cost.lambda_, len(sample.costs)
     coldest, hottest = (curve.lambdas[0], curve.lambdas[-1]) if curve else (lam / 100, lam * 100)
     low, high = min(coldest, lam / 1.5), max(hottest, lam * 1.5)
-    lambdas = np.geomspace(low, high, 30)
+    lambdas = low * (high / low) ** np.linspace(0, 1, 20)
     series = [Series("sample", lambdas, sample.ess_at(lambdas), theme.passive, "dashed")]
     if curve:
         series.append(Series("exact", curve.lambdas, curve.ess_fractions * count, theme.exact, "line"))
@@ -75,13 +75,12 @@ def _ess_plot(state: State, sample: Rollouts) -> Plot:
 def _cost_plot(state: State, sample: Rollouts) -> Plot:
     theme, value, finite = state.theme, sample.value, np.isfinite(sample.costs)
     costs = sample.costs[finite]
-    low, high = min(costs.min(), value), max(float(np.quantile(costs, 0.9)), value)
+    low, high = min(costs.min(), value), max(float(np.partition(costs, most := int(0.9 * len(costs)))[most]), value)
     margin = 0.04 * (high - low) or max(sample.lam, 1e-6 * abs(low))
     edges = np.linspace(low - margin, high + margin, COST_BINS + 1)
-    before, after = (
-        np.histogram(costs, edges, weights=weights)[0]
-        for weights in (np.full(len(costs), 1 / len(costs)), sample.weights[finite])
-    )
+    bins = np.minimum((costs - edges[0]) / (edges[1] - edges[0]), COST_BINS).astype(np.intp)
+    before = np.bincount(bins, minlength=COST_BINS)[:COST_BINS] / len(costs)
+    after = np.bincount(bins, sample.weights[finite], COST_BINS)[:COST_BINS]
     series = [
         Series("sample", edges, before, theme.passive, "fill"),
         Series("weighted", edges, after, theme.text, "outline"),

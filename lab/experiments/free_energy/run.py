@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, override
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import xlogy
+lazy from scipy.optimize import minimize_scalar
+lazy from scipy.special import xlogy
 
 from lab.experiments.free_energy.settings import FreeEnergyScene
 from lab.results.instant import InstantAnswer, instant_experiment

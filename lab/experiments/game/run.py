@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, override
 
 import numpy as np
-from scipy.special import expit
+lazy from scipy.special import expit
 
 from lab.experiments.game.settings import GameScene
 from lab.results.instant import InstantAnswer, instant_experiment

@@ -19,7 +19,7 @@ from lab.experiments.steer.study import SteerResult, Study
 from solvers.jit import Checkpoint
 from solvers.paths.time_steps import TICKS
 
-FEWEST, MOST = 256, 2048
+FEWEST, MOST = 256, 1024
 """Steered particles. They are the first of the whole crowd, so the rest join them with no jump."""
 SLICE_STRIDE = 4
 
@@ -56,7 +56,10 @@ class Preview(Study):
 
     @override
     def crowds(self) -> Crowds:
-        return run_crowds(playable(self.first, self.horizon), self.passive, self.checkpoint, self._count)
+        crowds = run_crowds(playable(self.first, self.horizon), self.passive, self.checkpoint, self._count)
+        if not self.first.mesh.planar:  # where the passive paths stay as they were drawn
+            return crowds
+        return replace(crowds, passive=crowds.passive[:, :, : self._count], last_tick=crowds.last_tick[: self._count])
 
     @override
     def density(self) -> Density | None:

@@ -49,7 +49,7 @@ class Rollouts:
         weights = normalised_weights(self.start_logs - self.costs / self.lam).astype(np.float32)
         return np.einsum("tap,p->ta", self.paths[:, :, : len(weights)], weights) if weights.any() else None
 
-    @property
+    @cached_property
     def ess(self) -> float:
         return effective_size(self.weights)
 

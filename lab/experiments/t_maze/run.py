@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, override
 
 import numpy as np
-from scipy.special import xlogy
+lazy from scipy.special import xlogy
 
 from lab.experiments.t_maze.settings import Cue, TMazeScene
 from lab.results.instant import InstantAnswer, instant_experiment
