@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numba
 import numpy as np
 
-from benchmarks.solve import BUMP, HORIZON, LAMBDA, NOISE, TRUE_VALUE
+from benchmarks.smooth import BUMP, HORIZON, LAMBDA, NOISE, TRUE_VALUE
 from benchmarks.timing import beside, fastest
 from lab.diffusion.crowds import PassiveCrowd, run_crowds
 from lab.diffusion.finite_horizon import converged

@@ -1,12 +1,13 @@
 """1,000 steps of soft value iteration on a slippery 256² world, beside JAX. The error is the worst in V, anywhere.
 
-psilab's time is that of the single precision which the window draws first, and its double precision is the truth, which
-JAX in float64 checks. JAX has the same table of transitions, and also a stencil written for this one lattice.
-The ratio is to the fastest of those that is as accurate as psilab.
+Each precision races its own kind: psilab's double precision is the truth, which JAX in float64 checks, and its single
+precision is what the window draws first. JAX has the same table of transitions, and also a stencil written for this one
+lattice. The ratio is the lower of the two.
 """
 
 import json
 from collections.abc import Callable
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -84,13 +85,19 @@ def measure() -> dict[str, object]:
         return float(np.abs(values - plant).max())
 
     makers = {"table": by_table, "stencil": by_stencil}
-    peers = {
-        f"JAX ({name}, {dtype.__name__})": make(all_agents, dtype)
-        for name, make in makers.items()
-        for dtype in (np.float32, np.float64)
+    single, double = (
+        beside(
+            fastest(partial(psilab, rough)),
+            error_of(psilab(rough)),
+            {f"JAX ({name}, {dtype.__name__})": make(all_agents, dtype) for name, make in makers.items()},
+            error_of,
+        )
+        for rough, dtype in ((True, np.float32), (False, np.float64))
+    )
+    both = {
+        f"{kind}_{name}": each for kind, row in (("float32", single), ("float64", double)) for name, each in row.items()
     }
-    row = beside(fastest(psilab), error := error_of(psilab()), peers, error_of, error)
-    return row | {"seconds_in_double_precision": fastest(lambda: psilab(False))}
+    return both | {"ratio": min(single["ratio"], double["ratio"])}
 
 
 if __name__ == "__main__":

@@ -51,4 +51,4 @@ def _by_reference(context: Any, value: Any) -> Any:
 
 
 by_reference: Any = intrinsic(_by_reference)
-"""Inside a kernel, a named tuple that reads as before, and lasts until the kernel returns."""
+"""Inside a kernel, a named tuple that reads as before, and lasts until the function that asks for it returns."""

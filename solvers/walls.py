@@ -161,13 +161,18 @@ class Gap(NamedTuple):
     high_speed: float
 
 
-@helper
+@inline
 def gap_at(walls: Walls, epoch: int, time: float, axis: int, along: float, across: float) -> Gap:
     """The free stretch that holds a point, at a time within an epoch. A face that runs along the lines lies between two
     of them, so a point is in the wall only if it is so on both."""
     found = _gap_on_line(walls, epoch, time, axis, along, across)
     if found.low < found.high or walls.raster.height == 0:
         return found
+    return _gap_on_next_line(walls, epoch, time, axis, along, across)
+
+
+@helper
+def _gap_on_next_line(walls: Walls, epoch: int, time: float, axis: int, along: float, across: float) -> Gap:
     pixel = walls.raster.width / walls.raster.nx if axis else walls.raster.height / walls.raster.ny
     return _gap_on_line(walls, epoch, time, axis, along, across + (pixel if across % pixel > pixel / 2 else -pixel))
 
@@ -176,7 +181,7 @@ def gap_at(walls: Walls, epoch: int, time: float, axis: int, along: float, acros
 def _gap_on_line(walls: Walls, epoch: int, time: float, axis: int, along: float, across: float) -> Gap:
     begin, end = faces_of_line(walls, epoch, axis, across)
     lead, ahead = time - (walls.times[epoch] + walls.times[epoch + 1]) / 2, begin
-    while ahead < end and walls.faces[ahead] + lead * walls.speeds[ahead] <= along:
+    while ahead < end and walls.faces[np.uint64(ahead)] + lead * walls.speeds[np.uint64(ahead)] <= along:
         ahead += 1
     if (ahead - begin) & 1:
         return Gap(np.float64(along), np.float64(along), 0.0, 0.0)
@@ -192,7 +197,7 @@ def gap(walls: Walls, epoch: int, axis: int, along: float, across: float) -> tup
     return found.low, found.high
 
 
-@inline
+@helper
 def is_free(walls: Walls, epoch: int, time: float, x: float, y: float) -> bool:
     """Whether a point in reduced coordinates is outside the walls at a time within an epoch."""
     along_x, along_y = gap_at(walls, epoch, time, 0, x, y), gap_at(walls, epoch, time, 1, y, x)

@@ -139,6 +139,8 @@ def _finest_for(problem: Problem, cost_tables: CostTables) -> float:
     beside the narrowest gap or the smallest goal, and where the drift or the cost jumps."""
     if problem.motion.is_sharp:
         return FINEST
+    if problem.wall_field.coarse or problem.running.coarse:
+        return 1.0
     usual = math.sqrt(2 * problem.motion.noise * LONGEST_TICK) / (3 if cost_tables.clearance.hard_edges else 1.2)
     chords = np.diff(problem.goal.faces)[::2]
     return max(

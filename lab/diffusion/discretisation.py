@@ -12,8 +12,10 @@ from lab.diffusion.goals import goal_on
 from lab.diffusion.problem import CELLS_PER_FINENESS, Problem
 from lab.diffusion.start_law import quadrature
 from lab.diffusion.terminal import Terminal
-from lab.fields.tables import cost_table
+from lab.fields.field import Field
+from lab.fields.tables import Resolution, cost_table
 from lab.fields.timeline import INSTANT, middles, timeline_of
+from lab.fields.wall_tracing import wall_faces
 from solvers.grid.cut_cells import CutCells, cut_cells_on
 from solvers.grid.interpolate import log_at
 from solvers.grid.low_noise import LogStepper
@@ -22,7 +24,7 @@ from solvers.grid.time_stepping import Method, Schedule, Segment, Slices, Steppe
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 from solvers.paths.time_steps import APPROACH, TICKS, TIMES
-from solvers.walls import no_walls
+from solvers.walls import Walls
 
 SLICE_BYTES = 24 * 2**20
 FEWEST_SLICES = 24
@@ -74,8 +76,7 @@ class Discretisation:
     @cached_property
     def final_cut_cells(self) -> CutCells:
         """Of the walls that last until the horizon."""
-        walls = self.problem.walls
-        return cut_cells_on(self.mesh, walls, int(walls.times.searchsorted(1 - 3 * INSTANT)) - 1)
+        return _final_cut_cells(self.mesh, self.problem.walls)
 
     @cached_property
     def log_on_goal(self) -> Array:
@@ -90,10 +91,11 @@ class Discretisation:
     def _log_terminal(self) -> Array:
         if self._given_terminal is not None:
             return self._given_terminal
-        posed = self.problem.terminal, self.mesh, self.effective_lambda
-        if self.problem.walls.present or self.mesh.size > SMALL_GRID:
-            return self._with_goal(Terminal.log_psi_on(*posed, self.final_cut_cells))
-        return self._with_goal(_in_the_open(*posed))
+        problem = self.problem
+        if self.mesh.size > SMALL_GRID:
+            return self._with_goal(problem.terminal.log_psi_on(self.mesh, self.effective_lambda, self.final_cut_cells))
+        walls = problem.wall_field, problem.motion.resolution
+        return self._with_goal(_small_terminal(problem.terminal, self.mesh, self.effective_lambda, *walls))
 
     def _with_goal(self, logs: Array) -> Array:
         return np.where(self.goal.cells, self.log_on_goal, logs) if self.goal else logs
@@ -241,5 +243,9 @@ class Discretisation:
 
 
 @lru_cache(maxsize=8)
-def _in_the_open(terminal: Terminal, mesh: Mesh, lam: float) -> Array:
-    return terminal.log_psi_on(mesh, lam, cut_cells_on(mesh, no_walls(mesh.width, mesh.height), 0))
+def _small_terminal(terminal: Terminal, mesh: Mesh, lam: float, walls: Field, resolution: Resolution | None) -> Array:
+    return terminal.log_psi_on(mesh, lam, _final_cut_cells(mesh, wall_faces(walls, resolution)))
+
+
+def _final_cut_cells(mesh: Mesh, walls: Walls) -> CutCells:
+    return cut_cells_on(mesh, walls, int(walls.times.searchsorted(1 - 3 * INSTANT)) - 1)

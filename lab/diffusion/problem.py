@@ -266,7 +266,12 @@ def _clearance(
     world, resolution = motion.dynamics(0), motion.resolution
     regions = (wall_faces(each, resolution) if each else no_walls(world.width, world.height) for each in (walls, goal))
     return find_clearance(
-        world, motion.is_sharp, [*regions], cost_table(running, resolution) if running else None, scale
+        world,
+        motion.is_sharp,
+        [*regions],
+        cost_table(running, resolution) if running else None,
+        scale,
+        any(each and each.coarse for each in (walls, goal, running)),
     )
 
 

@@ -29,17 +29,22 @@ def may_be_hard(jump: float) -> bool:
 
 
 def find_clearance(
-    world: Dynamics, sharp_drift: bool, regions: Sequence[Walls], running: tuple[Array, Array] | None, scale: float
+    world: Dynamics,
+    sharp_drift: bool,
+    regions: Sequence[Walls],
+    running: tuple[Array, Array] | None,
+    scale: float,
+    coarse: bool,
 ) -> Clearance:
     """`regions` are the walls and the goal. If the cost may have hard edges, it is given as its epochs and its table,
-    and `scale` takes it to units of λ."""
+    and `scale` takes it to units of λ. A `coarse` table is half as fine."""
     drift_rooms, hard, walls = _rooms_in_drift(world, sharp_drift), running is not None, regions[0]
     if not (any(region.present for region in regions) or hard or drift_rooms is not None):
         return OPEN
     epochs, costs = running or (OPEN.epochs, OPEN.rooms)
     dimensions, ends = 1 + walls.raster.planar, np.union1d(walls.times, epochs)
     ends = np.append(ends[: -1 : len(ends) // MOST_LAYERS[dimensions] + 1], 1.0)
-    cells = min(int((MOST_ENTRIES / (len(ends) - 1)) ** (1 / dimensions)), MOST_CELLS[dimensions])
+    cells = min(int((MOST_ENTRIES / (len(ends) - 1)) ** (1 / dimensions)), MOST_CELLS[dimensions] // (1 + coarse))
     mesh = Mesh.covering(world.width, world.height, cells)
     cell, table = min(mesh.spacings), np.full((len(ends) - 1, *mesh.shape), np.inf, np.float32)
     if hard:

@@ -10,6 +10,7 @@ import numpy as np
 from solvers.jit import Array, helper, inline
 from solvers.paths.policy import FeedbackPolicy, between, sight_margin, slope
 from solvers.paths.tables import CostTables, Dynamics, TimeStep, nearest
+from solvers.references import by_reference
 from solvers.walls import Gap, gap_at
 
 SIGHT, EDGE_SIGHT = 6.0, 2.5
@@ -34,7 +35,8 @@ def _open() -> Gap:
 
 @inline
 def _log_at_centre(view: _View, planar: bool, axis: int, along: int, across: int) -> float:
-    j, i = (along + 1, across + 1) if axis else (across + planar, along + 1)
+    row, column = (along + 1, across + 1) if axis else (across + planar, along + 1)
+    j, i = np.uint64(row), np.uint64(column)
     return np.float64(between(view.slices[0, j, i], view.slices[1, j, i], np.float32(view.share)))
 
 
@@ -58,7 +60,7 @@ def _march(
     return np.inf, depth
 
 
-@helper
+@inline
 def _free_stretch(
     world: Dynamics,
     cost_tables: CostTables,
@@ -70,15 +72,29 @@ def _free_stretch(
     across: float,
 ) -> Gap:
     """Along an axis from a point. A hard edge bounds it as a wall does, unless ψ draws the point through."""
-    mesh, costs = policy.mesh, step.running
     free = (
         gap_at(cost_tables.walls, step.wall_epoch, view.time, axis, along, across)
         if len(cost_tables.walls.faces)
         else _open()
     )
-    low, high = free.low, free.high
-    if not (view.cheapest < np.inf and low < high):
+    if not (view.cheapest < np.inf and free.low < free.high):
         return free
+    return _within_edges(world, cost_tables, policy, step, view, axis, along, across, free)
+
+
+@helper
+def _within_edges(
+    world: Dynamics,
+    cost_tables: CostTables,
+    policy: FeedbackPolicy,
+    step: TimeStep,
+    view: _View,
+    axis: int,
+    along: float,
+    across: float,
+    free: Gap,
+) -> Gap:
+    mesh, costs, low, high = policy.mesh, step.running, free.low, free.high
     side, breadth = (mesh.height, mesh.width) if axis else (mesh.width, mesh.height)
     (cells, lines), (pixels, rows) = (mesh.ny, mesh.nx) if axis else (mesh.nx, mesh.ny), costs.shape
     pixels, rows = (pixels, rows) if axis else (rows, pixels)
@@ -104,7 +120,7 @@ def _free_stretch(
     return Gap(low, high, free.low_speed, free.high_speed)
 
 
-@helper
+@inline
 def _regular_slope(
     policy: FeedbackPolicy, view: _View, axis: int, along: float, line: int, own: Gap, theirs: Gap, closest: float
 ) -> float:
@@ -168,7 +184,7 @@ def slope_near_walls(
     if policy.draft and cheapest == dearest:
         cheapest = np.inf
     lag = (cost_tables.walls.times[step.wall_epoch + 1] - cost_tables.walls.times[step.wall_epoch]) / 2
-    view = _View(slices, share, step.begin + share * step.length, lag, cheapest)
+    view = by_reference(_View(slices, share, step.begin + share * step.length, lag, cheapest))
     row = _free_stretch(world, cost_tables, policy, step, view, 0, x, y)
     column = _free_stretch(world, cost_tables, policy, step, view, 1, y, x) if planar else _open()
     across, up = min(x - row.low, row.high - x), min(y - column.low, column.high - y)

@@ -66,8 +66,12 @@ def draw_rollouts(context: DrawContext[SteerScene, SteerResult]) -> None:
         heaviest = rollouts.drawn_weights.max() or 1.0
         faintest = min(3 / len(rollouts.drawn_weights), 0.03)
         amounts = rollouts.drawn_weights / heaviest * min(5 / max(rollouts.ess, 1) ** 0.7, 2.5) + faintest
+        stride = 4 if context.state.newer_scene else 1  # a drag draws them afresh in each frame
         pixels = context.cache.recall(
-            "rollouts", rollouts, context.looks, lambda: whole_paths(context, rollouts.drawn, amounts, "passive")
+            "rollouts",
+            rollouts,
+            context.looks,
+            lambda: whole_paths(context, rollouts.drawn, amounts, "passive", stride),
         )
         context.lay(pixels)
     if result.density and not context.state.scene.theta:  # with risk, it is not the rollouts' law

@@ -31,8 +31,15 @@ class Preview(Study):
         super().__init__(scene, first, checkpoint)
         self._samples = former.samples
         work = former.draft_work or TICKS * (8 if first.problem.walls.present else 1)
-        affordable = 2 ** round(math.log2(budgets.PREVIEW_CROWD / work))
+        affordable = 2 ** math.floor(math.log2(budgets.PREVIEW_CROWD / work))
         self._count = min(max(affordable, FEWEST), MOST, scene.sampling.crowd)
+
+    @cached_property
+    def horizon(self) -> float | None:
+        """With none of its own, the time on show holds still during a drag."""
+        if self._samples and self._samples.problem.infinite_horizon and self.first.problem.infinite_horizon:
+            return self._samples.problem.frame.horizon
+        return super().horizon
 
     @cached_property
     def passive(self) -> PassiveCrowd:
@@ -55,7 +62,7 @@ class Preview(Study):
         return first, ControlAnswer.of(first)
 
     @override
-    def crowds(self) -> Crowds:
+    def draft(self) -> Crowds:
         crowds = run_crowds(playable(self.first, self.horizon), self.passive, self.checkpoint, self._count)
         if not self.first.mesh.planar:  # where the passive paths stay as they were drawn
             return crowds

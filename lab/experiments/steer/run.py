@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from lab.diffusion.crowds import CostSummary, Crowds
 from lab.diffusion.finite_horizon import finest, line_sketch, refine
 from lab.diffusion.problem import Problem
 from lab.diffusion.rejection import TRIALS_PER_UPDATE, Rejection
+from lab.diffusion.solution import Solution
 from lab.diffusion.warm_up import load_plain_kernels
 from lab.experiments.steer.lambda_curve import knows_lambdas
 from lab.experiments.steer.preview import Preview
@@ -31,11 +33,13 @@ from solvers.jit import Array, Checkpoint
 
 STALE_CROWD = 0.05
 """The crowd is run again before the final grid if V has moved by this share of V − S₀."""
+STEP_SECONDS = 4e-8
+"""About what a particle-step of the steered crowd takes, with its share of the passive one and the panels."""
 PANELS = ("passive_cost", "log_acceptance", "density", "rollouts", "kept", "ess_fraction")
 
 
 def run(scene: SteerScene, checkpoint: Checkpoint) -> Iterator[Update[SteerResult]]:
-    """A preview, then the whole crowds and the panels from a coarse grid, and then all of them from finer ones."""
+    """A preview, and then finer grids, the whole crowds and the panels."""
     return _run(scene, SteerResult(), checkpoint)
 
 
@@ -57,26 +61,35 @@ def _run(scene: SteerScene, result: SteerResult, checkpoint: Checkpoint) -> Iter
     # While λ or θ slides, its curve is known already, and so comes in time to be shown.
     plain = replace(problem, theta=0.0)
     known = ["curve"] * knows_lambdas(plain) + ["risk"] * knows_thetas(plain, lam) if rough == problem else []
-    yield Update(result := preview.adding(result, ["crowds", *PANELS, *known]), Priority.ON_PAUSE)
+    yield Update(result := preview.adding(result, ["draft", *PANELS, *known]), Priority.ON_PAUSE)
     del preview, sketch
 
-    study = Study(scene, first := first_solution(), checkpoint)
-    steering = first
-    study.rejection.try_more(TRIALS_PER_UPDATE, checkpoint)
-    yield Update(result := study.adding(result, ["crowds", "samples", *PANELS]))
-    curves_are_quick = first.mesh.size * first.schedule.steps < budgets.FIRST_GRID and not first.schedule.implicit
-    if curves_are_quick:
-        yield Update(result := study.adding(result, {"curve", "risk"}))
+    yield from _refined(Study(scene, first_solution(), checkpoint), solutions, result)
 
-    for solution in solutions:
+
+def _refined(study: Study, solutions: Iterator[Solution], result: SteerResult) -> Iterator[Update[SteerResult]]:
+    """The whole crowds are first drawn once the grids have had about as long as that will take."""
+    first, checkpoint = study.first, study.checkpoint
+    crowd_seconds = STEP_SECONDS * study.scene.sampling.crowd * (result.draft_work or 0.0)
+    curves_are_quick = first.mesh.size * first.schedule.steps < budgets.FIRST_GRID and not first.schedule.implicit
+    steering: float | None = None
+    for solution in chain([first], solutions):
         study.latest = ControlAnswer.of(solution)
-        stale = solution.final or abs(solution.value - steering.value) > STALE_CROWD * problem.error_scale(
-            solution.value
-        )
-        steering = solution if stale else steering
-        yield Update(result := study.adding(result, ["crowds"] * stale))
-    if steering is not first:
-        yield Update(result := study.adding(result, PANELS))
+        yield Update(result := study.adding(result, ()))
+        if steering is None and (solution.final or solution.seconds > crowd_seconds):
+            steering = solution.value
+            study.rejection.try_more(TRIALS_PER_UPDATE, checkpoint)
+            yield Update(result := study.adding(result, ["draft", "samples", *PANELS]))
+            if curves_are_quick:
+                yield Update(result := study.adding(result, {"curve", "risk"}))
+        elif solution.final:
+            yield Update(result := study.adding(result, PANELS))
+        elif steering is not None and abs(solution.value - steering) > STALE_CROWD * first.problem.error_scale(
+            steering
+        ):
+            steering = solution.value
+            yield Update(result := study.adding(result, {"draft"}))
+    yield Update(result := study.adding(result, {"crowds"}))
     if not curves_are_quick:
         yield Update(result := study.adding(result, {"curve", "risk"}))
     while not study.rejection.finished:

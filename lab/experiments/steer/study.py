@@ -79,6 +79,11 @@ class Study:
     def crowds(self) -> Crowds:
         return run_crowds(playable(self.latest.solution, self.horizon), self.passive, self.checkpoint)
 
+    def draft(self) -> Crowds:
+        """Crowds in long steps, whose bias is not looked for."""
+        solution = replace(self.latest.solution, final=False)
+        return run_crowds(playable(solution, self.horizon), self.passive, self.checkpoint)
+
     def kept(self) -> Kept:
         return self.rejection.survivors(self.neutral.solution)
 
@@ -109,12 +114,11 @@ class Study:
         return against_theta(self.coarse, self.passive.paid, self.checkpoint)
 
     def adding(self, result: SteerResult, names: Collection[str]) -> SteerResult:
-        """The result with the parts that are named made afresh, from the latest answer."""
-        crowds = self.crowds() if "crowds" in names else result.crowds
-        drafted = crowds if "crowds" in names and not self.latest.final else None
+        """The result with the parts that are named made afresh, from the latest answer. A "draft" is of the crowds."""
+        drafted = self.draft() if "draft" in names else None
         return SteerResult(
             answer=self.latest,
-            crowds=crowds,
+            crowds=self.crowds() if "crowds" in names else drafted or result.crowds,
             passive_cost=self.passive.cost_summary if "passive_cost" in names else result.passive_cost,
             log_acceptance=self.log_acceptance() if "log_acceptance" in names else result.log_acceptance,
             density=self.density() if "density" in names else result.density,

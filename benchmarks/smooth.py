@@ -1,14 +1,14 @@
-"""A double well with a penalty on the pass, on a fixed grid, beside Devito and py-pde.
-All keep the same number of slices.
+"""A double well with a penalty on the pass, to a given error in V, beside Devito and py-pde.
 
-psilab's time includes sampling the formulas and building its steps. Devito's leaves out its set-up and compilation; it
-has float32, the longest stable explicit step, and the faster of one thread and OpenMP.
+Each keeps about as many slices as psilab, and samples the formulas within its time. Compiling is left out. Devito has
+float32, the longest stable explicit step, and one thread or OpenMP.
 """
 
 import json
 import math
 import sys
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import devito
@@ -16,15 +16,7 @@ import numpy as np
 import pde
 from scipy.interpolate import RectBivariateSpline
 
-from benchmarks.timing import beside, fastest
-from lab.diffusion.crowds import PassiveCrowd, run_crowds
-from lab.diffusion.discretisation import FEWEST_IMPLICIT_STEPS, Discretisation
-from lab.diffusion.finite_horizon import refine
-from lab.diffusion.problem import Problem
-from lab.diffusion.solution import Solution
-from lab.fields import field
-from lab.scene.edits import build
-from solvers.jit import keep_going
+from benchmarks.accuracy import Point, peer_curve, psilab_curve, row_of
 
 NOISE, HORIZON, LAMBDA = 0.25, 2, 0.5
 BUMP = {
@@ -32,19 +24,9 @@ BUMP = {
     "cost": {"lambda": LAMBDA, "running": "8*exp(-(x^2 + y^2)/0.18)", "terminal": "2*((x-1)^2 + y^2)"},
     "start": {"at": [-1, 0]},
 }
+SLICES = 200
 TRUE_VALUE = 3.71589
 """By finite volumes on 256² and 512² cells, extrapolated in time and space."""
-
-
-def psilab(cells: int) -> Solution:
-    field.forget_samples()
-    problem = Problem.of(build(BUMP))
-    level = Discretisation(problem, LAMBDA, problem.mesh(cells), keep_going)
-    schedule = level.implicit(FEWEST_IMPLICIT_STEPS)
-    slices = level.solve(schedule)
-    log_psi = level.log_psi_at_start(slices)
-    value = float(-LAMBDA * log_psi[0])
-    return Solution(problem, LAMBDA, level.mesh, schedule, slices, log_psi, level.weights, value, None, True, 0.0)
 
 
 def devito_solver(cells: int, slices: int, language: str) -> Callable[[], float]:
@@ -61,17 +43,16 @@ def devito_solver(cells: int, slices: int, language: str) -> Callable[[], float]
     drift_x = devito.Function(name="drift_x", dimensions=(i,), shape=(cells,), grid=grid)
     drift_y = devito.Function(name="drift_y", dimensions=(j,), shape=(cells,), grid=grid)
     killing = devito.Function(name="killing", grid=grid)
-    drift_x.data[:], drift_y.data[:] = -4 * centres * (centres**2 - 1), -2 * centres
-    killing.data[:] = 8 * np.exp(-(x**2 + y**2) / 0.18) / LAMBDA
     change = NOISE * psi.laplace + drift_x * psi.dxc + drift_y * psi.dyc - killing * psi
     mirrors = [devito.Eq(psi[t, outside, j], psi[t, inside, j]) for outside, inside in ((-1, 0), (cells, cells - 1))]
     mirrors += [devito.Eq(psi[t, i, outside], psi[t, i, inside]) for outside, inside in ((-1, 0), (cells, cells - 1))]
     equations = [*mirrors, devito.Eq(psi.forward, psi + HORIZON / steps * change), devito.Eq(kept, psi)]
     operator = devito.Operator(equations, language=language, subs=grid.spacing_map)
-    terminal = np.exp(-2 * ((x - 1) ** 2 + y**2) / LAMBDA)
 
     def solve() -> float:
-        psi.data[0] = terminal
+        drift_x.data[:], drift_y.data[:] = -4 * centres * (centres**2 - 1), -2 * centres
+        killing.data[:] = 8 * np.exp(-(x**2 + y**2) / 0.18) / LAMBDA
+        psi.data[0] = np.exp(-2 * ((x - 1) ** 2 + y**2) / LAMBDA)
         operator.apply(time_M=steps)
         near = np.s_[cells // 4 - 3 : cells // 4 + 3], np.s_[cells // 2 - 3 : cells // 2 + 3]
         spline = RectBivariateSpline(centres[near[0]], centres[near[1]], np.log(np.array(kept.data[-1])[near]))
@@ -101,23 +82,26 @@ def py_pde_solver(cells: int, slices: int) -> Callable[[], float]:
     return solve
 
 
-def measure(cells: int) -> dict[str, object]:
+def curves(allowed: float) -> tuple[list[Point], dict[str, list[Point]]]:
+    """psilab's, and each peer's on grids that go a little past the `allowed` error."""
     devito.configuration["log-level"] = "ERROR"
-    solution = psilab(cells)
-    value, slices = solution.value, len(solution.slices.times)
-    crowd = run_crowds(
-        solution, PassiveCrowd(solution.problem, LAMBDA, 0, 100_000, keep_going), keep_going
-    ).cost_summary.paid.value
-    seconds = fastest(lambda: psilab(cells), 10)
-    peers = {f"Devito ({language})": devito_solver(cells, slices, language) for language in ("C", "openmp")}
-    peers["py-pde"] = py_pde_solver(cells, slices)
-    ladder = min(list(refine(Problem.of(build(BUMP, {"world.cells": cells})), LAMBDA))[-1].seconds for _ in range(3))
-    return beside(seconds, abs(value / TRUE_VALUE - 1), peers, lambda found: abs(found / TRUE_VALUE - 1)) | {
-        "slices": slices,
-        "error_of_crowd_steered_by_them": abs(crowd / TRUE_VALUE - 1),
-        "seconds_with_error_estimate": ladder,
+    finest = 96 if allowed >= 5e-3 else 192 if allowed >= 1e-3 else 400
+    grids = [
+        cells
+        for cells in (32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 288, 320, 352, 400)
+        if cells <= finest
+    ]
+    makers = {f"Devito ({language})": partial(devito_solver, language=language) for language in ("C", "openmp")}
+    peers = {
+        name: peer_curve(((f"{cells}²", make(cells, SLICES)) for cells in grids), TRUE_VALUE)
+        for name, make in makers.items()
     }
+    peers["py-pde"] = peer_curve(
+        ((f"{n}²", py_pde_solver(n, SLICES)) for n in (32, 64, 96, 192) if n <= finest), TRUE_VALUE
+    )
+    return psilab_curve(BUMP, TRUE_VALUE), peers
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure(int(sys.argv[1]))))
+    allowed = float(sys.argv[1])
+    print(json.dumps(row_of(*curves(allowed), allowed)))
