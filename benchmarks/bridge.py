@@ -21,6 +21,7 @@ from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.problem import Problem
 from lab.experiments.bridge.sinkhorn import Sinkhorn
 from lab.scene.edits import build
+from lab.scene.model import Scene
 from solvers.jit import keep_going
 
 CELLS, NOISE, ALLOWED = 128, 0.02, 1e-6
@@ -31,6 +32,8 @@ SCENE = build(
         "start": {"at": [0, 0]},
     }
 )
+WALLED = build(SCENE, {"cost.walls": "hypot(x + 0.25, abs(y) - 0.5) < 0.12"})
+"""Two pillars between the ring and the cross. No peer has walls."""
 AXIS = (np.arange(CELLS) + 0.5) * 4 / CELLS - 2
 X, Y = np.meshgrid(AXIS, AXIS)
 RING = np.abs(np.hypot(X + 0.2, Y) - 1) < 0.15
@@ -38,8 +41,8 @@ CROSS = (np.minimum(np.abs(X - 0.2), np.abs(Y)) < 0.15) & (np.maximum(np.abs(X -
 START, END = RING / RING.sum(), CROSS / CROSS.sum()
 
 
-def psilab() -> list[float]:
-    problem = Problem.of(SCENE)
+def psilab(scene: Scene = SCENE) -> list[float]:
+    problem = Problem.of(scene)
     level = Discretisation(problem, 1.0, problem.mesh(CELLS), keep_going)
     fitting = Sinkhorn(level.stepper, level.affordable(), START, END)
     any(fitting.errors[-1] < ALLOWED for _ in fitting.iterate(10_000))
@@ -82,7 +85,11 @@ def measure() -> dict[str, object]:
             dtype, logs, momentum
         )
     errors = psilab()
-    return beside(fastest(psilab), errors[-1], peers, float, ALLOWED) | {"iterations": len(errors)}
+    return beside(fastest(psilab), errors[-1], peers, float, ALLOWED) | {
+        "iterations": len(errors),
+        "seconds_among_walls": fastest(lambda: psilab(WALLED)),
+        "error_among_walls": psilab(WALLED)[-1],
+    }
 
 
 if __name__ == "__main__":

@@ -85,19 +85,15 @@ def py_pde_solver(cells: int, slices: int) -> Callable[[], float]:
 def curves(allowed: float) -> tuple[list[Point], dict[str, list[Point]]]:
     """psilab's, and each peer's on grids that go a little past the `allowed` error."""
     devito.configuration["log-level"] = "ERROR"
-    finest = 96 if allowed >= 5e-3 else 192 if allowed >= 1e-3 else 400
-    grids = [
-        cells
-        for cells in (32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 288, 320, 352, 400)
-        if cells <= finest
-    ]
+    finest = 96 if allowed >= 5e-3 else 192 if allowed >= 1e-3 else 320
+    grids = [cells for cells in (32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 288, 320) if cells <= finest]
     makers = {f"Devito ({language})": partial(devito_solver, language=language) for language in ("C", "openmp")}
     peers = {
         name: peer_curve(((f"{cells}²", make(cells, SLICES)) for cells in grids), TRUE_VALUE)
         for name, make in makers.items()
     }
     peers["py-pde"] = peer_curve(
-        ((f"{n}²", py_pde_solver(n, SLICES)) for n in (32, 64, 96, 192) if n <= finest), TRUE_VALUE
+        ((f"{n}²", py_pde_solver(n, SLICES)) for n in (32, 64, 128) if n <= finest), TRUE_VALUE
     )
     return psilab_curve(BUMP, TRUE_VALUE), peers
 

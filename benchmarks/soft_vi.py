@@ -29,6 +29,7 @@ SCENE = build({"experiment": "grid", "world": {"horizon": STEPS}, "cost": {"lamb
 
 
 def soft_max(worth: list[jax.Array]) -> jax.Array:
+    worth = jax.lax.optimization_barrier(worth)  # or XLA works each out again wherever it is used
     q = [(1 - SLIP) * worth[k] + SLIP / 2 * (worth[k - 1] + worth[k - 3]) for k in range(4)]
     top = jnp.maximum(jnp.maximum(q[0], q[1]), jnp.maximum(q[2], q[3]))
     return top + LAMBDA * jnp.log(sum(jnp.exp((each - top) * (1 / LAMBDA)) for each in q) / 4)

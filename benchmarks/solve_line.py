@@ -33,10 +33,9 @@ def march(implicitness: float, cells: int, steps: int) -> float:
     with np.errstate(divide="ignore"):
         for number, kept in enumerate(logs):
             solved = lapack.dgttrs(*factors, psi)[0]
-            if implicitness == 1:
-                psi = solved
-            else:  # Rannacher's start: two implicit half steps damp what would ring
-                psi = 2 * solved - psi if number else lapack.dgttrs(*factors, solved)[0]
+            if implicitness < 1:  # with Rannacher's start, in which two implicit half steps damp what would ring
+                solved = 2 * solved - psi if number else lapack.dgttrs(*factors, solved)[0]
+            psi = solved
             np.log(np.abs(psi), out=kept)
     return float(-LAMBDA * np.interp(-1, x, logs[-1]))
 

@@ -19,11 +19,8 @@ class _Reference(types.Type):
     def field(self, name: str) -> Any:
         """Its type. A named tuple of arrays within stays where it is."""
         kind = self.target[self.target.fields.index(name)]
-        return (
-            _Reference(kind)
-            if isinstance(kind, types.BaseNamedTuple) and any(isinstance(each, types.Array) for each in kind)
-            else kind
-        )
+        holds_arrays = hasattr(kind, "fields") and any(isinstance(each, types.Array) for each in kind)
+        return _Reference(kind) if holds_arrays else kind
 
 
 @register_model(_Reference)
@@ -36,7 +33,7 @@ class _Address(models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, kind: _Reference, name: str) -> Any:
+    def generic_resolve(self, kind: _Reference, name: str) -> Any:  # type: ignore[override]
         return kind.field(name) if name in kind.target.fields else None
 
 

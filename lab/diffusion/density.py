@@ -10,6 +10,8 @@ from solvers.grid.time_stepping import Method
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 
+FAINTEST = np.float32(-50)
+"""The log of a share of the peak that counts as none."""
 NEGLIGIBLE = -100.0
 """The log of a mass that no digit feels. With that in each cell in place of none, plain floats can hold the density."""
 
@@ -56,7 +58,7 @@ def steered_density(solution: Solution, checkpoint: Checkpoint, stride: int = 1)
     mass = forward.logs
     mass += psi[:1] if solution.problem.infinite_horizon else psi
     mass -= np.maximum(mass.max(axis=(1, 2), keepdims=True), np.float32(-1e38))
-    np.exp(mass, out=mass, where=(matters := mass > -50))
-    np.copyto(mass, 0, where=~matters)
+    np.exp(np.maximum(mass, FAINTEST, out=mass), out=mass)
+    mass *= mass > 2 * np.exp(FAINTEST)
     mass /= np.maximum(mass.sum(axis=(1, 2), keepdims=True), 1)
     return Density.of(mesh, forward.times, mass)

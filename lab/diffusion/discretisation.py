@@ -45,7 +45,7 @@ EPOCH_OVERHEAD = 3000
 class Discretisation:
     """Its slices are of ψ at the problem's `effective_lambda`, which is λ unless there is a taste for risk.
 
-    `log_terminal` takes the place of −Φ/λ. The `chains` of the same problem and mesh, at any λ, save sampling its fields again.
+    `log_terminal` takes the place of −Φ/λ. The `chains` of this problem and mesh, at any λ, save sampling it again.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Passive paths that outlive an edit. They depend on neither λ nor the running cost, so a preview only reprices them."""
+"""Passive paths that outlive an edit. They depend on neither λ nor the running cost, so a preview reprices them."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

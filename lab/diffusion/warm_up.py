@@ -51,7 +51,7 @@ def is_plain(scene: Scene) -> bool:
     return (
         isinstance(scene, ControlScene)
         and not (has_formulas(scene) or scene.imported_picture)
-        and all(stroke.on == "cost.running" for stroke in scene.strokes)
+        and all(stroke.on == ("cost.running",) for stroke in scene.strokes)
     )
 
 

@@ -1,6 +1,7 @@
 """The least that a path can pay. Samples find a broad minimum, and bounds on the formula find a narrow one."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,9 +31,11 @@ def lowest_places(field: Field, formula: Formula, times: Array = MIDWAY) -> Arra
 @functools.lru_cache(maxsize=4)
 def least_running(running: Field) -> Layers:
     """min q in each epoch."""
-    epochs, table = cost_table(running)
+    # A fine table of a smooth formula takes longer than the first grids do, and its bounds say more.
+    smooth = bool(running.formula and running.frame.planar) and not (running.is_sharp or running.varies)
+    epochs, table = cost_table(replace(running, coarse=True) if smooth else running)
     lowest = table.min(axis=(1, 2)).astype(np.float64)
-    if running.formula and running.is_sharp and running.formula.variables - {"t"}:
+    if running.formula and (smooth or running.is_sharp) and running.formula.variables - {"t"}:
         times = middles(epochs)
         for layer, (x, y) in enumerate(lowest_places(running, running.formula, times)):
             if not np.isnan(x):

@@ -28,7 +28,7 @@ PANEL_SECONDS = 0.4
 PAUSE_SECONDS = 0.1
 """With no edit for this long, a drag has paused."""
 FRESH_SECONDS = 0.004
-"""A finished preview brings on a frame, and so a newer edit. One that has waited longer than this waits as long again."""
+"""A finished preview brings on a frame, and so a newer edit. One that has waited longer waits this much more."""
 QUIET_SECONDS = 0.25
 """Progress is published no more often than this."""
 NICENESS = 12

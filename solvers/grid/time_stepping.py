@@ -127,7 +127,10 @@ class Stepper:
         if len(log_mass) == 1:
             return self._march(log_mass, schedule, dtype, forward=True)
         turned = self._march(log_mass.T, schedule, dtype, forward=True)
-        return Slices(turned.times, np.ascontiguousarray(turned.logs.swapaxes(1, 2)), turned.tops)
+        logs = turned.logs.reshape(-1, *log_mass.shape)
+        for upright, each in zip(logs, turned.logs, strict=True):  # in place, to save as much memory again
+            upright[...] = each.T.copy()
+        return Slices(turned.times, logs, turned.tops)
 
     def extrapolating(self, march: Callable[[Array, Schedule], Slices], first: Array, schedule: Schedule) -> Slices:
         """`backward` or `forward`; and for implicit steps, again with steps half as long, to cancel their error."""

@@ -71,7 +71,7 @@ class _PaintLayer(NamedTuple):
 
 
 class _Painting:
-    """The pixels of some coats of paint. While a stroke is drawn, only the rows that it changes are worked out again."""
+    """The pixels of some coats of paint. While a stroke is drawn, only the rows that it changes are redone."""
 
     def __init__(self, shape: tuple[int, int]) -> None:
         self._pixels, self._time = np.zeros(shape, np.int32), 0.0

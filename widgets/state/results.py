@@ -67,7 +67,7 @@ class Results(QObject):
         return "sampling…" if answer.final else "refining…"
 
     def seconds_until_followed(self) -> float:
-        """Judging by the last preview, until the one under way is on the canvas; ∞ if none is, or it is long overdue."""
+        """Judging by the last preview, until the next is on the canvas; ∞ if none is due, or it is long overdue."""
         left = self._began + self._took - monotonic()
         return left if self.shown.revision < self.revision and left > -self._took / 2 else math.inf
 
