@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -104,7 +104,12 @@ class PassiveCrowd:
 
     @property
     def _drifting(self) -> Crowd:
-        return _drifting(_Drifting(self.problem.motion, self.problem.origin, self.seed, self.count, self._checkpoint))
+        motion, origin, frame = self.problem.motion, self.problem.origin, self.problem.frame
+        if not (kept := _drifted(motion, origin, self.seed, self.count)):
+            particles = np.arange(self.count)
+            starts = draw_starts(origin, no_walls(frame.width, frame.height), self.seed, particles)
+            kept.append(drifting(motion, self.seed, particles, starts, self._checkpoint))
+        return kept[0]
 
     @cached_property
     def priced(self) -> CostedPaths:
@@ -206,18 +211,7 @@ def drifting(motion: Motion, seed: int, particles: Array, starts: Array, checkpo
     return run_passive(world, zero_costs(world, motion.clearance), particles, starts, checkpoint)
 
 
-@dataclass(frozen=True)
-class _Drifting:
-    motion: Motion
-    origin: StartLaw
-    seed: int
-    count: int
-    checkpoint: Checkpoint = field(compare=False)
-
-
 @functools.lru_cache(maxsize=2)
-def _drifting(crowd: _Drifting) -> Crowd:
-    """Painting a cost does not change these, so they are kept."""
-    particles, frame = np.arange(crowd.count), crowd.motion.potential.frame
-    starts = draw_starts(crowd.origin, no_walls(frame.width, frame.height), crowd.seed, particles)
-    return drifting(crowd.motion, crowd.seed, particles, starts, crowd.checkpoint)
+def _drifted(motion: Motion, origin: StartLaw, seed: int, count: int) -> list[Crowd]:
+    """The crowd, once it has been run. Painting a cost does not change it, so it is kept."""
+    return []

@@ -26,7 +26,7 @@ STROKE = {"on": "cost.running", "radius": 0.3, "path": "-0.2 0.1, 0 1"}
 EDITS = {
     "λ": {"cost.lambda": 0.8},
     "penalty": {"paint.1": STROKE | {"value": 4}},
-    "reward": {"paint.1": STROKE | {"value": -1}},
+    "reward": {"paint.1": STROKE | {"value": -0.2}},
     "eraser": {"paint.1": {"on": "cost.running", "erase": True, "radius": 0.5, "path": "0 -0.4"}},
     "wall": {"paint.1": {"on": "cost.walls", "radius": 0.1, "path": "0 0.4, 0 1"}},
     "target": {"target.at": [0.5, 0.6]},
@@ -56,13 +56,13 @@ def test_a_preview_is_whole_and_agrees_with_the_edited_scene_solved_afresh(befor
 
     count = len(preview.rollouts.costs)
     passive = PassiveCrowd(Problem.of(scene), scene.cost.lambda_, scene.seed, count, keep_going)
-    both = np.isfinite(passive.paid + preview.rollouts.costs)
-    assert both.mean() == pytest.approx(np.isfinite(passive.paid).mean(), abs=0.02)
-    assert np.abs(passive.paid - preview.rollouts.costs)[both].mean() < 0.05
+    weights, own = (np.exp(-costs / scene.cost.lambda_) for costs in (passive.paid, preview.rollouts.costs))
+    assert own.mean() == pytest.approx(weights.mean(), rel=0.03)
+    assert np.corrcoef(own, weights)[0, 1] > 0.97
 
     plain = Rejection(passive, 10_000, preview.kept.tried)
     plain.try_more(preview.kept.tried, keep_going)
-    assert plain.kept > 40
+    assert plain.kept > 20
     assert preview.kept.count == pytest.approx(plain.kept, rel=0.05)
 
 

@@ -90,3 +90,23 @@ def test_a_fault_is_published_with_its_revision():
     failure = messages.get(timeout=10)
     failing.close()
     assert (type(failure), failure.revision, type(failure.error)) == (Failure, 7, ZeroDivisionError)
+
+
+def test_a_drag_finishes_each_quick_preview_that_it_begins_and_refines_only_the_last(monkeypatch):
+    monkeypatch.setattr(worker, "PAUSE_SECONDS", 1.0)
+    steps, messages = [], queue.Queue()
+
+    def run(scene, checkpoint, resumption):
+        for priority in (Priority.IMMEDIATE, Priority.ON_PAUSE, Priority.REFINEMENT):
+            steps.append((scene, threading.current_thread().name))
+            yield Update(Result(), priority)
+
+    solver = Worker(messages.put, run)
+    for revision in (1, 2):
+        solver.submit(Snapshot(revision, revision, Result()))
+        while messages.get(timeout=10).priority is not Priority.ON_PAUSE:
+            pass
+    while not messages.get(timeout=10).finished:
+        pass
+    solver.close()
+    assert steps == [(1, "psilab-0")] * 2 + [(2, "psilab-0")] * 2 + [(2, "psilab-1")]

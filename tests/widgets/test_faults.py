@@ -56,7 +56,7 @@ def test_a_full_disk_leaves_the_old_file_and_the_new_work(qtbot, window, tmp_pat
 def test_a_fault_in_the_worker_is_shown_and_the_next_edit_is_answered(qtbot, window, monkeypatch):
     before = settle(qtbot, window)
     with monkeypatch.context() as patch:
-        patch.setattr(steer, "EXPERIMENT", replace(steer.EXPERIMENT, run=lambda *_: 1 / 0))
+        patch.setattr(steer, "EXPERIMENT", replace(steer.EXPERIMENT, rerun=lambda *_: 1 / 0))
         window.session.editing.edit({"cost.lambda": 3})
         qtbot.waitUntil(lambda: not window.session.results.busy, timeout=PATIENCE)
     assert "ZeroDivisionError" in window.session.results.fault

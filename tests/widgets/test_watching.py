@@ -24,6 +24,7 @@ def path(tmp_path):
 def window(launch, path):
     window = launch("slot")
     window.library.open(path)
+    window.playback.play(0)  # or Save would keep the time on show
     return window
 
 

@@ -16,8 +16,9 @@ def test_the_field_and_crowd_follow_during_a_stroke_and_the_clock_stays(qtbot, w
     qtbot.mouseMove(window.canvas, point(window, 1.3, -1.5))
     qtbot.waitUntil(lambda: session.results.shown.revision == 3, timeout=PATIENCE)
     assert session.results.result.answer.solution.value > before + 1
-    assert np.array_equal(session.results.result.crowds.passive, former.passive)
-    assert not np.array_equal(session.results.result.crowds.steered, former.steered)
+    crowds = session.results.result.crowds
+    assert np.abs(crowds.passive - former.passive).max() < 1e-5  # a preview's are those that were priced
+    assert np.abs(crowds.steered - former.steered).max() > 0.01
     qtbot.mouseRelease(window.canvas, LEFT)
     assert session.editing.scene.paint[-1].path.points == pytest.approx(np.array([[1.3, 1.5], [1.3, -1.5]]), abs=0.02)
     assert window.playback.time == time
