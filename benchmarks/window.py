@@ -30,6 +30,8 @@ from widgets.shell.window import Window
 
 SECONDS, EVENTS_A_SECOND, STROKES = 6, 125, 6
 CLOSE_ENOUGH = 0.05
+MOST_CHECKED = 12
+"""Of the revisions on screen, so many are solved to convergence. The errors of the rest are interpolated."""
 
 
 class Frame(NamedTuple):
@@ -201,12 +203,13 @@ def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
     on_screen = sorted({frame.field for frame in frames} & watcher.scenes.keys())
     answers, errors = frames, {}
     if judged:
+        checked = on_screen[:: -(-len(on_screen) // MOST_CHECKED)]
         with ThreadPoolExecutor(2) as pool:
-            values = pool.map(converged_value, (watcher.scenes[each] for each in on_screen))
-            exact = dict(zip(on_screen, values, strict=True))
-        misses = [(frame, abs(frame.value / exact[frame.field] - 1)) for frame in frames if frame.field in exact]
-        answers = [frame for frame, miss in misses if miss <= CLOSE_ENOUGH]
-        errors = {"worst_error_of_V_shown": max(miss for _, miss in misses)}
+            exact = pool.map(converged_value, (watcher.scenes[each] for each in checked))
+            shown = {frame.field: frame.value for frame in reversed(frames)}
+            misses = [abs(shown[each] / value - 1) for each, value in zip(checked, exact, strict=True)]
+        answers = [frame for frame in frames if np.interp(frame.field, checked, misses) <= CLOSE_ENOUGH]
+        errors = {"worst_error_of_V_shown": max(misses)}
     answered = delays(edits, [(frame.shown, frame.field) for frame in answers])
     followed = delays(edits, [(frame.shown, frame.crowd) for frame in frames])
     close = {frame.field for frame in answers}

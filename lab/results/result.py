@@ -58,6 +58,11 @@ class Result:
         return self.crowds is not None
 
     @property
+    def crowd_size(self) -> int:
+        """The number of steered particles."""
+        return 0 if self.crowds is None or self.crowds.steered is None else self.crowds.steered.shape[2]
+
+    @property
     def rests_from(self) -> float:
         """The share of the clock after which nothing moves."""
         return 1.0

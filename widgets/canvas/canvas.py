@@ -250,7 +250,8 @@ class Canvas(QWidget):
         self._picture, self._fading, self._drag, self._invited_until = Picture(live=True), None, None, None
 
     def _fade_from(self, former: Result) -> None:
-        if self._fading is None and not (self._drag or self._session.editing.is_being_edited):
+        grown = former.crowd_size < self._session.results.result.crowd_size
+        if (grown or self._fading is None) and not (self._drag or self._session.editing.is_being_edited):
             self._fading = former, self._session.results.shown.revision, self._picture, time.perf_counter()
             self._picture = Picture(live=True)
 

@@ -26,7 +26,7 @@ class Results(QObject):
 
     changed = Signal()
     refined = Signal(object)
-    """A finer answer to the same scene has replaced the given result."""
+    """A finer answer to the same scene, or its whole crowd, has replaced the given result."""
     followed = Signal()
     """The canvas has moved on to a later edit."""
     _posted = Signal()
@@ -156,8 +156,7 @@ class Results(QObject):
         elif isinstance(message, Snapshot) and message.result.parts:
             former, self.fault = self.shown, ""
             self._offer(message if self._resumed_at else replace(message, result=message.result.continuing(None)))
-            answer = former.result.answer
-            if former.revision == message.revision and answer and answer is not message.result.answer:
+            if former.revision == message.revision and _looks_finer(message.result, former.result):
                 self.refined.emit(former.result)
             if not message.is_urgent:
                 self._oldest_wanted = message.revision
@@ -191,6 +190,10 @@ class Results(QObject):
         if self._next_best:
             self._put_on_canvas(self._next_best)
             self.changed.emit()
+
+
+def _looks_finer(result: Result, former: Result) -> bool:
+    return bool(former.answer and former.answer is not result.answer) or 0 < 2 * former.crowd_size <= result.crowd_size
 
 
 def _in_words(fault: Exception) -> str:
