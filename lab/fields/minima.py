@@ -19,6 +19,12 @@ from solvers.jit import Array
 
 def lowest_places(field: Field, formula: Formula, times: Array = MIDWAY) -> Array:
     """(time, 2) where a formula is least in a field's world, in reduced coordinates; NaN where that is a pole."""
+    return _lowest_places(Field(field.name, field.frame, None, ()), formula, tuple(times.tolist()))
+
+
+@functools.lru_cache(maxsize=8)
+def _lowest_places(field: Field, formula: Formula, when: tuple[float, ...]) -> Array:
+    times = np.array(when)
     frame, program = field.frame, program_of(formula)
     whole = field.cells(np.array([frame.width / 2]), np.array([frame.height / 2]), times, Footprint(2.0, 2.0))
     boxes = boxes_of(whole, np.arange(len(times)))

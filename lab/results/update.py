@@ -11,16 +11,12 @@ from lab.results.result import Result
 class Priority(IntEnum):
     """How a step of an experiment stands up to the next edit."""
 
-    ON_PAUSE = auto()
-    """A refinement that does not begin until the edits have paused, so that a drag has the cores to itself."""
     REFINEMENT = auto()
-    """Finer grids and long sampling. An edit cancels it at once."""
+    """Finer grids and long sampling. An edit cancels it at once, and in a drag it waits for a pause."""
     PANELS = auto()
     """During a drag it is let finish a few times a second."""
     PREVIEW = auto()
     """The first answer and its crowds. It is always let finish, so that a drag shows something."""
-    IMMEDIATE = auto()
-    """The rest of a quick preview. The next edit waits for it, so that all of the screen follows together."""
 
 
 class Quality(Enum):

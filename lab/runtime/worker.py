@@ -1,7 +1,7 @@
 """Runs an experiment on snapshots of the scene, off the window's thread.
 
-Two threads share the work. One takes the first step for the newest snapshot, so a drag always shows a field. It hands
-the rest to the other, so the next edit does not wait for the last one's crowd.
+Two threads share the work. One takes the first step for the newest snapshot, so a drag always shows a field, and goes
+on with the preview if that is quick. It hands the rest to the other.
 """
 
 import os
@@ -25,6 +25,8 @@ from solvers.jit import Checkpoint
 
 PANEL_SECONDS = 0.4
 """An edit cancels the panels' step only if one has finished within this time, and no wanted part has yet to come."""
+QUICK_SECONDS = 0.05
+"""The next edit waits for the rest of a preview that took less than this the last time."""
 PAUSE_SECONDS = 0.1
 """With no edit for this long, a drag has paused."""
 FRESH_SECONDS = 0.004
@@ -92,7 +94,7 @@ class Worker:
         self._waiting: list[_Job | None] = [None, None]
         self._newest = self._oldest_wanted = 0
         self._closed = False
-        self._panels_finished = 0.0
+        self._panels_finished = self._last_submitted = self._preview_seconds = 0.0
         self._threads = [threading.Thread(target=self._serve, args=(lane,), name=f"psilab-{lane}") for lane in (0, 1)]
         for thread in self._threads:
             thread.start()
@@ -108,8 +110,9 @@ class Worker:
         self._newest, ticket = unsolved.revision, _Ticket(unsolved, frozenset(wanted))
         if afresh:
             self._oldest_wanted = unsolved.revision
-        else:
-            ticket.paused_at = time.monotonic() + PAUSE_SECONDS
+        elif ticket.submitted < self._last_submitted + PAUSE_SECONDS:
+            ticket.paused_at = ticket.submitted + PAUSE_SECONDS
+        self._last_submitted = ticket.submitted
         self._hand(0, _Job(ticket, self._run(unsolved.scene, partial(self._checkpoint, ticket), resumption)))
 
     def abandon(self, revision: int) -> None:
@@ -134,11 +137,14 @@ class Worker:
             with suppress(OSError):
                 os.nice(NICENESS)
         while job := self._next_job(lane):
-            while (going := self._take_step(job)) and (lane or job.ticket.latest.priority is Priority.IMMEDIATE):
+            while (going := self._take_step(job)) and (lane or self._is_quick(job)):
                 pass
             if going:
                 self._hand(1, job)
             del job  # or its arrays would stay while the thread waits
+
+    def _is_quick(self, job: _Job) -> bool:
+        return job.ticket.latest.priority is Priority.PREVIEW and self._preview_seconds < QUICK_SECONDS
 
     def _next_job(self, lane: int) -> _Job | None:
         with self._changed:
@@ -160,13 +166,15 @@ class Worker:
     def _take_step(self, job: _Job) -> bool:
         """Publish the job's next update, and say whether it may have more."""
         ticket, before = job.ticket, job.ticket.latest
-        due = time.monotonic() >= self._panels_finished + PANEL_SECONDS or not ticket.wanted <= before.result.parts
-        ticket.protected = before.priority >= Priority.PREVIEW or (before.priority is Priority.PANELS and due)
-        if before.priority is Priority.ON_PAUSE:
+        lacking = not ticket.wanted <= before.result.parts
+        due = lacking or time.monotonic() >= self._panels_finished + PANEL_SECONDS
+        ticket.protected = before.priority is Priority.PREVIEW or (before.priority is Priority.PANELS and due)
+        if before.priority is Priority.REFINEMENT and before.result.plays and not lacking:
             with self._changed:
                 self._changed.wait_for(
                     lambda: self._closed or self._newest > before.revision, ticket.paused_at - time.monotonic()
                 )
+        began = time.thread_time()
         try:
             self._checkpoint(ticket)
             update = next(job.updates, None)
@@ -175,6 +183,8 @@ class Worker:
         except Exception as error:
             self._publish(Failure(before.revision, error))
             return False
+        if before.priority is Priority.PREVIEW and before.result.parts:
+            self._preview_seconds = time.thread_time() - began
         if before.priority is Priority.PANELS:
             self._panels_finished = time.monotonic()
         ticket.latest = (

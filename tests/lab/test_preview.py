@@ -47,7 +47,7 @@ def updates_after(before, changes):
 @pytest.mark.parametrize("edit", EDITS)
 def test_a_preview_is_whole_and_agrees_with_the_edited_scene_solved_afresh(before, edit):
     field, whole = islice(updates_after(before, EDITS[edit]), 2)
-    assert (field.priority, whole.priority) == (Priority.IMMEDIATE, Priority.ON_PAUSE)
+    assert (field.priority, whole.priority) == (Priority.PREVIEW, Priority.REFINEMENT)
     preview, scene = whole.result, build(PLANE, EDITS[edit])
     assert preview.parts >= {"crowds", "kept", "density", "rollouts", "ess_fraction", "passive_cost", "log_acceptance"}
     fresh = experiments.solve(scene, {"ess_fraction"})

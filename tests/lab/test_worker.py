@@ -20,6 +20,12 @@ STEPS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def no_step_is_quick_and_no_drag_pauses(monkeypatch):
+    monkeypatch.setattr(worker, "QUICK_SECONDS", 0.0)
+    monkeypatch.setattr(worker, "PAUSE_SECONDS", 0.0)
+
+
 class Gated:
     """A scene is the name of the step that waits, or None."""
 
@@ -93,20 +99,25 @@ def test_a_fault_is_published_with_its_revision():
 
 
 def test_a_drag_finishes_each_quick_preview_that_it_begins_and_refines_only_the_last(monkeypatch):
+    monkeypatch.setattr(worker, "QUICK_SECONDS", 1.0)
     monkeypatch.setattr(worker, "PAUSE_SECONDS", 1.0)
     steps, messages = [], queue.Queue()
 
     def run(scene, checkpoint, resumption):
-        for priority in (Priority.IMMEDIATE, Priority.ON_PAUSE, Priority.REFINEMENT):
+        for priority in (Priority.PREVIEW, Priority.REFINEMENT, Priority.REFINEMENT):
             steps.append((scene, threading.current_thread().name))
-            yield Update(Result(), priority)
+            yield Update(Result(crowds="crowds"), priority)
 
     solver = Worker(messages.put, run)
-    for revision in (1, 2):
+    solver.submit(Snapshot(1, 1, Result()))
+    while not messages.get(timeout=10).finished:
+        pass
+    steps.clear()
+    for revision in (2, 3):
         solver.submit(Snapshot(revision, revision, Result()))
-        while messages.get(timeout=10).priority is not Priority.ON_PAUSE:
+        while messages.get(timeout=10).priority is not Priority.REFINEMENT:
             pass
     while not messages.get(timeout=10).finished:
         pass
     solver.close()
-    assert steps == [(1, "psilab-0")] * 2 + [(2, "psilab-0")] * 2 + [(2, "psilab-1")]
+    assert steps == [(2, "psilab-0")] * 2 + [(3, "psilab-0")] * 2 + [(3, "psilab-1")]

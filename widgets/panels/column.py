@@ -17,6 +17,8 @@ from widgets.views.view import View
 TALLEST = 480
 READING_SECONDS, MOVING_SECONDS = 0.2, 0.045
 """Figures that sharpened in every frame could not be read, and a plot moves smoothly enough in every third."""
+CATCHING_UP_SECONDS = 0.008
+"""What cards may take of each frame to follow a drag. A slower card follows in fewer of the frames."""
 STALE_MILLISECONDS = 900
 """A card fades once it has shown an earlier scene for this long."""
 
@@ -36,6 +38,9 @@ class CardWidget(QWidget):
         self._parts: list[object] = []
         self._settings: object = None
         self.made, self.revision, self.stale = 0.0, 0, False
+        self.seconds = 0.0
+        """About what it takes to make and draw."""
+        self._making_seconds = 0.0
         self._ageing = QTimer(self, singleShot=True, interval=STALE_MILLISECONDS)
         self._ageing.timeout.connect(self._fade)
         self.setAccessibleName(panel.title)
@@ -72,6 +77,7 @@ class CardWidget(QWidget):
         return self.revision < self._session.results.in_panels[self._name].revision
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        began = time.thread_time()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._session.display.theme.window))
             scale = self._session.display.scale
@@ -80,6 +86,7 @@ class CardWidget(QWidget):
             draw_card(painter, area, self.panel, self.card, self._session.display.theme)
             if self.stale:
                 painter.fillRect(area.adjusted(4, HEADER - 4, -4, -6), faded(self._session.display.theme.card, 0.6))
+        self.seconds = (self.seconds + self._making_seconds + time.thread_time() - began) / 2
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         scale = self._session.display.scale
@@ -136,7 +143,9 @@ class CardWidget(QWidget):
         if time.monotonic() < self.made + pause:
             return False
         self._parts, self._settings, self.made = parts, settings, time.monotonic()
+        began = time.thread_time()
         card = panel.make(session.render_state(now, self._name))
+        self._making_seconds = time.thread_time() - began
         too_rough = not (card.rows or card.plots or card.note or snapshot.finished)
         if too_rough and session.results.first_revision <= self.revision < snapshot.revision:
             return False
@@ -180,19 +189,28 @@ class PanelColumn(QWidget):
             self._next_frame()
 
     def _next_frame(self) -> None:
-        """Every card follows an edit at once. Apart from that, while time plays, one at most is made in a frame."""
+        """Apart from following edits, while time plays, one at most is made in a frame."""
         if self._view is not self._session.view:
             return
         if not self._playback.running:
             for card in self.cards.values():
                 card.renew(0)
-        elif not any([card.renew(0) for card in self.cards.values() if card.is_behind]):  # noqa: C419
+        elif not self._catch_up():
             patience = 3 if self._session.editing.is_being_edited else 1
             in_turn = sorted(self.cards.values(), key=lambda card: (card.panel.follows_time, card.made))
             any(
                 card.renew(patience * MOVING_SECONDS if card.panel.follows_time else READING_SECONDS)
                 for card in in_turn
             )
+
+    def _catch_up(self) -> bool:
+        """Renew the cards that have a later edit to show, the stalest first, and say whether any did."""
+        spent, renewed = 0.0, False
+        for card in sorted((card for card in self.cards.values() if card.is_behind), key=lambda card: card.made):
+            slow = card.seconds > CATCHING_UP_SECONDS / 2
+            if (not renewed or spent + card.seconds < CATCHING_UP_SECONDS) and card.renew(10 * card.seconds * slow):
+                spent, renewed = spent + card.seconds, True
+        return renewed
 
     def _follow_scene(self) -> None:
         if self._view is not self._session.view:

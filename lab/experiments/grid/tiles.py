@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lab.caching import for_latest
 from lab.discrete.lattice import CLIFF, FLOOR, GOAL, ICE, PIT, WALL
 from lab.experiments.grid.settings import GridScene
 from lab.fields.field import Field, mark_of
@@ -31,7 +32,11 @@ def mesh_of(scene: GridScene) -> Mesh:
 
 
 def tiles_of(scene: GridScene) -> Array:
-    """(row, column), from the bottom up."""
+    """(row, column), from the bottom up. Do not write to them."""
+    return _latest_tiles(scene)
+
+
+def _tiles_of(scene: GridScene) -> Array:
     mesh, rows = mesh_of(scene), scene.grid.map
     tiles = np.zeros(mesh.shape, np.uint8)
     if rows:
@@ -47,6 +52,9 @@ def tiles_of(scene: GridScene) -> Array:
     if scene.paint:
         icy, standing = _painted(scene, icy, standing)
     return np.where(standing == FLOOR, icy * ICE, standing).astype(np.uint8)
+
+
+_latest_tiles = for_latest(8, _tiles_of)
 
 
 def _unpainted(scene: GridScene, name: str) -> Array:

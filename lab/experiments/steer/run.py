@@ -57,11 +57,11 @@ def _run(scene: SteerScene, result: SteerResult, checkpoint: Checkpoint) -> Iter
         first_solution() if rough == problem else next(refine(rough, lam, checkpoint))
     )
     preview = Preview(scene, replace(sketch, final=False, error=None), result, checkpoint)
-    yield Update(result := preview.adding(result, ()), Priority.IMMEDIATE)
+    yield Update(result := preview.adding(result, ()), Priority.PREVIEW)
     # While λ or θ slides, its curve is known already, and so comes in time to be shown.
     plain = replace(problem, theta=0.0)
     known = ["curve"] * knows_lambdas(plain) + ["risk"] * knows_thetas(plain, lam) if rough == problem else []
-    yield Update(result := preview.adding(result, ["draft", *PANELS, *known]), Priority.ON_PAUSE)
+    yield Update(result := preview.adding(result, ["draft", *PANELS, *known]))
     del preview, sketch
 
     yield from _refined(Study(scene, first_solution(), checkpoint), solutions, result)
