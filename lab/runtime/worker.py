@@ -25,7 +25,7 @@ from solvers.jit import Checkpoint
 
 PANEL_SECONDS = 0.4
 """An edit cancels the panels' step only if one has finished within this time, and no wanted part has yet to come."""
-QUICK_SECONDS = 0.05
+QUICK_SECONDS = 0.08
 """The next edit waits for the rest of a preview that took less than this the last time."""
 PAUSE_SECONDS = 0.1
 """With no edit for this long, a drag has paused."""

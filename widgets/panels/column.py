@@ -17,7 +17,7 @@ from widgets.views.view import View
 TALLEST = 480
 READING_SECONDS, MOVING_SECONDS = 0.2, 0.045
 """Figures that sharpened in every frame could not be read, and a plot moves smoothly enough in every third."""
-CATCHING_UP_SECONDS = 0.008
+CATCHING_UP_SECONDS = 0.012
 """What cards may take of each frame to follow a drag. A slower card follows in fewer of the frames."""
 STALE_MILLISECONDS = 900
 """A card fades once it has shown an earlier scene for this long."""
