@@ -94,7 +94,7 @@ def solve(options: Namespace) -> None:
 
     with announcing() as announce:
         with _naming(options.preset):
-            kernels.prepare_for(scene, announce, with_paths=bool(options.crowd) or scene.experiment != "steer")
+            kernels.prepare_to_solve(scene, bool(options.crowd), announce)
             announce("solving")
             readouts, arrays = report(scene, options.crowd, announce)
         if options.out:

@@ -1,12 +1,14 @@
 """Small problems that between them call the kernels of a diffusion, so that these are compiled or loaded."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lab.diffusion.answer import ControlAnswer
 from lab.diffusion.density import steered_density
 from lab.diffusion.finite_horizon import refine
 from lab.diffusion.problem import Problem
-from lab.diffusion.solution import Solution
+from lab.diffusion.solution import STEADY, Solution
 from lab.diffusion.start_law import draw_starts
 from lab.fields.checks import check_fields
 from lab.fields.minima import lowest_places
@@ -14,7 +16,10 @@ from lab.fields.wall_tracing import wall_faces
 from lab.scene.continuous import ControlScene
 from lab.scene.model import Scene
 from lab.scene.tables import Start
+from solvers.grid.chain import culling_chain
+from solvers.grid.time_stepping import Method, Stepper
 from solvers.jit import keep_going
+from solvers.mesh import Mesh
 from solvers.paths import noise
 from solvers.paths.crowd import drifting_paths
 from solvers.paths.path_costs import terminal_costs, tick_costs
@@ -72,6 +77,13 @@ def load_plain_kernels() -> None:
     terminal_costs(world, cost_tables, paths[-1])
     tick_costs(world, cost_tables, paths, np.ones(1))
     noise.fill_uniform(0, np.arange(1), 0, np.empty(1))
+
+
+def load_sweep_kernels() -> None:
+    """Call the slowest of those to compile, so that a second core can take them on."""
+    mesh = Mesh(8, 1, 1.0, 0.0)
+    chain, schedule = culling_chain(mesh, np.ones(mesh.shape), 1.0), replace(STEADY, method=Method.EXPLICIT)
+    Stepper(lambda _: chain).backward(np.zeros(mesh.shape), schedule)
 
 
 def load_formula_kernels() -> None:

@@ -34,6 +34,7 @@ _ROOT = Path(__file__).parents[2]
 _PARTS = {
     "paths": warm_up.load_path_kernels,
     "plain": warm_up.load_plain_kernels,
+    "sweeps": warm_up.load_sweep_kernels,
     "drawing": load_raster_kernels,
     "formulas": warm_up.load_formula_kernels,
     "grid": warm_up.load_grid_kernels,
@@ -70,14 +71,18 @@ def prepare(checkpoint: Checkpoint) -> None:
     loaded.set()
 
 
-def prepare_for(scene: Scene, checkpoint: Checkpoint, with_paths: bool = True) -> None:
-    """Compile the kernels that a scene needs, on both cores."""
-    if scene.axes and not isinstance(scene, DiscreteScene):
-        further = [] if warm_up.is_plain(scene) else [["formulas"]]
-        _compile([["plain"], *further, *[["paths"]] * with_paths], checkpoint)
-        _compile([["grid"]] * len(further), checkpoint)
-    if with_paths:
-        _compile([_own_parts(scene)], checkpoint)
+def prepare_for(scene: Scene, checkpoint: Checkpoint) -> None:
+    """Compile all that a scene in the window may come to need."""
+    if _diffuses(scene) and not warm_up.is_plain(scene):
+        _compile([["formulas"], ["grid"]], checkpoint)
+    _compile([_own_parts(scene)], checkpoint)
+
+
+def prepare_to_solve(scene: Scene, with_paths: bool, checkpoint: Checkpoint) -> None:
+    """Compile on both cores what one solve is sure to need. The rest is compiled as it is called."""
+    if _diffuses(scene):
+        second = ["sweeps", "formulas"] if warm_up.has_formulas(scene) else ["sweeps"]
+        _compile([["plain"], second, ["paths"] * with_paths], checkpoint)
 
 
 def compile_the_rest(checkpoint: Checkpoint) -> None:
@@ -100,6 +105,10 @@ def compile_here(parts: Sequence[str]) -> None:
             solve(build(TINY, json.loads(part)), {"crowds"})
         gc.collect(0)
         _mark_of(part).touch()
+
+
+def _diffuses(scene: Scene) -> bool:
+    return bool(scene.axes) and not isinstance(scene, DiscreteScene)
 
 
 def _own_parts(scene: Scene) -> list[str]:

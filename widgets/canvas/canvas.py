@@ -39,7 +39,7 @@ from widgets.state.session import Session
 FADE_SECONDS = 0.2
 GRAB_RADIUS = 13
 INVITATION_SECONDS = 7
-FIRST_LAUNCH = "Compiling the solver for this computer.\nThis takes about ten seconds, once."
+FIRST_LAUNCH = "Compiling the solver for this computer.\nThis takes ten to fifteen seconds, once."
 
 
 class Canvas(QWidget):
