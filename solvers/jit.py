@@ -32,7 +32,7 @@ OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_n
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point. It releases the interpreter's lock, so that the window keeps drawing."""
-    options = OPTIONS | {"nogil": True, "no_cfunc_wrapper": True, "pipeline_class": KernelCompiler}
+    options: Any = OPTIONS | {"nogil": True, "no_cfunc_wrapper": True, "pipeline_class": KernelCompiler}
     return kept_on_disk(numba.njit(**options)(function))
 
 
