@@ -113,11 +113,11 @@ class Monkey:
     def set(self):
         scene, scale = self.window.session.editing.scene, 10 ** self.random.uniform(-1.5, 1.5)
         choices = [
-            {"world.noise": scene.world.noise * scale},
+            {"world.noise": (scene.axes[0].noise if scene.axes else 1) * scale},
             {"world.horizon": self.random.choice([None, scale])},
-            {"risk.theta": self.random.uniform(-3, 1.5) / scene.cost.lambda_},
+            {"risk.theta": self.random.uniform(-3, 1.5) / (scene.effort_price or 1)},
             {"start.spread": scale / 20},
-            {"cost.goal": f"x > {self.random.uniform(*scene.world.x)}"},
+            {"cost.goal": f"x > {self.random.uniform(*(scene.axes[0].bounds if scene.axes else (0, 1)))}"},
             {"sampling.crowd": self.random.choice([1, 7, 300])},
             {self.random.choice(["grid.left", "grid.right"]): self.random.choice(NAMES)},
             {"world.horizon": self.random.choice([None, 1, 30]), "grid.summed": scale > 1},
