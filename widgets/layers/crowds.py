@@ -21,8 +21,8 @@ DOT_HEIGHT = 540
 TRAILED = 500
 TRAIL_TICKS = 9
 FADE_TICKS = 25
-FEWEST_ON_A_LINE, PATHS_ON_A_LINE = 64, 200
-"""A preview's small crowd shows fewer, since a drag draws them afresh in each frame."""
+PATHS_ON_A_LINE, PATHS_IN_A_DRAG = 200, 64
+"""A drag shows fewer, since it draws them afresh in each frame."""
 PROFILE_BINS = 110
 PROFILE_WIDTH = 13
 """In the painter's units, of a crowd that is spread evenly over the line."""
@@ -178,7 +178,7 @@ def _trail_weights(tick: int, share: float) -> tuple[int, Array]:
 
 def _draw_history(context: DrawContext, colour: str, paths: Array, last_tick: Array, opacity: float) -> None:
     plot = context.viewport.plot
-    count = min(PATHS_ON_A_LINE, max(paths.shape[2] // 16, FEWEST_ON_A_LINE))
+    count = PATHS_IN_A_DRAG if context.state.newer_scene else PATHS_ON_A_LINE
     last_tick = last_tick[:count]
 
     def ink() -> Array:
