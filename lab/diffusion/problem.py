@@ -149,13 +149,16 @@ class Problem:
 
     def coarse_where_unlike(self, other: Problem) -> Problem:
         """The same problem, with coarse tables for the fields that it does not share, whose fine ones take time."""
-        running, walls, goal = (
-            own if own.cache_key == theirs.cache_key else replace(own, coarse=True)
-            for own, theirs in zip(
-                *((each.running, each.wall_field, each.goal_field) for each in (self, other)), strict=True
-            )
+
+        def pick(own: Field, theirs: Field) -> Field:
+            return own if own.cache_key == theirs.cache_key else replace(own, coarse=True)
+
+        return replace(
+            self,
+            running=pick(self.running, other.running),
+            wall_field=pick(self.wall_field, other.wall_field),
+            goal_field=pick(self.goal_field, other.goal_field),
         )
-        return replace(self, running=running, wall_field=walls, goal_field=goal)
 
     def lasting(self, horizon: float) -> Problem:
         """The same problem, in which nothing may change with time, over another span of it."""

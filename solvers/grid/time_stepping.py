@@ -1,6 +1,5 @@
 """Stepping a field through time: backward for an expectation, forward by the exact transpose for a density."""
 
-import functools
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -111,10 +110,10 @@ class Slices:
 
 
 class Stepper:
-    """Steps through the chains of a problem, one for each epoch. It keeps the latest chain for another pass."""
+    """Steps through the chains of a problem, one for each epoch."""
 
     def __init__(self, chain_of: Callable[[int], Chain], checkpoint: Checkpoint = keep_going) -> None:
-        self._chain_of = functools.lru_cache(maxsize=1)(chain_of)
+        self._chain_of = chain_of
         self._checkpoint = checkpoint
         self._lock = threading.Lock()
 

@@ -16,7 +16,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 import presets
 from lab.experiments import solve
 from lab.files.document import Document
-from lab.files.preset_file import read_preset
+from lab.files.preset_file import digest_of, read_preset
 from lab.presenting.tour import Tour
 from lab.results.update import Quality
 from lab.runtime import kernels
@@ -100,7 +100,7 @@ def stamp_of(preset: Path) -> str:
 @cache
 def _digest_of_shipped(preset: Path) -> str:
     """Of its text, since an install changes its dates, and perhaps its line ends."""
-    return hashlib.sha256(preset.read_text(encoding="utf-8").encode()).hexdigest()[:16]
+    return digest_of(preset.read_text(encoding="utf-8").encode())[:16]
 
 
 def draw_shipped() -> None:

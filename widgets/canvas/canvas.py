@@ -88,9 +88,7 @@ class Canvas(QWidget):
 
     @property
     def _viewport(self) -> Viewport:
-        """Of the pane that the pointer is in, or that its drag began in."""
-        panes = self.arrangement.panes
-        return panes[min(self._pane, len(panes) - 1)]
+        return self._viewport_in(self.arrangement)
 
     @property
     def _can_draw(self) -> bool:
@@ -157,7 +155,7 @@ class Canvas(QWidget):
             self._session.editing.edit(chip.changes)
         elif painting and (key := self._handle_at(point)):
             self._drag = drags.moving(self._session, key, viewport, self.handles[key] - point)
-        elif not self._is_on_plot(point):
+        elif not self._viewport.holds(point):
             return
         elif painting and view.touch and (view.diagram or (tool and tool.brush is INSPECT)):
             self._drag = drags.touching(self._session, view.touch, viewport, point)
@@ -178,10 +176,10 @@ class Canvas(QWidget):
             self.setCursor(Qt.CursorShape.PointingHandCursor)
         elif self._session.view.diagram:
             self.setCursor(Qt.CursorShape.ArrowCursor)
-        elif self._handle_at(point) or (self._is_on_plot(point) and not self._toolbox.brush):
+        elif self._handle_at(point) or (self._viewport.holds(point) and not self._toolbox.brush):
             self.setCursor(Qt.CursorShape.OpenHandCursor)
         else:
-            self.setCursor(Qt.CursorShape.CrossCursor if self._is_on_plot(point) else Qt.CursorShape.ArrowCursor)
+            self.setCursor(Qt.CursorShape.CrossCursor if self._viewport.holds(point) else Qt.CursorShape.ArrowCursor)
         self._refresh()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -210,6 +208,10 @@ class Canvas(QWidget):
             QToolTip.showText(event.globalPos(), chip.help if chip else "", self)
             return True
         return super().event(event)
+
+    def _viewport_in(self, layout: Layout) -> Viewport:
+        """Of the pane that the pointer is in, or that its drag began in."""
+        return layout.panes[min(self._pane, len(layout.panes) - 1)]
 
     def _place(self, event: QSinglePointEvent) -> QPointF:
         return event.position() / self._session.display.scale
@@ -288,8 +290,8 @@ class Canvas(QWidget):
 
     def _draw_cursor(self, painter: QPainter, layout: Layout, state: RenderState) -> None:
         point, brush, theme = self._cursor, self._toolbox.brush, state.theme
-        viewport = layout.panes[min(self._pane, len(layout.panes) - 1)]
-        if point is None or self._session.view.diagram or not viewport.plot.united(viewport.strip).contains(point):
+        viewport = self._viewport_in(layout)
+        if point is None or self._session.view.diagram or not viewport.holds(point):
             return
         if brush and self._toolbox.is_round and (self._painting or not self._handle_at(point)):
             erasing_there = brush is ERASER and point.x() >= viewport.strip.left()
@@ -303,10 +305,6 @@ class Canvas(QWidget):
             box = QRectF(plot.left() + 6, plot.bottom() - 26, text_width(words, 12) + 16, 20)
             fill_rounded(painter, box, faded(theme.card, 0.85), 6)
             write(painter, box.left() + 8, box.center().y(), words, theme.text)
-
-    def _is_on_plot(self, point: QPointF) -> bool:
-        viewport = self._viewport
-        return viewport.plot.united(viewport.strip).contains(point)
 
     def _chip_at(self, point: QPointF) -> Chip | None:
         layout = self.arrangement

@@ -86,6 +86,10 @@ class Viewport:
         low, high = (self.in_units(*corner) for corner in zip(*self.window, strict=True))
         return (low[0], high[0]), (low[1], high[1])
 
+    def holds(self, point: QPointF) -> bool:
+        """Whether a point is on the plot or its strip."""
+        return self.plot.united(self.strip).contains(point)
+
     def to_canvas(self, a: Any, b: Any) -> tuple[Any, Any]:
         across, up = self.zoom
         return self.box[0] + (a - self.window[0][0]) * across, self.box[1] + (self.window[1][1] - b) * up
