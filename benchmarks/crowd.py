@@ -1,7 +1,7 @@
 """100,000 particles steered through the double well in 200 steps, beside JAX and a plain Numba loop on both cores.
 
 All keep every path and what it paid, and read the control from the same slices of log ψ. The error is how far the
-mean bill is from V. All take Heun's step, since Euler's is 1% off. The peers have the formulas written in.
+mean cost is from V. All take Heun's step, since Euler's is 1% off. The peers have the formulas written in.
 """
 
 import json
@@ -59,16 +59,16 @@ def plain_loop(slices, paths):
         for p in numba.prange(COUNT):
             kick_x, kick_y = np.random.standard_normal(), np.random.standard_normal()
             moved = numba_step(logs, paths[t, 0, p], paths[t, 1, p], held[p, 0], held[p, 1], held[p, 2], kick_x, kick_y)
-            paths[t + 1, 0, p], paths[t + 1, 1, p], held[p, 0], held[p, 1], held[p, 2], cost_summary = moved
-            paid[p] += cost_summary
+            paths[t + 1, 0, p], paths[t + 1, 1, p], held[p, 0], held[p, 1], held[p, 2], step_cost = moved
+            paid[p] += step_cost
     return np.mean(paid + 2 * ((paths[-1, 0] - 1) ** 2 + paths[-1, 1] ** 2))
 
 
 @jax.jit
 def scan(slices, key):
     def step(carried, given):
-        *moved, cost_summary = jax_step(given[0], *carried[:-1], *jax.random.normal(given[1], (2, COUNT)))
-        return (*moved, carried[-1] + cost_summary), tuple(moved[:2])
+        *moved, step_cost = jax_step(given[0], *carried[:-1], *jax.random.normal(given[1], (2, COUNT)))
+        return (*moved, carried[-1] + step_cost), tuple(moved[:2])
 
     x, y = -jnp.ones(COUNT), jnp.zeros(COUNT)
     start = x, y, *jax_read(slices[0], x, y), jnp.zeros(COUNT)

@@ -70,7 +70,7 @@ class Chains:
     def _wall_epoch(self, epoch: int) -> int:
         return int(self.problem.walls.times.searchsorted(self.epochs[epoch : epoch + 2].mean())) - 1
 
-    def _reach(self, epoch: int) -> CutCells:
+    def _cut_cells(self, epoch: int) -> CutCells:
         return cut_cells_on(self._mesh, self.problem.walls, self._wall_epoch(epoch))
 
     def _free_shares(self, epoch: int) -> Array | None:
@@ -98,7 +98,7 @@ class Chains:
         if (shares := self._free_shares(epoch)) is not None:
             chain = culling_chain(mesh, shares, float(self.epochs[epoch + 1] - self.epochs[epoch]))
         else:
-            fields = self.flows(epoch), self._killing(epoch, added), self._reach(epoch)
+            fields = self.flows(epoch), self._killing(epoch, added), self._cut_cells(epoch)
             chain = build_chain(
                 mesh, problem.motion.noise, *fields, 0.0 if goal or problem.infinite_horizon else np.inf
             )
@@ -131,14 +131,17 @@ class Chains:
 
     def terms(self, epoch: int) -> Terms:
         """The terms of the equation for log ψ in an epoch, in reduced units."""
-        mesh, shares, reach = self._mesh, self._free_shares(epoch), self._reach(epoch)
+        mesh, shares, cut_cells = self._mesh, self._free_shares(epoch), self._cut_cells(epoch)
         drift = np.zeros((2, *mesh.shape))
         for axis, flow in enumerate(self.flows(epoch)):
             ends = np.pad(flow, np.roll([(0, 0), (1, 1)], axis, axis=0), mode="reflect", reflect_type="odd")
             drift[axis] = (ends[1:] + ends[:-1]) / 2 if axis else (ends[:, 1:] + ends[:, :-1]) / 2
-        dead = reach.dead if shares is None else shares == 0
+        dead = cut_cells.dead if shares is None else shares == 0
         return Terms(
-            drift, self._means(epoch) * self._scale, reach.distance, dead & ~self._goal.cells if self._goal else dead
+            drift,
+            self._means(epoch) * self._scale,
+            cut_cells.distance,
+            dead & ~self._goal.cells if self._goal else dead,
         )
 
 

@@ -68,7 +68,7 @@ class Terminal:
             return 7 if cells <= 96 else 5 if cells <= 256 else 3
         return (3 if cells <= 256 else 2 if cells <= 512 else 1) if self.field.formula else -(-192 // cells)
 
-    def log_psi_on(self, mesh: Mesh, lam: float, reach: CutCells) -> Array:
+    def log_psi_on(self, mesh: Mesh, lam: float, cut_cells: CutCells) -> Array:
         """(ny, nx) the log of the mean of exp(−Φ/λ) around each centre."""
 
         def logs_on(fine: Mesh, columns: slice = slice(None), rows: slice = slice(None)) -> Array:
@@ -76,7 +76,7 @@ class Terminal:
             return self.sample(fine.xs[columns], fine.ys[rows], over) * (-1 / lam)
 
         pieces = self.pieces_for(mesh)
-        logs = project(logs_on(mesh.divided(pieces, pieces)), reach)
+        logs = project(logs_on(mesh.divided(pieces, pieces)), cut_cells)
 
         # A cold ψ can be a spike between the samples, so the cells around the best are sampled again, far closer.
         best = divmod(int(logs.argmax()), mesh.nx)
@@ -86,7 +86,7 @@ class Terminal:
         )
         if logs[best] > logs[outer].min() + 2 and pieces < ZOOM:
             rows, columns = (slice(each.start * ZOOM, each.stop * ZOOM) for each in outer)
-            nearby = CutCells(reach.distance[..., outer[0], outer[1]].copy(), reach.dead[outer])
+            nearby = CutCells(cut_cells.distance[..., outer[0], outer[1]].copy(), cut_cells.dead[outer])
             closer = np.empty_like(logs)
             closer[outer] = project(logs_on(mesh.divided(ZOOM, ZOOM), columns, rows), nearby)
             logs[inner] = closer[inner]

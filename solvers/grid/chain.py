@@ -45,7 +45,7 @@ class Chain(NamedTuple):
 
 
 def build_chain(
-    mesh: Mesh, noise: float, flows: Sequence[Array], killing: Killing, reach: CutCells, most_shared: float = np.inf
+    mesh: Mesh, noise: float, flows: Sequence[Array], killing: Killing, cut_cells: CutCells, most_shared: float = np.inf
 ) -> Chain:
     """`flows` holds, for each axis, the drift on the links between centres: (ny, nx − 1), then (ny − 1, nx).
 
@@ -55,11 +55,11 @@ def build_chain(
     rates = np.empty((len(mesh.spacings), 4, *mesh.shape))
 
     def fit(axis: int) -> None:
-        fields = flows[axis], killing.lines[axis], killing.centres, reach.distance[axis]
+        fields = flows[axis], killing.lines[axis], killing.centres, cut_cells.distance[axis]
         _fit(axis, *fields, shared, mesh.spacings[axis], noise, np.empty((mesh.nx, 3)), rates[axis])
 
     side_by_side(fit, range(len(rates)), mesh.size >= SHARED_FROM)
-    return Chain(rates, reach.dead, shared)
+    return Chain(rates, cut_cells.dead, shared)
 
 
 def culling_chain(mesh: Mesh, shares: Array, dt: float) -> Chain:

@@ -16,13 +16,13 @@ DETOUR_CELLS = 6
 
 def distances_from(mesh: Mesh, walls: Walls, epoch: int, start: Array) -> Array:
     """(ny, nx) the length of the shortest way from `start` along the grid's links; ∞ where there is none."""
-    reach = cut_cells_on(mesh, walls, epoch)
-    sources = deposit(mesh, walls, np.where(reach.dead, np.float32(-np.inf), 0), start[:, None].copy(), np.ones(1))
+    cut_cells = cut_cells_on(mesh, walls, epoch)
+    sources = deposit(mesh, walls, np.where(cut_cells.dead, np.float32(-np.inf), 0), start[:, None].copy(), np.ones(1))
     hops = np.where(sources > 0, np.float32(0), np.float32(np.inf))
     queue = np.empty(mesh.size, np.int64)
     seeds = np.flatnonzero(sources)
     queue[: len(seeds)] = seeds
-    _flood(reach.distance.reshape(4, -1), reach.dead.reshape(-1), mesh.nx, queue, len(seeds), hops.reshape(-1))
+    _flood(cut_cells.distance.reshape(4, -1), cut_cells.dead.reshape(-1), mesh.nx, queue, len(seeds), hops.reshape(-1))
     return hops * np.float32(mesh.spacings[0])
 
 

@@ -12,9 +12,9 @@ from solvers.grid.cut_cells import CutCells
 from solvers.jit import Array, inline, kernel
 
 
-def project(samples: Array, reach: CutCells) -> Array:
+def project(samples: Array, cut_cells: CutCells) -> Array:
     """log ψ at the centres (ny, nx), from an equal number of samples of log ψ in each cell."""
-    ny, nx = reach.dead.shape
+    ny, nx = cut_cells.dead.shape
     per_row, per_column = len(samples) // ny, samples.shape[1] // nx
     # The edges reflect, and so does the border that the outermost tents cover.
     padded = np.pad(samples, ((per_row if ny > 1 else 0,) * 2, (per_column,) * 2), mode="symmetric")
@@ -24,9 +24,9 @@ def project(samples: Array, reach: CutCells) -> Array:
         around = sliding_window_view(padded[0], 3 * per_column)[::per_column]  # so that the cells go side by side
         open_field = _tent_rows(np.ascontiguousarray(around.T), per_column, 1)
     logs = np.ascontiguousarray(open_field)
-    if reach.distance.min() <= 1:
-        _beside_walls(padded, per_row, per_column, reach.distance, logs)
-    logs[reach.dead] = -np.inf
+    if cut_cells.distance.min() <= 1:
+        _beside_walls(padded, per_row, per_column, cut_cells.distance, logs)
+    logs[cut_cells.dead] = -np.inf
     return logs
 
 

@@ -39,7 +39,7 @@ class Method(Enum):
 
 @dataclass(frozen=True)
 class Schedule:
-    """The legs from time 0 to the horizon, and after which of all their steps (0 and the last too) a slice is kept."""
+    """The segments from time 0 to the horizon, and after which of their steps (0 and the last too) a slice is kept."""
 
     segments: Sequence[Segment]
     method: Method

@@ -1,6 +1,6 @@
 """One plan: roll out around the last one, and move it by the perturbations' mean under the weights
 
-w ∝ exp(−cost/temperature − thrift·planᵀ Σ⁻¹ ε)
+w ∝ exp(−cost/temperature − control_cost_weight·planᵀ Σ⁻¹ ε)
 """
 
 from typing import NamedTuple

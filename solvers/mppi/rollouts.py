@@ -41,7 +41,7 @@ class Model(NamedTuple):
     """The world as the planner knows it. Tables are (layers, ny, nx).
 
     room: the distance to a wall. A body of `radius` must keep clear, and pays for coming within `margin` of that.
-    rent: paid for each step. If it is `infinite_horizon`, the look-ahead runs on past the end of the clock.
+    running_cost: paid for each step. If it is `infinite_horizon`, the look-ahead runs on past the end of the clock.
     """
 
     world: Dynamics
@@ -57,7 +57,7 @@ class Model(NamedTuple):
 
 
 class Sampler(NamedTuple):
-    """Each control is nudged by noise of this `spread`, which keeps a share `memory` of its last value."""
+    """Each control is perturbed by noise of this `spread`, which keeps a share `memory` of its last value."""
 
     spread: float
     memory: float
@@ -104,7 +104,8 @@ def roll_out(
 ) -> None:
     """Leave COST, EFFORT and LASTED in the block, for `count` rollouts around a `plan` (step, 2).
 
-    stream: the first one's number, the tick and the episode. nudges: (step, 2, BLOCK) gets what each did differently.
+    stream: the first one's number, the tick and the episode.
+    perturbations: (step, 2, BLOCK) gets what each did differently.
     traces: (point, 2, rollout) gets evenly spaced points of the first few.
     """
     world, cost_tables, steps = model.world, model.cost_tables, len(plan)

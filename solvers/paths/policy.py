@@ -19,7 +19,7 @@ class FeedbackPolicy(NamedTuple):
     power: ψ grows as this power of the distance from a wall. It is 1 unless there is a taste for risk.
     steepest: the most that log ψ is trusted to change over a cell in open ground.
     blur: how far from a wall that moves the slices may have it.
-    hasty: whether to look for obstacles only along the axes through a point, and only close by, as will do for a draft.
+    draft: whether to look for obstacles only along the axes through a point, and only close by.
     """
 
     mesh: Mesh

@@ -111,7 +111,7 @@ def _normalised(mass: Array) -> Array:
 def _on_grid(mixture: Mixture, mesh: Mesh, checkpoint: Checkpoint) -> tuple[Distortion, int]:
     """The guided law forward, and the classifier backward under the unguided drift. Also gives the steps taken."""
     ends, first, last = 1 - np.linspace(1, 0, mesh.nx // 2 + 1) ** 2, np.zeros(1), np.ones(1)
-    reach, nothing = cut_cells_on(mesh, no_walls(mesh.width, mesh.height), 0), np.zeros(mesh.shape)
+    cut_cells, nothing = cut_cells_on(mesh, no_walls(mesh.width, mesh.height), 0), np.zeros(mesh.shape)
     killing = Killing(nothing, [nothing.repeat(2, axis=1), nothing.repeat(2, axis=0)])
 
     def march(logs: Array, given: Array, forward: bool) -> tuple[Array, Schedule]:
@@ -121,7 +121,7 @@ def _on_grid(mixture: Mixture, mesh: Mesh, checkpoint: Checkpoint) -> tuple[Dist
         ]
 
         def chain_of(epoch: int) -> Chain:
-            return build_chain(mesh, mixture.noise, [flow[epoch] for flow in flows], killing, reach)
+            return build_chain(mesh, mixture.noise, [flow[epoch] for flow in flows], killing, cut_cells)
 
         fastest = np.maximum(*(np.abs(flow).max(axis=(1, 2)) for flow in flows))
         lengths = [longest_explicit_step(min(mesh.spacings), mixture.noise, speed) for speed in fastest]

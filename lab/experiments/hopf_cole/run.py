@@ -183,8 +183,8 @@ def _fields(problem: Problem, mesh: Mesh, epoch: Array) -> tuple[Array, Array, A
         edges = np.linspace(1e-9, side - 1e-9, mesh.shape[1 - axis] + 1)
         drift[axis] = flow_along(axis, motion.potential, motion.drifts[axis], edges, (mesh.ys, mesh.xs)[axis], at)[0]
     running = problem.running.sample(mesh.xs, mesh.ys, at, over=Footprint.of(mesh).during(epoch))[0]
-    reach = cut_cells_on(mesh, problem.walls, int(problem.walls.times.searchsorted(at[0])) - 1)
-    return drift, running * problem.frame.horizon, (reach.distance <= 1) & ~reach.dead, reach.dead
+    cut_cells = cut_cells_on(mesh, problem.walls, int(problem.walls.times.searchsorted(at[0])) - 1)
+    return drift, running * problem.frame.horizon, (cut_cells.distance <= 1) & ~cut_cells.dead, cut_cells.dead
 
 
 def _control(linear: Solution, mesh: Mesh, channel: ControlChannel, time: float) -> Array:
