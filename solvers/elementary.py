@@ -52,15 +52,31 @@ def log(number: Real) -> Real:
     if isinstance(number, np.float32):
         exponent = np.int32(single(number).view(np.int32) - _SINGLE_ROOT_HALF_BITS) >> np.int32(23)
         part = np.int32(single(number).view(np.int32) - (exponent << np.int32(23))).view(single)
-        y = (part - single(1)) / (part + single(1))
-        return single(np.int32(exponent)) * single(LN2) + y * quartic(y * y, 2, 2 / 3, 2 / 5, 2 / 7, 2 / 9)
+        return log_of_parts(part - single(1), np.int32(exponent))
+    excess, whole = parts_of(number)
+    return log_of_parts(excess, whole)
+
+
+@inline
+def parts_of(number: float) -> tuple[float, np.int32]:
+    """A positive normal number as (1 + excess)·2^exponent, where the first factor lies between √½ and √2."""
     bits = bits_of(number)
-    whole = (bits - _ROOT_HALF_BITS) >> FRACTION_BITS
-    fraction = from_bits(bits - (whole << FRACTION_BITS))
-    z = (fraction - 1) / (fraction + 1)
+    whole = (bits - _ROOT_HALF_BITS) & -(1 << FRACTION_BITS)
+    exponent = np.int32(np.uint64(whole) >> np.uint64(32)) >> np.int32(FRACTION_BITS - 32)
+    return from_bits(bits - whole) - 1, np.int32(exponent)
+
+
+@inline
+def log_of_parts(excess: Real, exponent: np.int32) -> Real:
+    """In the precision of the `excess`. In a loop of its own, twice as many singles fit in a vector."""
+    if isinstance(excess, np.float32):
+        y = excess / (excess + single(2))
+        return single(exponent) * single(LN2) + y * quartic(y * y, 2, 2 / 3, 2 / 5, 2 / 7, 2 / 9)
+    z = excess / (excess + 2)
     w = z * z
-    series = 2 + w * (2 / 3 + w * (2 / 5 + w * (2 / 7 + w * (2 / 9 + w * (2 / 11 + w * (2 / 13))))))
-    return np.int32(whole) * LN2 + z * series
+    return exponent * LN2 + z * (
+        2 + w * (2 / 3 + w * (2 / 5 + w * (2 / 7 + w * (2 / 9 + w * (2 / 11 + w * (2 / 13))))))
+    )
 
 
 @inline

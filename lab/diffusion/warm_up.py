@@ -17,6 +17,7 @@ from lab.scene.continuous import ControlScene
 from lab.scene.model import Scene
 from lab.scene.tables import Start
 from solvers.grid.chain import culling_chain
+from solvers.grid.sweeps import sweep_halves
 from solvers.grid.time_stepping import Method, Stepper
 from solvers.jit import keep_going
 from solvers.mesh import Mesh
@@ -101,6 +102,8 @@ def load_grid_kernels() -> None:
     draw_starts(solution.problem.origin, solution.problem.walls, 0, np.arange(1))
     solution.problem.cost_tables(1.0)
     solution.slices.extrapolated(solution.slices)
+    for kind in (np.float64, np.int64):
+        sweep_halves(np.zeros((12, 3), kind), np.zeros((2, 3, 10, 1)), 1)
     _solve(_QUIET_PLANE)
 
 

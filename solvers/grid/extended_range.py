@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from solvers.elementary import BIAS, FRACTION_BITS, LN2, bits_of, from_bits, greater, log
+from solvers.elementary import BIAS, FRACTION_BITS, LN2, bits_of, from_bits, greater, parts_of
 from solvers.jit import OPTIONS, Array, inline
 
 KEPT_BITS = 35
@@ -19,6 +19,9 @@ _DROPPED = FRACTION_BITS - KEPT_BITS
 _EXPONENT_OF_ONE = 2**28 - 2**20
 ONE = _EXPONENT_OF_ONE << KEPT_BITS
 LOWEST_LOG = -1e8
+HEADROOM_BITS = 900
+HEADROOM = 2.0**HEADROOM_BITS
+"""As floats, ψ is scaled to this maximum, and trusted down to its reciprocal."""
 _LEAST = 2 * BIAS << KEPT_BITS
 """Below this, which only the end of a very long fall can reach, no origin is taken."""
 
@@ -30,6 +33,24 @@ def pack(logs: Array) -> Array:
         (np.exp2(fraction) - 1) * 2.0**KEPT_BITS
     ).astype(np.int64)
     return np.where(logs > -np.inf, packed, 0)
+
+
+def packed_from(floats: Array) -> Array:
+    """The same numbers, with `HEADROOM` as `ONE`."""
+    shift = ONE - (BIAS + HEADROOM_BITS << KEPT_BITS)
+    return np.where(floats > 0, (floats.view(np.int64) + (1 << _DROPPED - 1) >> _DROPPED) + shift, 0)
+
+
+def fit_in_floats(packed: Array, count: int) -> bool:
+    """Whether so many of them would, with a quarter of the range to spare."""
+    return np.count_nonzero(packed > max(packed.max() - (3 * HEADROOM_BITS // 2 << KEPT_BITS), 0)) >= count > 0
+
+
+def floats_from(packed: Array) -> tuple[Array, float]:
+    """Floats whose greatest is about `HEADROOM`, and the log of what that stands for."""
+    exponent = int(packed.max()) >> KEPT_BITS
+    bits = np.maximum(packed - (exponent - BIAS - HEADROOM_BITS << KEPT_BITS), 0) << _DROPPED
+    return bits.view(np.float64), (exponent - _EXPONENT_OF_ONE) * LN2
 
 
 @inline
@@ -59,9 +80,11 @@ def mix_two(a: float, x: Any, b: float, y: Any) -> Any:
     return a * x + b * y
 
 
-def log_ratio(number: Any, top: Any) -> Any:
-    """log(number/top), for a positive top."""
-    return log(number * (1 / top)) if number > 0 else -np.inf
+def ratio_parts(number: Any, top: Any) -> Any:
+    """The `parts_of` number/top, for a positive top. The excess of zero is −1."""
+    doublings = (bits_of(top) >> FRACTION_BITS) - BIAS
+    excess, exponent = parts_of(number * (1 / from_bits(bits_of(top) - (doublings << FRACTION_BITS))))
+    return excess if number > 0 else -1.0, np.int32(exponent - np.int32(doublings))
 
 
 def _mix_packed(a: float, x: Any, b: float, y: Any, c: float, z: Any) -> Any:
@@ -77,10 +100,10 @@ def _mix_two_packed(a: float, x: Any, b: float, y: Any) -> Any:
     return mix(a, x, b, y, 0.0, x)
 
 
-def _log_ratio_packed(number: Any, top: Any) -> Any:
+def _ratio_parts_packed(number: Any, top: Any) -> Any:
     doublings = np.int32((number >> KEPT_BITS) - (top >> KEPT_BITS))
-    ratio = _as_float(number, _origin(number)) * (1 / _as_float(top, _origin(top)))
-    return doublings * LN2 + log(ratio) if number > 0 else -np.inf
+    excess, exponent = parts_of(_as_float(number, _origin(number)) * (1 / _as_float(top, _origin(top))))
+    return excess if number > 0 else -1.0, np.int32(exponent + doublings)
 
 
 def _register(plain: Callable[..., Any], packed: Callable[..., Any]) -> None:
@@ -93,4 +116,4 @@ def _register(plain: Callable[..., Any], packed: Callable[..., Any]) -> None:
 
 _register(mix, _mix_packed)
 _register(mix_two, _mix_two_packed)
-_register(log_ratio, _log_ratio_packed)
+_register(ratio_parts, _ratio_parts_packed)

@@ -2,30 +2,32 @@
 
 import numpy as np
 
-from solvers.grid.extended_range import log_ratio, mix, mix_two
+from solvers.elementary import log_of_parts
+from solvers.grid.extended_range import HEADROOM, mix, mix_two, ratio_parts
 from solvers.jit import Array, helper, kernel
+from solvers.threads import side_by_side
 
 PIPELINE = 4
 """Explicit steps taken in one pass over the rows, each a row behind the last, so that the weights stay in cache."""
-HEADROOM = 2.0**400
-"""Floats are rescaled to this maximum, which leaves nearly the whole exponent range below it."""
-_SMALLEST_TRUSTED = 2.0**-600
+_SMALLEST_TRUSTED = int(np.float64(1 / HEADROOM).view(np.int64))
+_SLACK = 2.0**30
+"""Floats are rescaled once their top is off by this factor."""
 
 
 @helper
-def _explicit(psi: Array, weights: Array, steps: int, spare: Array) -> None:
-    ny, nx = weights.shape[2:]
+def _explicit(psi: Array, weights: Array, first_row: int, steps: int, spare: Array) -> None:
+    ny, nx = len(psi) - 2, weights.shape[3]
     left, middle, right = spare[PIPELINE], spare[PIPELINE, 1:], spare[PIPELINE, 2:]
     for done in range(0, steps, PIPELINE):
         depth = min(PIPELINE, steps - done)
         for front in range(ny + depth - 1):
             for stage in range(max(0, front - ny + 1), min(depth, front + 1)):
                 j = front - stage
-                row = psi[j + 1, 1:]
+                row, k = psi[j + 1, 1:], first_row + j
                 if len(weights) == 2:
                     # The row below has moved on already; its former values wait in `spare`.
                     below, above = spare[stage], psi[j + 2, 1:]
-                    down, stay, up = weights[1, 0, j], weights[1, 1, j], weights[1, 2, j]
+                    down, stay, up = weights[1, 0, k], weights[1, 1, k], weights[1, 2, k]
                     for i in range(nx):
                         own = row[i]
                         middle[i] = mix(down[i], below[i], stay[i], own, up[i], above[i])
@@ -33,7 +35,7 @@ def _explicit(psi: Array, weights: Array, steps: int, spare: Array) -> None:
                 else:
                     for i in range(nx):
                         middle[i] = row[i]
-                down, stay, up = weights[0, 0, j], weights[0, 1, j], weights[0, 2, j]
+                down, stay, up = weights[0, 0, k], weights[0, 1, k], weights[0, 2, k]
                 for i in range(nx):
                     row[i] = mix(down[i], left[i], stay[i], middle[i], up[i], right[i])
 
@@ -75,12 +77,27 @@ def _implicit(psi: Array, weights: Array, steps: int) -> None:
 
 
 @kernel
-def sweep_plainly(values: Array, weights: Array, implicit: bool, steps: int, spare: Array) -> None:
-    """Steps on floats of either sign, with no rescaling."""
+def sweep_plainly(values: Array, weights: Array, implicit: bool, steps: int, spare: Array, first_row: int) -> None:
+    """Steps with no rescaling, so that floats may have either sign. Explicit ones may take just some of the rows."""
     if implicit:
         _implicit(values, weights, steps)
     else:
-        _explicit(values, weights, steps, spare)
+        _explicit(values, weights, first_row, steps, spare)
+
+
+def sweep_halves(psi: Array, weights: Array, steps: int) -> None:
+    """Explicit steps in the plane, on two cores. Each takes half of the rows, and as many more as it takes steps."""
+
+    def advance(half: tuple[Array, int]) -> None:
+        sweep_plainly(half[0], weights, False, count, np.zeros((PIPELINE + 1, psi.shape[1]), psi.dtype), half[1])
+
+    middle = len(psi) // 2
+    most = max(middle // 5 // PIPELINE, 1) * PIPELINE
+    for done in range(0, steps, most):
+        count = min(most, steps - done)
+        upper = psi[middle - count - 1 :].copy()
+        side_by_side(advance, [(upper, middle - count - 1), (psi[: middle + count + 1], 0)], True)
+        psi[middle:] = upper[count + 1 :]
 
 
 @kernel
@@ -91,44 +108,48 @@ def sweep(
     steps: Array,
     places: Array,
     spare: Array,
+    exponents: Array,
     unit: float,
     out: Array,
     tops: Array,
-) -> bool:
+) -> float:
     """For each entry of `steps`, take that many steps, then record log(max ψ/unit) in `tops`, and log(ψ/max ψ) at
-    its place in `out`, unless that is −1. Floats are rescaled to `unit` each time.
+    its place in `out`, unless that is −1.
 
-    Gives False if they ran out of range.
+    Gives the log of what floats were divided by on the way, or NaN if they ran out of range.
     """
     floats = isinstance(unit, float)
     flat, ordered = psi.reshape(-1), psi.reshape(-1).view(np.int64)
-    ny, nx = weights.shape[2:]
-    alive = 0
+    (ny, nx), real = weights.shape[2:], out.dtype.type
+    alive, divisor = 0, 0.0
     for own in weights[0, 1].reshape(-1):
         alive += own > 0
     for burst in range(len(steps)):
         if implicit:
             _implicit(psi, weights, steps[burst])
         else:
-            _explicit(psi, weights, steps[burst], spare)
+            _explicit(psi, weights, 0, steps[burst], spare)
         # Integers order as positive floats do, and their maximum vectorises.
-        highest = 0
+        highest = trusted = 0
         for k in range(len(ordered)):
-            highest = max(highest, ordered[k])
+            highest, trusted = max(highest, ordered[k]), trusted + (ordered[k] > _SMALLEST_TRUSTED)
+        if floats and (trusted < alive or highest <= _SMALLEST_TRUSTED):
+            return np.nan
         ordered[0] = highest
         top = flat[0] if highest else unit
         ordered[0] = 0
-        tops[burst] = log_ratio(top, unit) if highest else -np.inf
+        excess, exponent = ratio_parts(top, unit)
+        tops[burst] = divisor + log_of_parts(excess, exponent) if highest else -np.inf
+        for j in range(ny if places[burst] >= 0 else 0):
+            row, logs, powers = psi[j + 1, 1:-1], out[places[burst], j], exponents[j]
+            for i in range(nx):
+                logs[i], powers[i] = ratio_parts(row[i], top)
         if places[burst] >= 0:
-            for j in range(ny):
-                row, logs = psi[j + 1, 1:-1], out[places[burst], j]
-                for i in range(nx):
-                    logs[i] = log_ratio(row[i], top)
-        if floats:
-            trusted, factor = 0, unit / top
+            logs, powers = out[places[burst]].reshape(-1), exponents.reshape(-1)
+            for k in range(len(logs)):
+                logs[k] = log_of_parts(logs[k], powers[k]) + (real(0) if logs[k] > -1 else real(-np.inf))
+        if floats and not 1 / _SLACK < top / unit < _SLACK:
+            divisor, root = tops[burst], np.sqrt(unit) / np.sqrt(top)  # the factor itself may be out of range
             for k in range(len(flat)):
-                flat[k] *= factor
-                trusted += flat[k] > _SMALLEST_TRUSTED
-            if trusted < alive or top < 1:
-                return False
-    return True
+                flat[k] = flat[k] * root * root
+    return divisor

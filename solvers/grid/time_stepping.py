@@ -8,17 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.grid import extended_range
 from solvers.grid.chain import SHARED_FROM, Chain
+from solvers.grid.extended_range import LOWEST_LOG
 from solvers.grid.separable import SeparablePropagator
 from solvers.grid.step_weights import build_step
-from solvers.grid.sweeps import HEADROOM, PIPELINE, sweep, sweep_plainly
+from solvers.grid.sweeps import PIPELINE, sweep_plainly
+from solvers.grid.wide_field import WideField
 from solvers.jit import Array, Checkpoint, keep_going, kernel
 from solvers.threads import side_by_side
 
 BURST_WORK = 8e6
 """Cell-steps between two checkpoints: a few milliseconds."""
-FLOAT_RANGE = 690.0
+PACKED_BURST_WORK = 4e5
+"""After each of these, packed numbers may give way to floats."""
 
 
 class Segment(NamedTuple):
@@ -146,9 +148,9 @@ class Stepper:
         values, out = np.pad(np.array(first, np.float64, order="C"), 1), np.empty((len(schedule.kept), *first.shape))
         out[0 if forward else -1] = first
         spare = np.zeros((PIPELINE + 1, values.shape[1]))
-        for weights, shared, steps, places in self._stretches(schedule, forward, first.size):
+        for weights, shared, steps, places in self._stretches(schedule, forward, lambda: BURST_WORK / first.size):
             for count, place in zip(steps.tolist(), places.tolist(), strict=True):
-                sweep_plainly(values, weights, schedule.implicit, count, spare)
+                sweep_plainly(values, weights, schedule.implicit, count, spare, 0)
                 if shared:
                     values *= np.exp(-shared * count)
                 if place >= 0:
@@ -159,11 +161,13 @@ class Stepper:
         """For many passes from end to end, if the schedule allows it."""
         if schedule.implicit or len(schedule.segments) > 1:
             return None
-        weights, shared, _, _ = next(self._stretches(schedule, False, 1))
+        weights, shared, _, _ = next(self._stretches(schedule, False, lambda: BURST_WORK))
         return SeparablePropagator.of(weights, schedule.steps, -shared * schedule.steps)
 
-    def _stretches(self, schedule: Schedule, forward: bool, cells: int) -> Iterator[tuple[Array, float, Array, Array]]:
-        """Each burst of work: its weights, the shared killing in one step, and its steps with their places."""
+    def _stretches(
+        self, schedule: Schedule, forward: bool, burst: Callable[[], float]
+    ) -> Iterator[tuple[Array, float, Array, Array]]:
+        """For each `burst` of so many steps at most: weights, the shared killing in a step, steps and their places."""
         kept = schedule.kept if forward else schedule.steps - schedule.kept[::-1]
         done, step = 0, None
         for segment in schedule.segments if forward else schedule.segments[::-1]:
@@ -171,7 +175,7 @@ class Stepper:
                 chain, dt = self._chain_of(segment.epoch), (segment.end - segment.begin) / segment.steps
             step = build_step(chain, dt, schedule.implicit, step)
             weights = (step.transposed() if forward else step).weights
-            for steps, places in _bursts(done, done + segment.steps, kept, max(1, int(BURST_WORK / cells))):
+            for steps, places in _bursts(done, done + segment.steps, kept, burst):
                 self._checkpoint()
                 yield (
                     weights,
@@ -185,29 +189,20 @@ class Stepper:
         top, count = float(first.max()), len(schedule.kept)
         slices = Slices(schedule.times, np.empty((count, *first.shape), dtype), np.full(count, top))
         relative = first - top if top > -np.inf else first
-        relative = np.where(relative > -np.inf, np.maximum(relative, extended_range.LOWEST_LOG), -np.inf)
+        relative = np.where(relative > -np.inf, np.maximum(relative, LOWEST_LOG), -np.inf)
         slices.logs[0 if forward else -1] = relative
-        # Floats are faster; packed numbers take over if any cell falls out of their range.
-        fits = relative.min(where=relative > -np.inf, initial=0) > -FLOAT_RANGE
-        if not (fits and self._attempt(np.exp(relative) * HEADROOM, HEADROOM, top, schedule, slices, forward)):
-            self._attempt(extended_range.pack(relative), extended_range.ONE, top, schedule, slices, forward)
-        return slices
+        psi = WideField(relative, top)
 
-    def _attempt(self, first: Array, unit: float, top: float, schedule: Schedule, out: Slices, forward: bool) -> bool:
-        psi = np.zeros((first.shape[0] + 2, first.shape[1] + 2), first.dtype)
-        psi[1:-1, 1:-1] = first
-        spare = np.zeros((PIPELINE + 1, psi.shape[1]), psi.dtype)
-        for weights, shared, steps, places in self._stretches(schedule, forward, first.size):
-            gains = np.empty(len(steps))
-            if not sweep(psi, weights, schedule.implicit, steps, places, spare, unit, out.logs, gains):
-                return False
-            # Floats are rescaled as they go, while packed numbers carry their own scale.
-            floats = isinstance(unit, float)
-            tops = top + ((gains if floats else 0) - shared * steps).cumsum()
-            top = tops[-1]
+        def burst() -> float:
+            longest = BURST_WORK / first.size
+            return min(max(PACKED_BURST_WORK / first.size, schedule.steps / 12), longest) if psi.is_packed else longest
+
+        for weights, shared, steps, places in self._stretches(schedule, forward, burst):
+            tops = psi.advance(weights, schedule.implicit, steps, places, slices.logs) - shared * steps.cumsum()
+            psi.log_unit -= shared * steps.sum()
             if places[0] >= 0:
-                out.tops[places] = tops if floats else tops + gains
-        return True
+                slices.tops[places] = tops
+        return slices
 
 
 @kernel
@@ -216,11 +211,11 @@ def _extrapolate(coarse: Array, fine: Array) -> None:
         fine[k] += fine[k] - coarse[k] if coarse[k] > -np.inf else fine.dtype.type(0)
 
 
-def _bursts(begin: int, end: int, kept: Array, most: int) -> Iterator[tuple[Array, Array]]:
+def _bursts(begin: int, end: int, kept: Array, most: Callable[[], float]) -> Iterator[tuple[Array, Array]]:
     """Split steps into bursts of at most `most`. Each is the steps to each of a run of kept slices, and their places;
     or else a stretch that keeps nothing, whose place is −1."""
     while begin < end:
-        stop = min(end, begin + most)
+        stop = min(end, begin + max(1, int(most())))
         places = np.arange(kept.searchsorted(begin, "right"), kept.searchsorted(stop, "right"))
         marks = kept[places] if len(places) else np.array([stop])
         steps = marks.copy()

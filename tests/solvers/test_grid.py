@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy.linalg import expm
@@ -5,6 +7,7 @@ from scipy.linalg import expm
 from solvers.grid.chain import Chain, Killing, build_chain
 from solvers.grid.cut_cells import cut_cells_on
 from solvers.grid.steady_state import solve_steady
+from solvers.grid.step_weights import build_step
 from solvers.grid.time_stepping import Method, Schedule, Segment, Stepper
 from solvers.mesh import Mesh
 from solvers.walls import Faces, assemble, no_walls
@@ -82,3 +85,18 @@ def test_the_steady_state_solves_its_equations(shape):
     u = solve_steady(Chain(rates, np.zeros(shape, bool), 0.25), fixed, values, 2.0)
     hops = sum(rates[axis, way] * (np.roll(u, 1 - 2 * way, 1 - axis) - u) for axis in range(axes) for way in range(2))
     assert np.where(fixed, u - values, hops - (rates[:, 2].sum(axis=0) + 0.25) * u + 2) == pytest.approx(0, abs=1e-12)
+
+
+@pytest.mark.parametrize("slope", [3.0, 2e4])
+def test_a_large_grid_on_two_cores_takes_the_steps_that_are_written_plainly(slope):
+    mesh, steps = Mesh.covering(1.0, 1.0, 180), 260
+    chain = chain_on(mesh, lambda x, y: 40 * np.sin(6 * x + y) ** 2, 0.3)
+    terminal, dt = -slope * np.hypot(mesh.xs - 0.4, mesh.ys[:, None] - 0.5), 1e-4
+    weights, logs = build_step(chain, dt, False).weights, terminal
+    with np.errstate(divide="ignore"):
+        for _, axis in product(range(steps), (1, 0)):
+            terms = [np.log(weights[axis, 1 + k]) + np.roll(logs, -k, 1 - axis) for k in (-1, 0, 1)]
+            logs = np.logaddexp(np.logaddexp(terms[0], terms[1]), terms[2])
+    plan = Schedule.keeping([Segment(0, 0.0, steps * dt, steps)], Method.EXPLICIT, np.linspace(0, steps * dt, 4))
+    solved = Stepper(lambda _: chain).backward(terminal, plan, np.float64)
+    assert whole(solved)[0] == pytest.approx(logs - chain.shared_rate * steps * dt, abs=1e-7)
