@@ -55,7 +55,16 @@ class Watcher(QObject):
         self._unanswered: list[float] = []
         self._cards = {card: card.revision for card in window.panels.cards.values() if card.isVisible()}
         self._handled, self._awoke, self._work, self._drawn = -1, time.perf_counter(), 0.0, None
-        QApplication.instance().installEventFilter(self)
+        # Whatever wakes the loop. To watch every object would itself take a twentieth of each frame.
+        for watched in {
+            target,
+            window,
+            window.canvas,
+            window.session.results,
+            *window.findChildren(QTimer),
+            *self._cards,
+        }:
+            watched.installEventFilter(self)
         window.session.editing.scene_changed.connect(self._note_edit)
         window.session.editing.edit_waits.connect(self._note_move)
         QAbstractEventDispatcher.instance().aboutToBlock.connect(self._rest)
@@ -195,7 +204,6 @@ def measure(preset: str, tool: str, judged: str = "") -> dict[str, float]:
         converged_after = time.perf_counter() - watcher.posted[-1]
         spin_until(lambda: not window.session.results.busy)
         window.session.close()
-        application.removeEventFilter(watcher)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
     frames, edits = watcher.frames, watcher.edits

@@ -12,7 +12,7 @@ def for_latest[Value, Source](count: int, make: Callable[[Source], Value]) -> Ca
         for known, value in tuple(held):
             if known is source:
                 return value
-        held.append((source, value := make(source)))
+        held.appendleft((source, value := make(source)))
         return value
 
     return recall

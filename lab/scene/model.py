@@ -70,7 +70,7 @@ class Scene(Table):
 
     @property
     def frame(self) -> Frame:
-        return Frame.of(self.axes, self.horizon)
+        return _frame_of(self)
 
     @property
     def end_time(self) -> float:
@@ -129,6 +129,7 @@ def _with_parameters(scene: Scene) -> dict[str, Formula]:
 
 
 _formulas_of = for_latest(8, _with_parameters)
+_frame_of = for_latest(8, lambda scene: Frame.of(scene.axes, scene.horizon))
 
 
 def _formulas_in(scene: Scene) -> Iterator[tuple[str, Formula]]:

@@ -25,9 +25,9 @@ class DrawCache:
     """What a canvas worked out for its last frames. It only saves time: the picture is the same without it."""
 
     def __init__(self) -> None:
-        self._slots: dict[str, tuple[object, Hashable, Any]] = {}
+        self._slots: dict[str, tuple[object, object, Any]] = {}
 
-    def recall[Value](self, slot: str, source: object, key: Hashable, make: Callable[[], Value]) -> Value:
+    def recall[Value](self, slot: str, source: object, key: object, make: Callable[[], Value]) -> Value:
         """The result of `make`, which is called again only for another `source` object or an unequal `key`."""
         held = self._slots.get(slot)
         if held is None or held[0] is not source or held[1] != key:

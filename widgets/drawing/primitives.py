@@ -111,6 +111,9 @@ def fill_rounded(painter: QPainter, box: QRectF, colour: str | QColor, radius: f
 
 def polyline(xs: Array, ys: Array, connect: str = "finite") -> QPainterPath:
     """A line through points, broken at NaN; or with connect="pairs", a segment for each two."""
+    if connect == "finite" and len(xs) < 500 and np.isfinite(xs + ys).all():  # which is four times as quick
+        (path := QPainterPath()).addPolygon(points(xs, ys))
+        return path
     return arrayToQPath(np.asarray(xs, np.float64), np.asarray(ys, np.float64), connect=connect)
 
 
@@ -118,7 +121,8 @@ def points(xs: Array, ys: Array) -> QPolygonF:
     """For `drawPoints`. `drawPointsNp` crashes PySide6 6.8.0 under NumPy 2, and older Arm systems have no later one."""
     polygon = create_qpolygonf(len(xs))
     if len(xs):  # an empty one is read-only
-        ndarray_from_qpolygonf(polygon)[:] = np.column_stack([xs, ys])
+        corners = ndarray_from_qpolygonf(polygon)
+        corners[:, 0], corners[:, 1] = xs, ys
     return polygon
 
 

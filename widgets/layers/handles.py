@@ -64,8 +64,9 @@ def draw_handles(context: DrawContext, handles: dict[str, Handle]) -> None:
         if viewport.frame.planar:
             _name(context, point, handle.name, colour)
     for name, colour in (("start", theme.text), ("end", theme.terminal)) if viewport.frame.planar else ():
-        centres = region_of(Field.of(context.state.scene, f"{name}.region")).centres
-        if centres.size:
+        if f"{name}.at" in handles or (region := Field.of(context.state.scene, f"{name}.region")).is_zero:
+            continue
+        if (centres := region_of(region).centres).size:
             bottom = centres[:, centres[1] < centres[1].min() + 1e-3]
             lowest = QPointF(*viewport.to_canvas(*bottom[:, np.argsort(bottom[0])[bottom.shape[1] // 2]]))
             if within.contains(lowest):

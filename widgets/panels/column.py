@@ -2,15 +2,16 @@
 
 import time
 
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from lab.scene.keys import read_key
 from lab.scene.text import parse_setting
 from widgets.controls.basic import Entry, action, button, push_button
+from widgets.drawing.context import DrawCache
 from widgets.drawing.theme import faded
-from widgets.plots.card import HEADER, Card, Panel, draw_card, row_boxes
+from widgets.plots.card import HEADER, Card, Panel, draw_backdrop, draw_figures, row_boxes
 from widgets.state.session import Session
 from widgets.views.view import View
 
@@ -34,7 +35,7 @@ class CardWidget(QWidget):
     def __init__(self, name: str, panel: Panel, session: Session) -> None:
         super().__init__()
         self._name, self.panel, self._session, self._playback = name, panel, session, session.playback
-        self.card = Card()
+        self.card, self._cache = Card(), DrawCache()
         self._parts: list[object] = []
         self._settings: object = None
         self.made, self.revision, self.stale = 0.0, 0, False
@@ -69,6 +70,7 @@ class CardWidget(QWidget):
         self.count.setVisible(panel.count is not None)
 
         session.display.theme_changed.connect(self._follow_scale)
+        session.display.theme_changed.connect(self.update)
         self._follow_scale()
 
     @property
@@ -78,22 +80,34 @@ class CardWidget(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         began = time.thread_time()
+        display, area = self._session.display, self._area
+        looks = self.size(), self.devicePixelRatioF(), display.scale, display.theme, self.card.backdrop
+        backdrop, plot_boxes = self._cache.recall("backdrop", None, looks, self._backdrop)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(self._session.display.theme.window))
-            scale = self._session.display.scale
-            painter.scale(scale, scale)
-            area = QRectF(0, 0, self.width() / scale, self.height() / scale)
-            draw_card(painter, area, self.panel, self.card, self._session.display.theme)
+            painter.drawPixmap(0, 0, backdrop)
+            painter.scale(display.scale, display.scale)
+            draw_figures(painter, area, plot_boxes, self.panel, self.card, display.theme)
             if self.stale:
-                painter.fillRect(area.adjusted(4, HEADER - 4, -4, -6), faded(self._session.display.theme.card, 0.6))
+                painter.fillRect(area.adjusted(4, HEADER - 4, -4, -6), faded(display.theme.card, 0.6))
         self.seconds = (self.seconds + self._making_seconds + time.thread_time() - began) / 2
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        scale = self._session.display.scale
-        boxes = row_boxes(QRectF(0, 0, self.width() / scale, self.height() / scale), self.panel, self.card)
+        scale, boxes = self._session.display.scale, row_boxes(self._area, self.panel, self.card)
         for row, box in zip(self.card.rows, boxes, strict=True):
             if row.changes and box.contains(event.position() / scale):
                 self._session.editing.edit(row.changes)
+
+    @property
+    def _area(self) -> QRectF:
+        return QRectF(QPointF(), self.size().toSizeF() / self._session.display.scale)
+
+    def _backdrop(self) -> tuple[QPixmap, list[QRectF]]:
+        display, pixmap = self._session.display, QPixmap(self.size() * self.devicePixelRatioF())
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        pixmap.fill(QColor(display.theme.window))
+        with QPainter(pixmap) as painter:
+            painter.scale(display.scale, display.scale)
+            return pixmap, draw_backdrop(painter, self._area, self.panel, self.card, display.theme)
 
     def _follow_scale(self) -> None:
         height = round(self.panel.least_height * self._session.display.scale)
@@ -149,6 +163,8 @@ class CardWidget(QWidget):
         too_rough = not (card.rows or card.plots or card.note or snapshot.finished)
         if too_rough and session.results.first_revision <= self.revision < snapshot.revision:
             return False
+        # Leaving out the header spares its buttons.
+        header = 0 if self.stale or card.backdrop != self.card.backdrop else (HEADER + 2) * session.display.scale
         self.card = card
         if snapshot.revision != self.revision:
             self.revision, self.stale = snapshot.revision, False
@@ -158,7 +174,7 @@ class CardWidget(QWidget):
         if self.card.offer and self.card.offer.label != self.offer.text():
             self.offer.setText(self.card.offer.label)
             self.offer.setToolTip(self.card.offer.help)
-        self.update()
+        self.update(self.rect().adjusted(0, round(header), 0, 0))
         return True
 
 

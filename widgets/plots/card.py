@@ -21,7 +21,7 @@ from widgets.drawing.primitives import (
 )
 from widgets.drawing.render_state import RenderState
 from widgets.drawing.theme import Theme, faded
-from widgets.plots.plot import Plot, Series, draw_plot
+from widgets.plots.plot import Plot, Series, draw_axes, draw_series
 
 PADDING, HEADER, ROW, KEY_ROW, PLOT_GAP = 12, 34, 18, 14, 14
 LEAST_PLOT_HEIGHT = 70
@@ -65,6 +65,12 @@ class Card:
     note: str = ""
     offer: Offer | None = None
     column: int = 76
+
+    @property
+    def backdrop(self) -> object:
+        """All that `draw_backdrop` reads."""
+        rows = [(row.style, row.style and row.colour, bool(row.changes), row.lit) for row in self.rows]
+        return rows, [plot.axes for plot in self.plots], self.key, self.note
 
 
 @dataclass(frozen=True)
@@ -111,15 +117,20 @@ def row_boxes(area: QRectF, panel: Panel, card: Card) -> list[QRectF]:
 
 
 def draw_card(painter: QPainter, area: QRectF, panel: Panel, card: Card, theme: Theme) -> None:
+    draw_figures(painter, area, draw_backdrop(painter, area, panel, card, theme), panel, card, theme)
+
+
+def draw_backdrop(painter: QPainter, area: QRectF, panel: Panel, card: Card, theme: Theme) -> list[QRectF]:
+    """What seldom changes from one result to the next. Gives the box of each plot."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     fill_rounded(painter, area, theme.card, 10)
     inner = area.adjusted(PADDING, HEADER, -PADDING, -8)
     write(painter, inner.left(), area.top() + 18, panel.title, theme.text, 13, bold=True)
     for row, box in zip(card.rows, row_boxes(area, panel, card), strict=True):
-        inset = 9 * any(each.changes for each in card.rows)
         if row.changes:
             fill_rounded(painter, box.adjusted(0, 1, 0, -1), faded(theme.exact, 0.3) if row.lit else theme.raised, 6)
-        _draw_row(painter, box.left() + inset, box.right() - inset, box.center().y(), row, card.column, theme)
+        if row.style and row.colour:
+            draw_swatch(painter, box.left() + _inset(card), box.center().y(), row.colour, row.style)
     inner.setBottom(inner.bottom() - len(card.rows) * panel.row_height - 3)
     if card.note:
         size = 12 if paragraph_height(card.note, inner.width(), 12) <= inner.height() else 11
@@ -132,7 +143,7 @@ def draw_card(painter: QPainter, area: QRectF, panel: Panel, card: Card, theme: 
         draw_swatch(painter, x, inner.top() + 6, colour, style)
         x += write(painter, x + 18, inner.top() + 6, label, theme.muted, 11) + 27
     inner.setTop(inner.top() + ROW * bool(card.key))
-    count = len(card.plots)
+    count, boxes = len(card.plots), []
     for number, plot in enumerate(card.plots):
         if inner.height() > STACK_FROM * count / 2:
             height = inner.height() / count
@@ -140,13 +151,28 @@ def draw_card(painter: QPainter, area: QRectF, panel: Panel, card: Card, theme: 
         else:
             width = (inner.width() + PLOT_GAP) / count
             box = QRectF(inner.left() + number * width, inner.top(), width - PLOT_GAP, inner.height())
-        draw_plot(painter, box, plot, theme)
+        boxes.append(draw_axes(painter, box, plot, theme))
+    return boxes
+
+
+def draw_figures(
+    painter: QPainter, area: QRectF, plot_boxes: Sequence[QRectF], panel: Panel, card: Card, theme: Theme
+) -> None:
+    """The rest, all of which lies below the header."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    inset = _inset(card)
+    for row, box in zip(card.rows, row_boxes(area, panel, card), strict=True):
+        _draw_row(painter, box.left() + inset, box.right() - inset, box.center().y(), row, card.column, theme)
+    for plot, box in zip(card.plots, plot_boxes, strict=True):
+        draw_series(painter, box, plot, theme)
+
+
+def _inset(card: Card) -> int:
+    return 9 * any(row.changes for row in card.rows)
 
 
 def _draw_row(painter: QPainter, left: float, right: float, y: float, row: Row, column: int, theme: Theme) -> None:
-    if row.style and row.colour:
-        draw_swatch(painter, left, y, row.colour, row.style)
-        left += 19
+    left += 19 * bool(row.style and row.colour)
     width = write(painter, right, y, row.figure, row.colour or theme.text, anchor=1, bold=bool(row.colour))
     if row.beside:
         colour = row.beside_colour

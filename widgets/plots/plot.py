@@ -14,7 +14,7 @@ from widgets.drawing.primitives import Style, fill_rounded, pen, points, polylin
 from widgets.drawing.theme import Theme, faded
 from widgets.plots.markers import draw_marker
 
-LABEL_LINE = 13
+LABEL_LINE, LEAST_HEIGHT = 13, 8
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,11 @@ class Plot:
     series: Sequence[Series]
     marks: Sequence[ReferenceLine] = ()
 
+    @property
+    def axes(self) -> tuple[Axis | str, Axis | str]:
+        """As far as they can be seen."""
+        return self.x if self.x.ticks else self.x.label, self.y if self.y.ticks else self.y.label
+
 
 def bars(label: str, heights: Array, colour: str, style: Style) -> Series:
     """A histogram with a bar at each whole number, and gaps between."""
@@ -101,9 +106,14 @@ def box_of(area: QRectF, plot: Plot) -> QRectF:
 
 
 def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None:
+    draw_series(painter, draw_axes(painter, area, plot, theme), plot, theme)
+
+
+def draw_axes(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> QRectF:
+    """Gives the box within them."""
     y_ticks, box = _y_ticks(area, plot), box_of(area, plot)
-    if box.height() < 8:
-        return
+    if box.height() < LEAST_HEIGHT:
+        return box
     write(painter, area.left(), area.top() + 5, plot.y.label, theme.muted, 10)
     below = _has_own_line(area, plot)
     width = write(painter, box.right(), box.bottom() + 9 + LABEL_LINE * below, plot.x.label, theme.text, 11, anchor=1)
@@ -120,11 +130,17 @@ def draw_plot(painter: QPainter, area: QRectF, plot: Plot, theme: Theme) -> None
         painter.fillRect(QRectF(box.left(), y - 0.5, box.width(), 1), faded(theme.line, 0.5))
         write(painter, box.left() - 4, y, label, theme.muted, 10, anchor=1)
     painter.fillRect(QRectF(box.left(), box.bottom(), box.width(), 1), theme.line)
+    return box
+
+
+def draw_series(painter: QPainter, box: QRectF, plot: Plot, theme: Theme) -> None:
+    """And the marks."""
+    if box.height() < LEAST_HEIGHT:
+        return
 
     def place(x: Any, y: Any) -> tuple[Any, Any]:
-        return box.left() + plot.x.share(x) * box.width(), box.bottom() - np.clip(
-            plot.y.share(y), -0.1, 1.1
-        ) * box.height()
+        height = np.minimum(np.maximum(plot.y.share(y), -0.1), 1.1)
+        return box.left() + plot.x.share(x) * box.width(), box.bottom() - height * box.height()
 
     painter.save()
     painter.setClipRect(box.adjusted(0, -2, 0, 0))
@@ -177,6 +193,6 @@ def _draw_bars(painter: QPainter, xs: Array, lows: Array, highs: Array, colour: 
 
 def _stroke(painter: QPainter, xs: Array, ys: Array, series: Series) -> None:
     # Where a curve lies flat on its axis for long, the points in between only cost time.
-    bends = np.ones(len(ys), bool)
-    bends[1:-1] = ~((np.abs(ys[1:-1] - ys[:-2]) <= 0.02) & (np.abs(ys[1:-1] - ys[2:]) <= 0.02))
+    flat, bends = np.abs(ys[1:] - ys[:-1]) <= 0.02, np.ones(len(ys), bool)
+    bends[1:-1] = ~(flat[1:] & flat[:-1])
     painter.strokePath(polyline(xs[bends], ys[bends]), pen(series.colour, 1.4, series.style == "dashed"))

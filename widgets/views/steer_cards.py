@@ -77,7 +77,8 @@ def _cost_plot(state: State, sample: Rollouts) -> Plot:
     costs = sample.costs[finite]
     low, high = min(costs.min(), value), max(float(np.partition(costs, most := int(0.9 * len(costs)))[most]), value)
     margin = 0.04 * (high - low) or max(sample.lam, 1e-6 * abs(low))
-    edges = np.linspace(low - margin, high + margin, COST_BINS + 1)
+    grain = 2.0 ** math.ceil(math.log2(2 * margin))  # so that the axis mostly holds still in a drag
+    edges = np.linspace((low - margin) // grain, -(-(high + margin) // grain), COST_BINS + 1) * grain
     bins = np.minimum((costs - edges[0]) / (edges[1] - edges[0]), COST_BINS).astype(np.intp)
     before = np.bincount(bins, minlength=COST_BINS)[:COST_BINS] / len(costs)
     after = np.bincount(bins, sample.weights[finite], COST_BINS)[:COST_BINS]
