@@ -31,6 +31,10 @@ EACH_OF_A_LARGE_CROWD = 6e4
 EXIT_CHECK = 2e9
 RADIAL_SAMPLING = 12_000_000
 
+# In particles.
+PREVIEW_PARTICLES = 1024
+"""They are the first of the whole crowd, so the rest join them with no jump."""
+
 # In state-steps: backups of one state of a finite process.
 WORTH_A_THREAD = 100_000
 GRID_WORLD_DRAFT = 400_000

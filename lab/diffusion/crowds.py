@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lab.diffusion import budgets
 from lab.diffusion.narrow_gaps import narrowest_slit
 from lab.diffusion.problem import Motion, Problem, StartLaw
 from lab.diffusion.solution import Solution
@@ -93,6 +94,12 @@ class PassiveCrowd:
     def __init__(self, problem: Problem, lam: float, seed: int, count: int, checkpoint: Checkpoint) -> None:
         self.problem, self.lam, self.seed, self.count, self._checkpoint = problem.on(None), lam, seed, count, checkpoint
         self._stops = self.problem.walls.present or problem.goal.present
+
+    @property
+    def preview(self) -> PassiveCrowd:
+        """Its first few."""
+        count = min(self.count, budgets.PREVIEW_PARTICLES)
+        return PassiveCrowd(self.problem, self.lam, self.seed, count, self._checkpoint)
 
     @cached_property
     def starts(self) -> Array:

@@ -24,7 +24,7 @@ from solvers.paths.time_steps import APPROACH, TimeGrid
 
 STEEPEST = 5.0
 """The most that a chain's log ψ is trusted to change over a cell in open ground."""
-FEWEST_TWINS, TWINNED_SHARE = 500, 0.1
+FEWEST_TWINS, MOST_TWINS, TWINNED_SHARE = 500, 4000, 0.1
 TOLERANCE = 2e-3
 """Steps are halved until the crowd's cost changes by less than this share of V − S₀, or half its standard error."""
 MOST_HALVINGS = 8
@@ -124,7 +124,7 @@ def steer(solution: Solution, seed: int, starts: Array, checkpoint: Checkpoint) 
 
 def twins_of(count: int) -> int:
     """How many of a crowd are run again."""
-    return min(max(FEWEST_TWINS, int(TWINNED_SHARE * count)), count)
+    return min(max(FEWEST_TWINS, int(TWINNED_SHARE * count)), MOST_TWINS, count)
 
 
 def significant(difference: Estimate) -> float:

@@ -23,7 +23,7 @@ from solvers.raster.strokes import ADD, ELLIPSE, ERASE, MOUND, RECTANGLE, STROKE
 
 CACHE_BYTES = 48 * 2**20
 CHUNK_SAMPLES = 2**18
-MIDWAY = np.array([0.5])
+MIDWAY, ON_THE_LINE = np.array([0.5]), np.zeros(1)
 _ONE = Formula("1")
 _SHAPES = {"stroke": STROKE, "rectangle": RECTANGLE, "ellipse": ELLIPSE}
 _PICTURED = {
@@ -168,9 +168,14 @@ class Field:
             self, self.strokes[-1:], _settled(self, xs, ys, MIDWAY, dtype, over)[:, rows], (xs, ys[rows], MIDWAY), over
         )
 
+    def sample_columns(self, xs: Array, times: Array, columns: slice, dtype: type, over: Footprint) -> Array:
+        """As `sample_rows`, for a stretch of a line that varies."""
+        settled = _settled(self, xs, ON_THE_LINE, times, dtype, over)[:, :, columns]
+        return _with_strokes(self, self.strokes[-1:], settled, (xs[columns], ON_THE_LINE, times), over)
+
     def growth_from(self, former: Field) -> tuple[float, float] | None:
-        """If this is the former field in the plane with its last stroke drawn further, the span of y that it gains."""
-        if not (self.frame.planar and self.strokes and former.strokes) or self.varies:
+        """If this is the former field with its last stroke drawn further, the span of the last axis that it gains."""
+        if not (self.strokes and former.strokes) or self.varies == self.frame.planar:
             return None
         last, was = self.strokes[-1], former.strokes[-1]
         count, alike = (
@@ -179,10 +184,11 @@ class Field:
         )
         if last.shape != "stroke" or alike != former or not np.array_equal(last.path.points[:count], was.path.points):
             return None
+        if last.path.points.shape[1] == 1:
+            return None
         mark = mark_of(self, last)
-        return float(mark.points[count - 1 :, 1].min()) - mark.radius, float(
-            mark.points[count - 1 :, 1].max()
-        ) + mark.radius
+        gained = mark.points[count - 1 :, self.frame.dimensions - 1]
+        return float(gained.min()) - mark.radius, float(gained.max()) + mark.radius
 
     @property
     def unerased(self) -> Field:

@@ -4,7 +4,7 @@ import numpy as np
 
 from solvers.elementary import log_of_parts
 from solvers.grid.extended_range import HEADROOM, mix, mix_two, ratio_parts
-from solvers.jit import Array, helper, kernel
+from solvers.jit import Array, helper, inline, kernel
 from solvers.threads import side_by_side
 
 PIPELINE = 4
@@ -17,27 +17,37 @@ _SLACK = 2.0**30
 @helper
 def _explicit(psi: Array, weights: Array, first_row: int, steps: int, spare: Array) -> None:
     ny, nx = len(psi) - 2, weights.shape[3]
-    left, middle, right = spare[PIPELINE], spare[PIPELINE, 1:], spare[PIPELINE, 2:]
+    middle = spare[PIPELINE, 1:]
+    if len(weights) == 1:  # a line goes to and fro between its own row and a spare one
+        source, target = psi[1], spare[PIPELINE]
+        for _ in range(steps):
+            _along_x(weights, 0, source, target[1:])
+            source, target = target, source
+        for i in range(nx + 2 if steps % 2 else 0):
+            target[i] = source[i]
+        return
     for done in range(0, steps, PIPELINE):
         depth = min(PIPELINE, steps - done)
         for front in range(ny + depth - 1):
             for stage in range(max(0, front - ny + 1), min(depth, front + 1)):
                 j = front - stage
                 row, k = psi[j + 1, 1:], first_row + j
-                if len(weights) == 2:
-                    # The row below has moved on already; its former values wait in `spare`.
-                    below, above = spare[stage], psi[j + 2, 1:]
-                    down, stay, up = weights[1, 0, k], weights[1, 1, k], weights[1, 2, k]
-                    for i in range(nx):
-                        own = row[i]
-                        middle[i] = mix(down[i], below[i], stay[i], own, up[i], above[i])
-                        below[i] = own
-                else:
-                    for i in range(nx):
-                        middle[i] = row[i]
-                down, stay, up = weights[0, 0, k], weights[0, 1, k], weights[0, 2, k]
+                # The row below has moved on already; its former values wait in `spare`.
+                below, above = spare[stage], psi[j + 2, 1:]
+                down, stay, up = weights[1, 0, k], weights[1, 1, k], weights[1, 2, k]
                 for i in range(nx):
-                    row[i] = mix(down[i], left[i], stay[i], middle[i], up[i], right[i])
+                    own = row[i]
+                    middle[i] = mix(down[i], below[i], stay[i], own, up[i], above[i])
+                    below[i] = own
+                _along_x(weights, k, spare[PIPELINE], row)
+
+
+@inline
+def _along_x(weights: Array, row: int, left: Array, out: Array) -> None:
+    """`left` is a row with its border."""
+    down, stay, up, middle, right = weights[0, 0, row], weights[0, 1, row], weights[0, 2, row], left[1:], left[2:]
+    for i in range(len(stay)):
+        out[i] = mix(down[i], left[i], stay[i], middle[i], up[i], right[i])
 
 
 @helper

@@ -31,11 +31,14 @@ def drawn(scene, cache):
 @pytest.mark.parametrize(
     "look", [{"value": 3, "radius": 0.05}, {"value": 3, "radius": 1e-4}, {"erase": True, "radius": 0.1}]
 )
-def test_a_stroke_drawn_bit_by_bit_looks_as_if_drawn_whole(qapp, look):
+@pytest.mark.parametrize("world", [{}, {"world.y": None, "start.at": [0]}])
+def test_a_stroke_drawn_bit_by_bit_looks_as_if_drawn_whole(qapp, look, world):
     cache, under = DrawCache(), {"on": "cost.running", "value": 2, "radius": 0.2, "path": "0.4 0.4"}
     pictures = []
     for count in range(1, len(POINTS) + 1):
-        scene = build(PLANE, {"paint": [under, {"on": "cost.running", "path": ", ".join(POINTS[:count]), **look}]})
+        scene = build(
+            PLANE, world | {"paint": [under, {"on": "cost.running", "path": ", ".join(POINTS[:count]), **look}]}
+        )
         pictures.append(drawn(scene, cache))
         assert np.array_equal(pictures[-1], drawn(scene, DrawCache()))
     assert not np.array_equal(pictures[0], pictures[-1])

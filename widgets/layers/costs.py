@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lab.fields.field import Field
+from lab.fields.field import ON_THE_LINE, Field
 from lab.fields.footprints import Footprint
 from lab.fields.picture import typical_cost
 from lab.scene.model import Scene
@@ -120,8 +120,13 @@ def _grown(
     """Sample again only the rows within a span, and mark them as `changed`. A thin stroke is widened past its own."""
     across, up = context.viewport.pixel_centres(scale)
     low, high = up.searchsorted(span)
-    rows, over = slice(max(low - 3, 0), high + 3), Footprint.sized(*_pixel_sides(across, up), "any")
-    old.samples[rows], changed[rows] = field.sample_rows(across, up, rows, np.float32, over)[0], True
+    rows = slice(max(low - 3, 0), high + 3)
+    if field.frame.planar:
+        over = Footprint.sized(*_pixel_sides(across, up), "any")
+        old.samples[rows] = field.sample_rows(across, up, rows, np.float32, over)[0]
+    else:
+        old.samples[rows] = field.sample_columns(up, across, rows, np.float32, _on_a_line(field, across, up))[:, 0].T
+    changed[rows] = True
     return old._replace(field=field)
 
 
@@ -140,9 +145,14 @@ def _sample(context: DrawContext, field: Field, scale: float) -> Array:
             durations=(LONGEST_TICK,) * (timed and field.name in REGIONS)
         )
         return field.sample(across, up, np.array([context.state.time]), np.float32, over)[0]
-    over = Footprint.sized(height, 0.0, "any")._replace(durations=(width,) * (len(across) * timed))
-    samples = np.broadcast_to(field.sample(up, np.zeros(1), across, np.float32, over)[:, 0].T, (len(up), len(across)))
-    return np.ascontiguousarray(samples * (across < REGION_WIDTH) if field.name == "start.region" else samples)
+    samples = field.sample(up, ON_THE_LINE, across, np.float32, _on_a_line(field, across, up))[:, 0].T
+    samples = np.broadcast_to(samples, (len(up), len(across)))
+    return np.array(samples * (across < REGION_WIDTH) if field.name == "start.region" else samples, order="C")
+
+
+def _on_a_line(field: Field, across: Array, up: Array) -> Footprint:
+    (width, height), timed = _pixel_sides(across, up), bool(field.formula and "t" in field.formula.variables)
+    return Footprint.sized(height, 0.0, "any")._replace(durations=(width,) * (len(across) * timed))
 
 
 def _look(field: Field, stands: bool, theme: Theme) -> tuple[float, tuple[float, ...], float]:

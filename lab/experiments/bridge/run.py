@@ -104,10 +104,9 @@ def run(scene: BridgeScene, checkpoint: Checkpoint) -> Iterator[Update[BridgeRes
     def shown(solution: Solution) -> Iterator[Update[BridgeResult]]:
         nonlocal result
         passive = PassiveCrowd(solution.problem, solution.lam, scene.seed, scene.sampling.crowd, checkpoint)
-        priority = Priority.REFINEMENT if result.crowds else Priority.PANELS
-        yield Update(result := replace(result, crowds=run_crowds(solution, passive, checkpoint)), priority)
         density = steered_density(solution, checkpoint) if solution.value < math.inf else None
-        yield Update(result := replace(result, density=density))
+        for some in [passive] if result.crowds else [passive.preview, passive]:
+            yield Update(result := replace(result, crowds=run_crowds(solution, some, checkpoint), density=density))
 
     def attempt(mesh: Mesh) -> GridOutcome[tuple[Solution, Fit]]:
         grid = grids.pop(mesh, None) or _Grid(scene, problem, end, mesh, checkpoint)

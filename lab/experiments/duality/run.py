@@ -80,18 +80,17 @@ def run(scene: DualityScene, checkpoint: Checkpoint) -> Iterator[Update[DualityR
         pairing = Pairing(density, FieldSeries(mesh, schedule.times, expectation), overlaps, size, notice)
         return GridOutcome(pairing, [overlaps[0]], [size], level.effort(schedule, marches=2))
 
-    result = DualityResult()
+    result, passive = DualityResult(), PassiveCrowd(problem, lam, scene.seed, scene.sampling.crowd, checkpoint)
     for number, (pairing, (error,), final) in enumerate(refinements(problem, attempt, problem.has_edges)):
         result = replace(result, answer=replace(pairing, error=error, final=final))
         yield Update(result, Priority.REFINEMENT if number else Priority.PREVIEW)
-        if number == 0:
-            passive = PassiveCrowd(problem, lam, scene.seed, scene.sampling.crowd, checkpoint)
-            crowds = Crowds.drifting(passive.paths, problem.frame.horizon, passive.last_tick)
-            yield Update(result := replace(result, crowds=crowds), Priority.PANELS)
-            sampled = mean_over_paths(passive, partial(_payoffs, passive), checkpoint)
-        if number == 0 or final:
-            exact = Estimate(float(pairing.overlaps[0]), error if final else None)
-            yield Update(result := replace(result, sampled=sampled.held_against(exact, ROUNDING * pairing.size)))
+        exact = Estimate(float(pairing.overlaps[0]), error if final else None)
+        for some in (passive.preview, passive) if number == 0 else (passive,) * final:
+            if number == 0:
+                crowds = Crowds.drifting(some.paths, problem.frame.horizon, some.last_tick)
+                sampled = mean_over_paths(some, partial(_payoffs, some), checkpoint)
+            checked = sampled.held_against(exact, ROUNDING * pairing.size)
+            yield Update(result := replace(result, crowds=crowds, sampled=checked))
 
 
 def _payoffs(passive: PassiveCrowd, run: CostedPaths) -> Array:

@@ -41,7 +41,6 @@ from solvers.paths.crowd import drifting_paths
 
 LAYERS, SKETCH_LAYERS = 100, 20
 SKETCH_CELLS = {1: 160, 2: 48}
-DRAFT_CROWD = 3000
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def run(scene: HopfColeScene, checkpoint: Checkpoint) -> Iterator[Update[HopfCol
 
     sketch = attempt(problem.mesh(SKETCH_CELLS[problem.frame.dimensions]), SKETCH_LAYERS).found
     yield Update(result := HopfColeResult(answer, direct=sketch), Priority.PREVIEW)
-    yield Update(result := with_crowds(result, sketch, min(scene.sampling.crowd, DRAFT_CROWD)), Priority.PANELS)
+    yield Update(result := with_crowds(result, sketch, min(scene.sampling.crowd, budgets.PREVIEW_PARTICLES)))
     for answer in answers:
         linear = answer.solution
         yield Update(result := replace(result, answer=answer))

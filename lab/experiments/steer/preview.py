@@ -19,8 +19,7 @@ from lab.experiments.steer.study import SteerResult, Study
 from solvers.jit import Checkpoint
 from solvers.paths.time_steps import TICKS
 
-FEWEST, MOST = 256, 1024
-"""Steered particles. They are the first of the whole crowd, so the rest join them with no jump."""
+FEWEST_PARTICLES = 256
 SLICE_STRIDE = 4
 
 
@@ -32,7 +31,7 @@ class Preview(Study):
         self._samples = former.samples
         work = former.draft_work or TICKS * (8 if first.problem.walls.present else 1)
         affordable = 2 ** math.floor(math.log2(budgets.PREVIEW_CROWD / work))
-        self._count = min(max(affordable, FEWEST), MOST, scene.sampling.crowd)
+        self._count = min(max(affordable, FEWEST_PARTICLES), budgets.PREVIEW_PARTICLES, scene.sampling.crowd)
 
     @cached_property
     def horizon(self) -> float | None:

@@ -97,20 +97,20 @@ def run(scene: SuperposeScene, checkpoint: Checkpoint) -> Iterator[Update[Superp
     plain, lam, share = Problem.of(scene), scene.cost.lambda_, scene.mix.share
     terminal = plain.terminal
     either = Either(terminal.field, terminal.target, terminal.weight, plain.frame.reduce(scene.mix.at), share, lam)
-    problem, passive, result = replace(plain, terminal=either), None, SuperposeResult()
+    problem, result = replace(plain, terminal=either), SuperposeResult()
+    passive = PassiveCrowd(problem, lam, scene.seed, scene.sampling.crowd, checkpoint)
     for pair in _pairs(replace(plain, terminal=replace(either, share=0.5)), lam, checkpoint):
         mixture = _mixture(pair, problem, share)
         result = replace(result, answer=ControlAnswer.of(mixture))
-        yield Update(result, Priority.REFINEMENT if passive else Priority.PREVIEW)
-        if passive is None or mixture.final:
-            priority = Priority.REFINEMENT if passive else Priority.PANELS
-            passive = passive or PassiveCrowd(problem, lam, scene.seed, scene.sampling.crowd, checkpoint)
-            yield Update(result := replace(result, crowds=run_crowds(mixture, passive, checkpoint)), priority)
-            averaged = _averaged(pair, share)
-            crowd = run_crowds(averaged, passive, checkpoint).steered
-            direct = _like(mixture, problem, checkpoint)
+        first = result.crowds is None
+        yield Update(result, Priority.PREVIEW if first else Priority.REFINEMENT)
+        if first or mixture.final:
+            averaged, direct = _averaged(pair, share), _like(mixture, problem, checkpoint)
             gaps = (_gap(mixture, direct), _gap(averaged, direct)) if direct.value < math.inf else None
-            yield Update(result := replace(result, direct=direct, averaged=averaged, averaged_crowd=crowd, gaps=gaps))
+            result = replace(result, direct=direct, averaged=averaged, gaps=gaps)
+            for some, solution in [(passive.preview, replace(mixture, final=False))] * first + [(passive, mixture)]:
+                crowds, other = (run_crowds(each, some, checkpoint) for each in (solution, averaged))
+                yield Update(result := replace(result, crowds=crowds, averaged_crowd=other.steered))
 
 
 def _gap(one: Solution, other: Solution) -> float:
