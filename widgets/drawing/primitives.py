@@ -4,8 +4,6 @@ import functools
 from typing import Literal
 
 import numpy as np
-from pyqtgraph import ColorMap, arrayToQPath
-from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
@@ -19,6 +17,8 @@ from PySide6.QtGui import (
     QTextLayout,
 )
 from PySide6.QtWidgets import QWidget
+from shiboken6 import VoidPtr
+lazy from pyqtgraph import arrayToQPath  # it would take a fifth of the launch
 
 from solvers.jit import Array
 from widgets.drawing.theme import Theme, faded, font
@@ -111,17 +111,16 @@ def fill_rounded(painter: QPainter, box: QRectF, colour: str | QColor, radius: f
 
 def polyline(xs: Array, ys: Array, connect: str = "finite") -> QPainterPath:
     """A line through points, broken at NaN; or with connect="pairs", a segment for each two."""
-    if connect == "finite" and len(xs) < 500 and np.isfinite(xs + ys).all():  # which is four times as quick
+    if connect == "finite" and np.isfinite(xs + ys).all():
         (path := QPainterPath()).addPolygon(points(xs, ys))
         return path
     return arrayToQPath(np.asarray(xs, np.float64), np.asarray(ys, np.float64), connect=connect)
 
 
 def points(xs: Array, ys: Array) -> QPolygonF:
-    """For `drawPoints`. `drawPointsNp` crashes PySide6 6.8.0 under NumPy 2, and older Arm systems have no later one."""
-    polygon = create_qpolygonf(len(xs))
-    if len(xs):  # an empty one is read-only
-        corners = ndarray_from_qpolygonf(polygon)
+    (polygon := QPolygonF()).resize(len(xs))
+    if len(xs):
+        corners = np.frombuffer(VoidPtr(polygon.data(), 16 * len(xs), True), np.float64).reshape(-1, 2)
         corners[:, 0], corners[:, 1] = xs, ys
     return polygon
 
@@ -152,8 +151,12 @@ def rgb(*colours: str) -> Array:
 @functools.cache
 def colour_table(stops: tuple[str, ...]) -> Array:
     """1,024 opaque ARGB colours along a ramp."""
-    table = ColorMap(None, list(stops)).getLookupTable(nPts=1024, alpha=False).astype(np.uint32)
-    return 0xFF000000 | table[:, 0] << 16 | table[:, 1] << 8 | table[:, 2]
+    places = np.linspace(0, len(stops) - 1, 1024)
+    red, green, blue = (
+        np.interp(places, np.arange(len(stops)), part).round().astype(np.uint32)
+        for part in rgb(*stops).reshape(-1, 3).T
+    )
+    return 0xFF000000 | red << 16 | green << 8 | blue
 
 
 def image_of(pixels: Array, opaque: bool = False) -> QImage:
