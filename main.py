@@ -117,6 +117,8 @@ def render(options: Namespace) -> None:
     size, theme = _look(options)
     chosen = {"view.panels": options.panels, "view.layers": options.layers}
     view = {key: names for key, names in chosen.items() if names is not None}
+    if any(parse_setting(each)[0] == "view.layers" for each in options.set):  # so that a still adds none
+        view.setdefault("view.layers", scene.view.layers)
     _check_names(options, scene)
     export = Export(
         scene, Figure(size, theme, view, options.canvas, options.title), options.time, options.seconds, at=options.at

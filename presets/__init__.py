@@ -5,7 +5,7 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 OPENING = "detour"
-BLANK = FOLDER / "blank.toml"
+BLANK, BLANK_LINE = FOLDER / "blank.toml", FOLDER / "blank-line.toml"
 
 GROUPS = {
     "In four figures": ("duality", "slot", "rollouts", "rejection"),
@@ -28,6 +28,7 @@ GROUPS = {
     "Discrete worlds": (
         "frozen-lake",
         "frozen-lake-8x8",
+        "bellman",
         "cliff-walk",
         "grid-maze",
         "q-learning",
@@ -39,6 +40,11 @@ GROUPS = {
     "Tours": ("tour-detour", "tour-cooling", "tour-kept"),
 }
 """In the order of the argument."""
+SHELF = (
+    *("detour", "duality", "slot", "rollouts", "rejection", "whirlpool"),
+    *("cliff", "hopf-cole", "morph", "guidance", "mppi-car", "frozen-lake"),
+)
+"""The dozen that the browser opens on."""
 
 
 def names() -> list[str]:

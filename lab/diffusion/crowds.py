@@ -142,11 +142,13 @@ def priced(
 ) -> CostedPaths:
     """Passive paths from `starts` (2, particle), with their state costs. Steps may be halved some times."""
     world, cost_tables = problem.motion.dynamics(seed), problem.cost_tables(lam)
-    crowd = run_passive(world, cost_tables, particles, starts, checkpoint, halvings, _finest_for(problem, cost_tables))
+    crowd = run_passive(
+        world, cost_tables, particles, starts, checkpoint, halvings, finest_passive_step(problem, cost_tables)
+    )
     return with_end_costs(problem, lam, crowd)
 
 
-def _finest_for(problem: Problem, cost_tables: CostTables) -> float:
+def finest_passive_step(problem: Problem, cost_tables: CostTables) -> float:
     """Between its ends a step is a Brownian bridge, which is exact beside a straight wall. So it need only be short
     beside the narrowest gap or the smallest goal, and where the drift or the cost jumps."""
     if problem.motion.is_sharp:

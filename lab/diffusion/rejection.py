@@ -8,6 +8,8 @@ import numpy as np
 from lab.diffusion.crowds import PassiveCrowd, drifting, priced
 from lab.diffusion.solution import Solution
 from lab.diffusion.start_law import draw_starts
+from lab.diffusion.steering import ended
+from lab.statistics.importance_weights import effective_size
 from solvers.elementary import normalised_weights
 from solvers.grid.interpolate import log_at
 from solvers.jit import Array, Checkpoint
@@ -19,20 +21,42 @@ SLACK = 0.5
 """In λ. A path that is priced takes shorter steps, and may end a little elsewhere."""
 TRIALS_PER_UPDATE = 50_000
 REMEMBERED = 500_000
+DISCARDED = 60
+"""So many are kept to be drawn."""
 
 
 @dataclass(frozen=True)
 class Kept:
-    """paths: (time, 2, survivor). weights: (survivor,) sum to 1, and differ only for a spread start."""
+    """paths: (time, 2, survivor). weights: (survivor,) sum to 1, and differ only for a spread start.
+
+    discarded: (time, 2, n) a few of those that were thrown away, NaN from then on.
+    If they were rejected in stages, `runs` (survivor,) says from which independent run each comes, and `ancestors`
+    (time, survivor) is equal where two shared a path. The `family` (time, 2, n) are survivors that share an early
+    ancestor with the `discarded`.
+    """
 
     paths: Array
     weights: Array
     tried: int
     finished: bool
+    discarded: Array | None = None
+    runs: Array | None = None
+    ancestors: Array | None = None
+    family: Array | None = None
 
     @property
     def count(self) -> int:
         return self.paths.shape[2]
+
+    @property
+    def is_staged(self) -> bool:
+        return self.runs is not None
+
+    def effective_at(self, tick: int) -> float:
+        """The effective number of survivors, where those that share an ancestor at a tick count as one."""
+        if self.ancestors is None:
+            return effective_size(self.weights)
+        return effective_size(np.bincount(np.unique(self.ancestors[tick], return_inverse=True)[1], self.weights))
 
 
 class Trials(NamedTuple):
@@ -60,6 +84,9 @@ class Rejection:
         self._trials = [np.array([allowed, np.zeros(len(costs)), costs * self._lam], np.float32)]
         passed = particles[costs < allowed]
         self._admit(passed, passive.priced.crowd.paths.take(passed, axis=2), len(particles))
+        some, crowd = np.arange(min(passive.count, self._most, 2 * DISCARDED)), passive.priced.crowd
+        failed = some[passive.priced.costs[some] >= self._allowances(some)][:DISCARDED]
+        self._discarded = ended(crowd.paths.take(failed, axis=2), crowd.last_tick[failed])
 
     @property
     def trials(self) -> Trials:
@@ -108,7 +135,8 @@ class Rejection:
         """The paths kept so far, weighted so that their start has the steered crowd's law."""
         self._survivors = [np.ascontiguousarray(np.concatenate(self._survivors, axis=2))]
         paths = self._survivors[0]
-        return Kept(paths, normalised_weights(start_correction(solution, paths[0])), self.tried, self.finished)
+        weights = normalised_weights(start_correction(solution, paths[0]))
+        return Kept(paths, weights, self.tried, self.finished, self._discarded)
 
     def _allowances(self, particles: Array) -> Array:
         """The most that each path may pay, in units of λ, and still be kept."""

@@ -23,7 +23,9 @@ from solvers.jit import keep_going
 from solvers.mesh import Mesh
 from solvers.paths import noise
 from solvers.paths.crowd import drifting_paths
+from solvers.paths.culling import run_culled
 from solvers.paths.path_costs import terminal_costs, tick_costs
+from solvers.paths.policy import FeedbackPolicy
 from solvers.paths.time_steps import TICKS
 
 
@@ -111,3 +113,12 @@ def load_path_kernels() -> None:
     """Call the particle stepper."""
     world = Problem.of(_Tiny.model_validate(_LINE)).motion.dynamics(0)
     drifting_paths(world, np.arange(1), np.zeros((2, 1)))
+
+
+def load_culling_kernels() -> None:
+    """Call those that reject in stages."""
+    problem = Problem.of(_Tiny.model_validate(_LINE))
+    guess = FeedbackPolicy(problem.mesh(8), np.array([0.0, 1.0]), np.zeros((2, 1, 8), np.float32), np.zeros(2))
+    run_culled(
+        problem.motion.dynamics(0), problem.cost_tables(1.0), guess, 1.0, np.arange(1), np.zeros((2, 1)), keep_going
+    )

@@ -93,6 +93,19 @@ def flow_along(
     return flow * (frame.horizon / frame.length)
 
 
+def drift_at(potential: Field, drifts: tuple[Field, ...], mesh: Mesh, times: Array, noise: float = 0.0) -> Array:
+    """(time, 2, ny, nx) of the reduced drift, each the mean between two of the `times`. Given the user's `noise`, a
+    barrier that is thinner than a cell keeps its resistance, which is the mean of exp(U/T)."""
+    table = np.zeros((len(times) - 1, 2, *mesh.shape), np.float32)
+    for axis, drift in enumerate(drifts):
+        ends = np.linspace(0, potential.frame.sides[axis], mesh.shape[1 - axis] + 1)
+        # Just inside the edges, beyond which a formula need have no value.
+        ends += (ends[-1] / 2 - ends) * 1e-9
+        heights = (Footprint.along(axis, mesh.spacings[axis], -1 / noise) if noise else POINT).during(times)
+        table[:, axis] = flow_along(axis, potential, drift, ends, (mesh.ys, mesh.xs)[axis], middles(times), heights)
+    return table
+
+
 def drift_table(potential: Field, drifts: tuple[Field, ...], noise: float, resolution: Resolution | None) -> Layers:
     """(layer, 2, ny, nx) of the reduced drift, with one cell if it is the same everywhere. `noise` is the user's."""
     sharp = any(field.is_sharp for field in (potential, *drifts))
@@ -106,13 +119,6 @@ def _drift_table(potential: Field, drifts: tuple[Field, ...], noise: float, reso
         STEPPED_DRIFT_CELLS if potential.jumps_in_space and noise else NARROW_DRIFT_CELLS if noise else DRIFT_CELLS
     )[frame.dimensions]
     epochs, mesh = _layout((potential, *drifts), cells, resolution)
-    table = np.zeros((len(epochs) - 1, 2, *mesh.shape), np.float32)
-    for axis, drift in enumerate(drifts):
-        ends = np.linspace(0, frame.sides[axis], mesh.shape[1 - axis] + 1)
-        # Just inside the edges, beyond which a formula need have no value.
-        ends += (ends[-1] / 2 - ends) * 1e-9
-        # A barrier thinner than a cell keeps its resistance, which is the mean of exp(U/T).
-        heights = (Footprint.along(axis, mesh.spacings[axis], -1 / noise) if noise else POINT).during(epochs)
-        table[:, axis] = flow_along(axis, potential, drift, ends, (mesh.ys, mesh.xs)[axis], middles(epochs), heights)
+    table = drift_at(potential, drifts, mesh, epochs, noise)
     corner = table[:, :, :1, :1]
     return Layers(epochs, corner.copy() if (table == corner).all() else table)

@@ -1,4 +1,4 @@
-"""The guided path: the argument in twelve steps, each with something to do and a reading that shows it was done."""
+"""The guided path: the argument step by step, each with something to do and a reading that shows it was done."""
 
 import math
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from lab.statistics.estimate import Estimate
 lazy from lab.experiments.exit.run import ExitResult
 lazy from lab.experiments.grid.run import GridResult
 lazy from lab.experiments.hopf_cole.run import HopfColeResult
+lazy from lab.experiments.steer.study import SteerResult
 lazy from lab.experiments.superpose.run import SuperposeResult
 
 Reading = Callable[[Result], float | None]
@@ -21,6 +22,10 @@ def _headline(result: Result) -> float | None:
 
 def _of[R: Result](kind: type[R], read: Callable[[R], float | None]) -> Reading:
     return lambda result: read(result) if isinstance(result, kind) else None
+
+
+def _ess(result: Result) -> float | None:
+    return result.rollouts.ess if isinstance(result, SteerResult) and result.rollouts else None
 
 
 def _optimism(result: GridResult) -> float | None:
@@ -67,6 +72,15 @@ LESSONS = (
         _of(ExitResult, lambda result: result.answer.time.value if result.answer else None),
     ),
     Lesson(
+        "Expecting",
+        "duality",
+        "A density flows forward, and an expectation flows backward by the transposed equation. So their overlap, the "
+        "expected payoff, is the same whenever it is taken. Watch the third plot while time plays.",
+        "Drag the ring at the left edge up, until the expected payoff passes 0.3.",
+        "expected payoff",
+        (0.3, math.inf),
+    ),
+    Lesson(
         "Wanting",
         "detour",
         "Now the crowd may steer, and pays for its effort and for where it goes. V is the least that it can expect to "
@@ -78,8 +92,8 @@ LESSONS = (
     Lesson(
         "Wanting",
         "spring",
-        "λ is the price of effort. When it is dear the crowd drifts with the world, and when it is cheap the crowd "
-        "goes straight to what it wants.",
+        "λ is a temperature, and at fixed noise it sets the price of effort, α = λ/2T. When it is warm the crowd "
+        "drifts with the world, and when it is cold the crowd goes straight to what it wants.",
         "Slide λ toward sharp until V falls below 1.",
         "V",
         (-math.inf, 1),
@@ -116,12 +130,42 @@ LESSONS = (
     ),
     Lesson(
         "Sampling",
+        "rollouts",
+        "No path need be thrown away. Weigh each passive rollout by exp(−its cost/λ), and their weighted mean is the "
+        "steered crowd's. The effective sample size (ESS) counts the rollouts that do the work.",
+        "Slide λ toward lazy until the ESS passes 200.",
+        "ESS",
+        (200, math.inf),
+        _ess,
+    ),
+    Lesson(
+        "Sampling",
+        "rollouts",
+        "Cool λ, and the weight gathers on a handful of rollouts, and then on one. The plan is then a single lucky "
+        "draw. This collapse is what limits every planner that samples.",
+        "Slide λ toward sharp until the ESS falls below 1.5.",
+        "ESS",
+        (-math.inf, 1.5),
+        _ess,
+    ),
+    Lesson(
+        "Sampling",
         "mppi-dead-end",
         "So a controller needs no grid: it can imagine paths, weigh them, and follow their mean. That is model "
         "predictive path integral control, MPPI. These paths stop short, so it pays more than V. That is its regret.",
         "Press “End on the shortest way”, at the left, to bring its regret below 3.",
         "regret",
         (-math.inf, 3),
+    ),
+    Lesson(
+        "Inference",
+        "dictionary",
+        "All of this is Bayes' rule on paths. The passive paths are the prior, exp(−cost/λ) is the likelihood, and the "
+        "steered paths are the posterior. Choose each term in the Dictionary to see it.",
+        "Slide λ toward lazy until the evidence, ψ at the start, passes 0.5.",
+        "evidence",
+        (0.5, math.inf),
+        lambda result: None if result.log_acceptance is None else math.exp(result.log_acceptance),
     ),
     Lesson(
         "Inference",
@@ -145,7 +189,8 @@ LESSONS = (
     Lesson(
         "The fine print",
         "frozen-lake",
-        "Conditioning on success also conditions the luck. Where there is noise that no action can touch, exact "
+        "In a grid world V is a reward to gain, and no longer a cost. Conditioning on success also conditions the "
+        "luck. Where there is noise that no action can touch, exact "
         "inference promises far more than it achieves. The difference is its optimism.",
         "Slide the slip to the left until its optimism is below 0.1.",
         "optimism",
@@ -155,8 +200,8 @@ LESSONS = (
     Lesson(
         "The fine print",
         "risk-spring",
-        "A steered diffusion has no such optimism: on average it pays V. It can be made to fear its worst days too, "
-        "and the equation stays linear. Only its temperature changes.",
+        "A steered diffusion has no such optimism: at θ = 0 it pays V on average. Here θ is 0.5, so it fears its worst "
+        "days, and V is a cost that weighs those more. The equation stays linear, at another temperature.",
         "Slide the aversion θ to the right until V passes 2.5.",
         "V",
         (2.5, math.inf),

@@ -38,6 +38,7 @@ _PARTS = {
     "drawing": load_raster_kernels,
     "formulas": warm_up.load_formula_kernels,
     "grid": warm_up.load_grid_kernels,
+    "culling": warm_up.load_culling_kernels,
 }
 """Any other part is named by the JSON of its changes to the tiny scene."""
 _FIRST = [["paths"], ["plain", "drawing"]]
@@ -74,7 +75,7 @@ def prepare(checkpoint: Checkpoint) -> None:
 def prepare_for(scene: Scene, checkpoint: Checkpoint) -> None:
     """Compile all that a scene in the window may come to need."""
     if _diffuses(scene) and not warm_up.is_plain(scene):
-        _compile([["formulas"], ["grid"]], checkpoint)
+        _compile([["formulas", "culling"], ["grid"]], checkpoint)
     _compile([_own_parts(scene)], checkpoint)
 
 

@@ -121,7 +121,7 @@ class ControlScene(BoxScene):
     target: Target | None = None
 
     @property
-    def effort_price(self) -> float:
+    def temperature(self) -> float:
         return self.cost.lambda_
 
 

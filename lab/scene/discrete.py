@@ -21,7 +21,7 @@ class DiscreteScene(Scene):
     cost: Cost
 
     @property
-    def effort_price(self) -> float:
+    def temperature(self) -> float:
         return self.cost.lambda_
 
     @override

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -14,9 +14,10 @@ from lab.scene.keys import field_at, is_place, keys_of, parts_of, table_in
 from lab.scene.model import Scene
 from lab.scene.schema import all_names_on_view, declarations, is_default, names_on_view, scene_type
 from lab.scene.types import Table
+from lab.scene.view import ShadingName
 
 MOST_FAULTS_SHOWN = 8
-OWN_TO_AN_EXPERIMENT = ("view.layers", "view.panels", "view.field")
+OWN_TO_AN_EXPERIMENT = ("view.layers", "view.panels", "view.field", "view.split", "view.range")
 """A change of experiment resets these, unless it sets them too."""
 Changes = Mapping[str, Any]
 """Values by dotted key. None removes a key; a number in a key picks an item of a list, or adds one at its end."""
@@ -103,6 +104,10 @@ def _check_view(scene: Scene) -> None:
         for place, name in enumerate(names):
             if name not in own and name not in all_names_on_view(kind):
                 raise InputError(f"view.{kind}[{place}]: there is no {name[:40]!r}; {suggestion(name.lower(), own)}")
+    split, fields = scene.view.split, get_args(ShadingName)
+    if split and not (scene.view.splits_layers or set(split) <= set(fields)):
+        layers = ", ".join(scene.view.names("layers"))
+        raise InputError(f"view.split: give two layers, from {layers}; or two fields, from {', '.join(fields)}")
 
 
 def _keys_in(table: BaseModel) -> dict[str, Any]:

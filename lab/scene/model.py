@@ -28,7 +28,10 @@ class Scene(Table):
         default="Untitled", max_length=200, title="Title", description="Shown in the browser and the window."
     )
     about: str = Field(
-        default="", max_length=2000, title="About", description="Two or three sentences on what is on show."
+        default="",
+        max_length=2000,
+        title="About",
+        description="Two or three sentences on what is on show, with any mathematics as $…$ or $$…$$.",
     )
     experiment: ExperimentName = Field(
         default=DEFAULT_EXPERIMENT, title="Experiment", description="Which experiment runs the scene."
@@ -94,8 +97,8 @@ class Scene(Table):
         return self.horizon is None
 
     @property
-    def effort_price(self) -> float | None:
-        """λ, in an experiment where it prices effort or entropy, and so has a slider."""
+    def temperature(self) -> float | None:
+        """λ, in an experiment where it trades cost against effort or entropy, and so has a slider."""
         return None
 
     @property

@@ -37,7 +37,7 @@ def is_default(key: str, value: Any) -> bool:
 def names_on_view(experiment: str, kind: str) -> tuple[str, ...]:
     """The "layers" or the "panels" that an experiment has."""
     view: ViewSettings = scene_type(experiment).model_fields["view"].default
-    return *getattr(view, kind), *view.optional.get(kind, ())
+    return view.names(kind)
 
 
 def all_names_on_view(kind: str) -> Iterator[str]:

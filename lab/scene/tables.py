@@ -40,7 +40,9 @@ Ice = Annotated[
     FormulaText | None,
     Field(title="Ice", description="Wherever this is not zero, a vehicle has little grip and a grid world slips."),
 ]
-Lambda = Annotated[Positive, Field(alias="lambda", title="λ", description="The price of effort: α = λ/2T.")]
+Lambda = Annotated[
+    Positive, Field(alias="lambda", title="λ", description="The temperature. The price of effort is α = λ/2T.")
+]
 RunningCost = Annotated[FormulaText | None, Field(title="Running cost q", description="Paid per unit of time.")]
 Walls = Annotated[FormulaText | None, Field(title="Walls", description="Infinite cost wherever this is not zero.")]
 Goal = Annotated[

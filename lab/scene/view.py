@@ -12,7 +12,8 @@ LONGEST_TOUR = 3600
 ShadingName = Literal[
     "value", "desirability", "density", "cost", "time", "direct", "averaged", "forward", "posterior", "none"
 ]
-TermName = Literal["prior", "likelihood", "evidence", "free-energy", "score", "temperature"]
+ColourMapName = Literal["viridis", "magma", "cividis", "grey"]
+TermName = Literal["prior", "likelihood", "posterior", "evidence", "free-energy", "score", "temperature"]
 
 
 Layers = Annotated[tuple[str, ...], ONE_OR_MORE, Field(title="Layers", description="What is drawn over the field.")]
@@ -26,10 +27,24 @@ class ViewSettings(Table):
     """Under "layers" and "panels", those of the experiment that are off by default."""
 
     field: ShadingName = Field(default="value", title="Field", description="What shades the canvas.")
+    colours: ColourMapName | None = Field(
+        default=None, title="Colour map", description="Of the field; leave out for the theme's own."
+    )
+    range: Interval | None = Field(
+        default=None,
+        title="Colour range",
+        description="The field's values at the ends of the colour bar; leave out to fit where the crowd goes.",
+    )
     layers: Layers = ()
+    split: tuple[str, str] | None = Field(
+        default=None, title="Side by side", description="Two layers, or two fields, each in a pane of its own."
+    )
     panels: Panels = ("about",)
     time: Number = Field(
         default=0, ge=0, title="Time", description="The time on show when the scene opens or is rendered."
+    )
+    roll_in: Switch = Field(
+        default=False, title="Roll in", description="In the window, open with V rolling in backward from the horizon."
     )
     window: tuple[Interval, Interval] | None = Field(
         default=None,
@@ -40,6 +55,25 @@ class ViewSettings(Table):
     cell: tuple[Count, Count] | None = Field(
         default=None, title="Cell", description="In a grid world, the column and row whose Q values are on show."
     )
+
+    @classmethod
+    def names(cls, kind: str) -> tuple[str, ...]:
+        """Of all the experiment's "layers" or "panels"."""
+        return (*cls.model_fields[kind].default, *cls.optional.get(kind, ()))
+
+    @property
+    def splits_layers(self) -> bool:
+        return self.split is not None and set(self.split) <= set(self.names("layers"))
+
+    def field_in(self, pane: int) -> str:
+        """What shades one of two panes."""
+        return self.split[pane] if self.split and not self.splits_layers else self.field
+
+    def layers_in(self, pane: int) -> tuple[str, ...]:
+        """What one of two panes draws."""
+        if not (self.split and self.splits_layers):
+            return self.layers
+        return *(name for name in self.layers if name not in self.split), self.split[pane]
 
 
 class Suggestion(Table):

@@ -57,7 +57,8 @@ def tempered(logs: Array, least_size: float, factor: float) -> Array:
     return weights
 
 
-def systematic_picks(weights: Array, offset: float = 0.5) -> Array:
-    """As many draws as there are weights, evenly spaced. Equal weights are each picked once."""
-    places = (np.arange(len(weights)) + offset) / max(len(weights), 1)
+def systematic_picks(weights: Array, offset: float = 0.5, count: int = 0) -> Array:
+    """Evenly spaced draws: a `count`, or else as many as there are weights, when equal ones are each picked once."""
+    count = count or len(weights)
+    places = (np.arange(count) + offset) / max(count, 1)
     return np.minimum(np.searchsorted(np.cumsum(weights), places), len(weights) - 1)

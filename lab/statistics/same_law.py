@@ -26,3 +26,10 @@ def distance(one: Array, other: Array) -> float:
 def chance_distance(one_size: float, other_size: float, marginals: int) -> float:
     """The distance, in the worst of the marginals, that two samples of one law exceed one time in twenty."""
     return min(math.sqrt(math.log(2 * marginals / CHANCE) / 2 * (1 / one_size + 1 / other_size)), 1.0)
+
+
+def size_by_scatter(histograms: list[Array]) -> float:
+    """The size of an independent sample that is as sure as the mean of some independent runs; ∞ if they all agree."""
+    shares = np.cumsum(histograms, axis=1)
+    mean, scatter = shares.mean(axis=0), float(shares.var(axis=0, ddof=1).sum()) / len(shares)
+    return float((mean * (1 - mean)).sum()) / scatter if scatter > 1e-12 else math.inf

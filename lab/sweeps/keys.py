@@ -52,7 +52,7 @@ def offered_keys(scene: Scene) -> dict[str, Any]:
 def usual_key(scene: Scene) -> str:
     """The key that a sweep of this scene offers first."""
     numeric = [key for key, kind in offered_keys(scene).items() if kind is float]
-    return "cost.lambda" if scene.effort_price else next(iter(numeric), "seed")
+    return "cost.lambda" if scene.temperature else next(iter(numeric), "seed")
 
 
 def usual_values(scene: Scene, key: str, span: Span | None = None) -> list[Any]:

@@ -15,7 +15,6 @@ from solvers.paths.buffer_pool import recycled
 from solvers.paths.clearance import OPEN
 from solvers.paths.heun import Precision
 from solvers.paths.policy import FeedbackPolicy
-from solvers.paths.substeps import DEEPEST
 from solvers.paths.tables import Clearance, CostTables, Dynamics
 from solvers.paths.time_steps import TICKS, TIMES, TimeGrid
 from solvers.threads import side_by_side
@@ -69,6 +68,11 @@ def zero_costs(world: Dynamics, clearance: Clearance = OPEN) -> CostTables:
     return CostTables(none, none, flat, OPEN.epochs, 0.0, 0.0, flat[0], False, (0.0, 0.0), 0.0, 0.0, 0.0, clearance)
 
 
+def passive_precision(finest: float) -> Precision:
+    """For paths with no control, in steps no shorter than the length `finest`."""
+    return Precision(0.4, 0.2, finest, 0)
+
+
 def run_passive(
     world: Dynamics,
     cost_tables: CostTables,
@@ -80,7 +84,7 @@ def run_passive(
 ) -> Crowd:
     """With no control, in steps no shorter than the length `finest`. They may all be halved some number of times."""
     only_costs = finest > FINEST and not (cost_tables.walls.present or cost_tables.goal.present)
-    precision = Precision(0.4, 0.2, finest, 0, HOPELESS if only_costs else np.inf)
+    precision = passive_precision(finest)._replace(hopeless=HOPELESS if only_costs else np.inf)
     for _ in range(halvings):
         precision = precision.doubled()
     clock, shared = TimeGrid.of(changes_in(world, cost_tables), 2**halvings), len(particles) > SHARED_FROM
@@ -90,6 +94,22 @@ def run_passive(
 def drifting_paths(world: Dynamics, particles: Array, starts: Array, checkpoint: Checkpoint = keep_going) -> Array:
     """(time, 2, particle) paths that meet no cost or wall, from `starts` (2, particle)."""
     return run_passive(world, zero_costs(world), particles, starts, checkpoint).paths
+
+
+def at_the_start(cost_tables: CostTables, particles: Array, starts: Array) -> stepper.Run:
+    """A run that has taken no step."""
+    count = len(particles)
+    blocks = np.zeros((math.ceil(count / at.BLOCK), at.ROWS * at.PITCH), np.float32)
+    run = stepper.Run(particles, blocks, recycled((TICKS + 1, 2, count)), np.zeros((at.TOTALS, count)))
+    run.paths[0] = starts
+    fates = np.full(blocks.shape[0] * at.BLOCK, at.LOST)
+    fates[:count] = at.GOING
+    for region, fate in ((cost_tables.goal, at.ARRIVED), (cost_tables.walls, at.LOST)):
+        if region.present:
+            fates[:count][~free_points(region, 0.0, np.ascontiguousarray(starts, np.float64))] = fate
+    for row, values in ((at.X, starts[0]), (at.Y, starts[1]), (at.FATE, fates)):
+        blocks[:, row : row + at.BLOCK] = np.resize(values, (len(blocks), at.BLOCK))
+    return run
 
 
 def run_crowd(
@@ -104,25 +124,15 @@ def run_crowd(
     both_cores: bool = False,
 ) -> Crowd:
     """`particles` are the numbers that select each one's noise, and `starts` (2, particle) where they begin."""
-    count, steps = len(particles), len(clock.ticks)
-    blocks = np.zeros((math.ceil(count / at.BLOCK), at.ROWS * at.PITCH), np.float32)
-    run = stepper.Run(particles, blocks, recycled((TICKS + 1, 2, count)), np.zeros((at.TOTALS, count)))
-    run.paths[0] = starts
-    fates = np.full(blocks.shape[0] * at.BLOCK, at.LOST)
-    fates[:count] = at.GOING
-    for region, fate in ((cost_tables.goal, at.ARRIVED), (cost_tables.walls, at.LOST)):
-        if region.present:
-            fates[:count][~free_points(region, 0.0, np.ascontiguousarray(starts, np.float64))] = fate
-    for row, values in ((at.X, starts[0]), (at.Y, starts[1]), (at.FATE, fates)):
-        blocks[:, row : row + at.BLOCK] = np.resize(values, (len(blocks), at.BLOCK))
+    count, steps, run = len(particles), len(clock.ticks), at_the_start(cost_tables, particles, starts)
+    blocks = run.blocks
     # A group's state stays in cache from step to step, but each group blends the slices for itself.
     size = max(GROUP_BLOCKS, policy.mesh.size // 2000)
     size = min(size, math.ceil(len(blocks) / 2)) if both_cores else size
     groups = [(first, min(first + size, len(blocks))) for first in range(0, len(blocks), max(size, 1))]
 
     def run_some(some: list[tuple[int, int]]) -> None:
-        cells, pending = np.empty(at.BLOCK + 1, np.uint32), np.empty((DEEPEST + 2, 3))
-        scratch, burst = stepper.Scratch(policy.room_for_slices(), np.empty(2), cells, pending), 1
+        scratch, burst = stepper.Scratch.of(policy), 1
         for group in some:
             done, longest = 0, max(1, BURST_STEPS // (size * at.BLOCK))
             while done < steps:

@@ -15,7 +15,7 @@ _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 # whose children are 2n and 2n + 1. Other purposes add their mark, and their node or their attempt times ATTEMPT.
 ATTEMPT = 1 << 16
 REDRAW, CHANCE, LANDING, CHOICE, START, VERDICT, ARRIVAL = (purpose << 26 for purpose in range(1, 8))
-IMAGINED, TRULY, GUST, PIECE = (purpose << 26 for purpose in range(8, 12))
+IMAGINED, TRULY, GUST, PIECE, CULLING = (purpose << 26 for purpose in range(8, 13))
 
 
 @inline

@@ -11,7 +11,7 @@ from solvers.paths import block_layout as at
 from solvers.paths import noise
 from solvers.paths.heun import Precision, heun_block, read_afresh
 from solvers.paths.policy import FeedbackPolicy, blend_slices
-from solvers.paths.substeps import adaptive_substeps
+from solvers.paths.substeps import DEEPEST, adaptive_substeps
 from solvers.paths.tables import CostTables, Dynamics, TimeStep, clearance_at, fold, list_equal, step_from
 from solvers.paths.tilted_step import land
 from solvers.paths.time_steps import BRIEFEST, TICKS, TIMES, TimeGrid
@@ -37,6 +37,11 @@ class Scratch(NamedTuple):
     tops: Array
     cells: Array
     pending: Array
+
+    @classmethod
+    def of(cls, policy: FeedbackPolicy) -> Scratch:
+        """For one thread."""
+        return cls(policy.room_for_slices(), np.empty(2), np.empty(at.BLOCK + 1, np.uint32), np.empty((DEEPEST + 2, 3)))
 
 
 @kernel

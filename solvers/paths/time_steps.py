@@ -68,3 +68,9 @@ def tick_at(time: float) -> tuple[int, float]:
     place = float(np.interp(time, TIMES, np.arange(TICKS + 1)))
     tick = min(int(place), TICKS - 1)
     return tick, place - tick
+
+
+def positions_at(paths: Array, time: float) -> Array:
+    """(2, particle) of some paths (time, 2, particle), between two ticks."""
+    tick, share = tick_at(time)
+    return paths[tick] + np.float32(share) * (paths[tick + 1] - paths[tick])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as single
 
-from solvers.elementary import greater
+from solvers.elementary import greater, lesser
 from solvers.jit import Array, inline, kernel
 from solvers.raster.compositing import Surface, argb, next_marked, over
 
@@ -20,8 +20,11 @@ class Placement(NamedTuple):
 
 
 @kernel
-def ink_dots(first: Array, second: Array, amounts: Array, place: Placement, radius: float, sheet: Array) -> None:
-    """Add a soft dot of this `radius` in pixels to the `sheet`, for each point and its amount."""
+def ink_dots(
+    first: Array, second: Array, amounts: Array, place: Placement, radius: float, hollow: bool, sheet: Array
+) -> None:
+    """Add a soft dot or ring of this `radius` in pixels to the `sheet`, for each point and its amount."""
+    rise, fall = single(5.7 if hollow else 1), single(8.1 * hollow)
     # Every dot covers a square of one size, so that no branch in these short loops is mispredicted.
     rows, columns = sheet.shape
     side, falloff, flat = min(int(np.ceil(2 * radius)), rows, columns), single(1 / radius**2), sheet.reshape(-1)
@@ -34,7 +37,8 @@ def ink_dots(first: Array, second: Array, amounts: Array, place: Placement, radi
         for j in range(top, top + side):
             remaining, across, at = single(1) - up * up * falloff, single(left - x), np.uint64(j * columns + left)
             for i in range(side):
-                flat[at + np.uint64(i)] += amount * greater(remaining - across * across * falloff, single(0))
+                depth = remaining - across * across * falloff
+                flat[at + np.uint64(i)] += amount * greater(depth * (rise - fall * depth), single(0))
                 across += single(1)
             up += single(1)
 
@@ -70,8 +74,13 @@ def ink_paths(
 
 
 @kernel
-def develop(sheet: Array, colour: Array, dense_colour: Array, surface: Surface) -> None:
-    """Ink saturates smoothly, and where it piles up it shifts toward a second colour. Leaves the sheet blank."""
+def develop(sheet: Array, colour: Array, dense_colour: Array, rivals: Array, surface: Surface) -> None:
+    """Ink saturates smoothly, and where it piles up it shifts toward a second colour. Leaves the sheet blank.
+
+    `rivals` holds the most ink that any earlier sheet had at each pixel, and the one with more takes the pixel. So two
+    crowds neither hide each other nor mix to a third colour. If it is a single row of zeros, there are no rivals.
+    """
+    remembered = single(len(rivals) > 1)
     red, green, blue, bits = colour[0], colour[1], colour[2], sheet.view(np.int32)
     more_red, more_green, more_blue = dense_colour[0] - red, dense_colour[1] - green, dense_colour[2] - blue
     for j in range(len(sheet)):
@@ -79,9 +88,12 @@ def develop(sheet: Array, colour: Array, dense_colour: Array, surface: Surface) 
         while last < sheet.shape[1]:
             first, last = next_marked(bits[j], last)
             inks, out = sheet[j, first:last], surface.pixels[surface.top + j, surface.left + first :]
+            others = rivals[j % len(rivals), first:]
             for k in range(len(inks)):
-                ink = inks[k]
+                ink, other = inks[k], others[k]
                 alpha = single(1) - single(1) / (single(1) + ink * (single(1) + single(0.5) * ink))
+                alpha = lesser(alpha + other, single(1)) if ink > other else single(0)
+                others[k] = greater(ink, other) * remembered
                 dense = ink * ink / (ink * ink + single(40))
                 r, g, b = red + dense * more_red, green + dense * more_green, blue + dense * more_blue
                 out[k], inks[k] = over(argb(alpha, alpha * r, alpha * g, alpha * b), out[k]), single(0)

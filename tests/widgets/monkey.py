@@ -115,7 +115,7 @@ class Monkey:
         choices = [
             {"world.noise": (scene.axes[0].noise if scene.axes else 1) * scale},
             {"world.horizon": self.random.choice([None, scale])},
-            {"risk.theta": self.random.uniform(-3, 1.5) / (scene.effort_price or 1)},
+            {"risk.theta": self.random.uniform(-3, 1.5) / (scene.temperature or 1)},
             {"start.spread": scale / 20},
             {"cost.goal": f"x > {self.random.uniform(*(scene.axes[0].bounds if scene.axes else (0, 1)))}"},
             {"sampling.crowd": self.random.choice([1, 7, 300])},

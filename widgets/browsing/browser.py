@@ -1,12 +1,14 @@
-"""The presets, in the order of the argument, and then the user's own."""
+"""A shelf of the best presets, the rest folded by topic, and then the user's own."""
 
 import functools
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 import presets
 from lab.files.document import Document
@@ -16,7 +18,7 @@ from widgets.drawing.theme import font
 from widgets.files.library import Library
 from widgets.state.session import Session
 
-OWN = "My scenes"
+SHELF, OWN = "Start here", "My scenes"
 
 
 class Entry(NamedTuple):
@@ -31,10 +33,12 @@ class Entry(NamedTuple):
 
 @functools.cache
 def _shipped() -> list[Entry]:
-    headings = [(group, name, presets.heading_of(name)) for group, names in presets.GROUPS.items() for name in names]
+    topics = {name: group for group, names in presets.GROUPS.items() for name in names}
+    groups = dict.fromkeys(presets.SHELF, SHELF) | {name: topics[name] for name in topics if name not in presets.SHELF}
     return [
-        Entry(group, title, f"{name} {about}", presets.path_of(name).resolve(), None)
-        for group, name, (title, about) in headings
+        Entry(group, title, f"{topics[name]} {name} {about}", presets.path_of(name).resolve(), None)
+        for name, group in groups.items()
+        for title, about in [presets.heading_of(name)]
     ]
 
 
@@ -43,7 +47,8 @@ class Browser(QWidget):
         super().__init__()
         self._session, self._library, self._thumbnails = session, library, Thumbnails(session)
         self._rows: list[Entry | None] = []
-        self._drawn = 0
+        self._drawn, self._unfolded = 0, {SHELF, OWN}
+        self._opened: Document | None = None
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         describe(self.search, "Search", "Find a scene by any words of its name, title or description  (Ctrl+F)")
         self.search.textChanged.connect(self._fill)
@@ -57,6 +62,11 @@ class Browser(QWidget):
         self.list.setWordWrap(True)
         self.list.setFont(font(12))
         self.list.currentRowChanged.connect(lambda row: self._open(self._rows[row]), Qt.ConnectionType.QueuedConnection)
+        self.list.itemClicked.connect(self._fold, Qt.ConnectionType.QueuedConnection)
+        self.list.addAction(
+            unfold := action(self.list, "Fold or Unfold", lambda: self._fold(self.list.currentItem()), ["Return"])
+        )
+        unfold.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.list.customContextMenuRequested.connect(self._offer_to_forget)
         column = QVBoxLayout(self)
@@ -105,13 +115,22 @@ class Browser(QWidget):
         with QSignalBlocker(self.list):
             self.list.clear()
             self._rows = []
-            for entry in self.entries():
-                if not all(word in f"{entry.group} {entry.title} {entry.words}".casefold() for word in wanted):
-                    continue
-                if not self._rows or (self._rows[-1] or entry).group != entry.group:
-                    self._add_heading(entry.group.upper())
-                self._rows.append(entry)
-                QListWidgetItem(self.list).setSizeHint(QSize(0, SIZE.height() + 8))
+            found = [
+                entry
+                for entry in self.entries()
+                if all(word in f"{entry.group} {entry.title} {entry.words}".casefold() for word in wanted)
+            ]
+            if self._opened is not (document := self._session.editing.document):
+                self._opened = document
+                self._unfolded |= {entry.group for entry in found if entry.document is document}
+            for group, some in groupby(found, lambda entry: entry.group):
+                entries, unfolded = list(some), bool(wanted) or group in self._unfolded
+                self._add_heading(
+                    f"{'▾' if unfolded else '▸'}  {group}" + f"  ({len(entries)})" * (not unfolded), group
+                )
+                for entry in entries * unfolded:
+                    self._rows.append(entry)
+                    QListWidgetItem(self.list).setSizeHint(QSize(0, SIZE.height() + 8))
             if not self._rows:
                 self._add_heading("Nothing matches")
             self._dress()
@@ -121,11 +140,22 @@ class Browser(QWidget):
             if self._session.editing.document in shown:
                 self.list.setCurrentRow(shown.index(self._session.editing.document))
 
-    def _add_heading(self, text: str) -> None:
+    def _fold(self, item: QListWidgetItem | None) -> None:
+        if item and isValid(item) and (group := item.data(Qt.ItemDataRole.UserRole)):
+            row, bar = self.list.row(item), self.list.verticalScrollBar()
+            scrolled = bar.value()
+            self._unfolded ^= {group}
+            self._fill()
+            with QSignalBlocker(self.list):
+                self.list.setCurrentRow(row)
+            bar.setValue(scrolled)
+
+    def _add_heading(self, text: str, group: str = "") -> None:
         self._rows.append(None)
         heading = QListWidgetItem(text, self.list)
-        heading.setFlags(Qt.ItemFlag.NoItemFlags)
-        heading.setFont(font(10, bold=True))
+        heading.setData(Qt.ItemDataRole.UserRole, group)
+        heading.setFlags(Qt.ItemFlag.ItemIsEnabled if group else Qt.ItemFlag.NoItemFlags)
+        heading.setFont(font(11, bold=True))
 
     def _dress(self) -> None:
         for row, entry in enumerate(self._rows):
@@ -145,9 +175,11 @@ class Browser(QWidget):
             self._dress()
 
     def _open(self, entry: Entry | None) -> None:
-        if entry and entry.document and (entry.document.modified or not entry.document.path):
+        if entry is None:
+            return
+        if entry.document and (entry.document.modified or not entry.document.path):
             self._library.show(entry.document)
-        elif entry and entry.path:
+        elif entry.path:
             self._library.open(entry.path)
         self._fill()
 

@@ -66,7 +66,7 @@ class GuidedPath(QFrame):
         self._task.setText(self.lesson.task)
         self.back.setEnabled(place > 0)
         self.next.setText("Finish" if place + 1 == len(LESSONS) else "Next")
-        self._library.open(presets.path_of(self.lesson.preset))
+        self._library.open_afresh(presets.path_of(self.lesson.preset))
         self._read()
 
     def _switch(self) -> None:

@@ -106,7 +106,7 @@ def _digest_of_shipped(preset: Path) -> str:
 def draw_shipped() -> None:
     """Bring the shipped thumbnails up to date."""
     start_without_a_screen()
-    for preset in (*map(presets.path_of, presets.names()), presets.BLANK):
+    for preset in (*map(presets.path_of, presets.names()), presets.BLANK, presets.BLANK_LINE):
         if QImage(str(file_of(preset))).text("stamp") != stamp_of(preset):
             image = _in_each_theme(_preview(preset, keep_going))
             image.setText("stamp", stamp_of(preset))
@@ -117,12 +117,13 @@ def _preview(source: Path | Scene, checkpoint: Checkpoint) -> RenderState:
     """A draft answer and a small crowd; for a tour, of the scene that it ends in."""
     scene = read_preset(source) if isinstance(source, Path) else source
     time, scene = scene.view.time / scene.end_time, Tour(scene).end.scene
-    layers = [name for name in scene.view.layers if name not in ("arrows", "contours", "direct")]
+    layers = [name for name in scene.view.layers if name not in ("arrows", "contours", "direct", "drift", "values")]
     scene = build(
         scene,
         {
             "view.window": None,
             "view.term": None,
+            "view.split": None,
             "view.layers": layers,
             "sampling.crowd": min(scene.sampling.crowd, CROWD),
         },

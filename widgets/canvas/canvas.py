@@ -1,7 +1,9 @@
 """The canvas as a widget: its picture, and what the mouse and the trackpad do to it."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import (
@@ -17,12 +19,12 @@ from PySide6.QtGui import (
     QTransform,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from lab.results.result import Result
 from lab.runtime import kernels
 from lab.scene.discrete import DiscreteScene
-from widgets.canvas import drags
+from widgets.canvas import choices, drags
 from widgets.canvas.toolbox import Toolbox
 from widgets.drawing.primitives import draw_banner, fill_rounded, text_width, write
 from widgets.drawing.render_state import RenderState
@@ -30,7 +32,7 @@ from widgets.drawing.theme import faded
 from widgets.drawing.viewport import Viewport
 from widgets.layers import hover
 from widgets.layers.brushes import ERASER, INSPECT, ON_STRIP, SHOVE
-from widgets.render.decorations import Chip
+from widgets.render.decorations import Chip, colour_bar
 from widgets.render.overlays import draw_brush
 from widgets.render.picture import Layout, Picture
 from widgets.state.playback import FRAME_MILLISECONDS
@@ -151,8 +153,12 @@ class Canvas(QWidget):
         painting = event.button() == Qt.MouseButton.LeftButton
         if self._drag or not self._can_draw:
             return
-        if painting and (chip := self._chip_at(point)):
+        if painting and (chip := self._chip_at(point)) and chip.choices:
+            self._pop_up(event, partial(choices.add_choices, choices=chip.choices))
+        elif painting and chip:
             self._session.editing.edit(chip.changes)
+        elif self._is_on_colour_bar(point):
+            self._pop_up(event, choices.add_colour_choices)
         elif painting and (key := self._handle_at(point)):
             self._drag = drags.moving(self._session, key, viewport, self.handles[key] - point)
         elif not self._viewport.holds(point):
@@ -172,7 +178,7 @@ class Canvas(QWidget):
         self._point_at(point := self._place(event))
         if self._drag:
             self._drag(self._viewport, point, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
-        elif self._chip_at(point):
+        elif self._chip_at(point) or self._is_on_colour_bar(point):
             self.setCursor(Qt.CursorShape.PointingHandCursor)
         elif self._session.view.diagram:
             self.setCursor(Qt.CursorShape.ArrowCursor)
@@ -204,8 +210,9 @@ class Canvas(QWidget):
             self.zoom(1 + event.value(), self._place(event))
             return True
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            chip = self._chip_at(QPointF(event.pos()) / self._session.display.scale)
-            QToolTip.showText(event.globalPos(), chip.help if chip else "", self)
+            chip = self._chip_at(point := QPointF(event.pos()) / self._session.display.scale)
+            tip = chip.help if chip else "Choose the colours and their range" * self._is_on_colour_bar(point)
+            QToolTip.showText(event.globalPos(), tip, self)
             return True
         return super().event(event)
 
@@ -305,6 +312,15 @@ class Canvas(QWidget):
             box = QRectF(plot.left() + 6, plot.bottom() - 26, text_width(words, 12) + 16, 20)
             fill_rounded(painter, box, faded(theme.card, 0.85), 6)
             write(painter, box.left() + 8, box.center().y(), words, theme.text)
+
+    def _pop_up(self, event: QMouseEvent, fill: Callable[[QMenu, Session], None]) -> None:
+        fill(menu := QMenu(self), self._session)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(event.globalPosition().toPoint())
+
+    def _is_on_colour_bar(self, point: QPointF) -> bool:
+        shaded = self._session.editing.scene.view.field_in(1) in self._session.view.shadings
+        return shaded and colour_bar(self.arrangement.panes[-1]).adjusted(-2, -22, 36, 0).contains(point)
 
     def _chip_at(self, point: QPointF) -> Chip | None:
         layout = self.arrangement

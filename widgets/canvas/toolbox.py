@@ -185,7 +185,7 @@ class Toolbox(QWidget):
         if (
             session.editing.document not in self._cost_scales
             and crowds
-            and session.editing.scene.effort_price
+            and session.editing.scene.temperature
             and isinstance(answer, ControlAnswer)
             and answer.has_a_way
         ):

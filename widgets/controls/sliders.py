@@ -1,4 +1,4 @@
-"""The λ slider, which reprices effort at fixed noise, and the sliders of an experiment and of a scene's parameters."""
+"""The λ slider, and the sliders of an experiment and of a scene's parameters."""
 
 import math
 
@@ -53,13 +53,13 @@ class LambdaBar(_Bar):
     slider: LogSlider
 
     def __init__(self, session: Session) -> None:
-        slider = LogSlider("λ", "The price of effort. Cold is sharp and greedy; warm is lazy")
+        slider = LogSlider("λ", "The temperature. Cold is sharp and greedy; warm is lazy")
         super().__init__(session, "cost.lambda", slider, Entry("λ, typed", "Type a value of λ", 72))
         tip = "Back to the λ that the scene opened with"
         self.reset = action(self, "Reset λ", lambda: session.editing.edit({self._key: self._opened}), tip=tip)
         self._alpha = label()
-        fix_size(self._alpha, 92)
-        self._alpha.setToolTip("The price of effort is α|u|²/2, where α = λ/2T")
+        fix_size(self._alpha, 124)
+        self._alpha.setToolTip("The price of effort, α = λ/2T. Effort costs α|u|²/2")
         self.extras = [button(session.display, self.reset, "reset"), self._alpha]
         for widget in (label("sharp"), slider, label("lazy"), label("  λ =", "figure"), self.entry, *self.extras):
             self._row.addWidget(widget, int(widget is slider))
@@ -68,11 +68,11 @@ class LambdaBar(_Bar):
 
     @property
     def _opened(self) -> float:
-        return self._session.editing.opened_scene.effort_price or 1.0
+        return self._session.editing.opened_scene.temperature or 1.0
 
     def refresh(self) -> None:
         scene = self._session.editing.scene
-        self.setVisible(bool(lam := scene.effort_price))
+        self.setVisible(bool(lam := scene.temperature))
         self.reset.setVisible(bool(lam))
         if lam:
             self.slider.show_value(lam, self._opened / REACH, self._opened * REACH)

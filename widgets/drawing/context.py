@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,8 @@ class DrawContext[S: Scene = Scene, R: Result = Result]:
     cache: DrawCache
     scale: float
     hurried: bool
+    drawing: object = field(default_factory=object)
+    """The same for all the layers of one picture, and for no other."""
 
     @property
     def looks(self) -> Hashable:
@@ -104,7 +106,8 @@ class DrawContext[S: Scene = Scene, R: Result = Result]:
 class Layer[S: Scene = Scene, R: Result = Result]:
     """`colour` names one of the theme's, and `reads` the parts of the result that it shows, beyond the answer.
 
-    One that `is_paint` shows the scene itself, and so follows an edit at once.
+    One that `is_paint` shows the scene itself, and so follows an edit at once. It is offered only where it `applies`.
+    Its `companions` are further entries of the legend, each a label, a colour and a style.
     """
 
     label: str
@@ -114,3 +117,5 @@ class Layer[S: Scene = Scene, R: Result = Result]:
     draw: Callable[[DrawContext[S, R]], None]
     reads: tuple[str, ...] = ()
     is_paint: bool = False
+    applies: Callable[[S], bool] = lambda _: True
+    companions: tuple[tuple[str, str, Style], ...] = ()

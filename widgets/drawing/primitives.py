@@ -23,7 +23,7 @@ lazy from pyqtgraph import arrayToQPath  # it would take a fifth of the launch
 from solvers.jit import Array
 from widgets.drawing.theme import Theme, faded, font
 
-Style = Literal["fill", "outline", "line", "dashed", "dots", "arrow"]
+Style = Literal["fill", "outline", "line", "dashed", "dots", "rings", "arrow"]
 """Things that are compared differ in shape as well as colour."""
 
 
@@ -132,6 +132,11 @@ def draw_swatch(painter: QPainter, x: float, y: float, colour: str | QColor, sty
     elif style == "dots":
         for dx, dy in ((2.5, 2), (7, -2.5), (11.5, 1.5)):
             fill_rounded(painter, QRectF(x + dx - 2, y + dy - 2, 4, 4), colour, 2)
+    elif style == "rings":
+        painter.setPen(pen(colour, 1.2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for dx, dy in ((3.5, 1.5), (10.5, -1.5)):
+            painter.drawEllipse(QPointF(x + dx, y + dy), 2.6, 2.6)
     else:
         painter.setPen(pen(colour, 1.5, style == "dashed"))
         painter.setBrush(Qt.BrushStyle.NoBrush)

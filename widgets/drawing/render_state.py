@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from lab.caching import for_latest
+from lab.diffusion.crowds import Crowds
 from lab.diffusion.problem import Problem
 from lab.presenting.pinned import PinnedAnswer
 from lab.results.result import Result
@@ -38,7 +39,18 @@ class RenderState[S: Scene = Scene, R: Result = Result]:
     newer_scene: S | None = None
     """These two are set in the window, while the crowds have yet to catch up with an edit."""
     horizon: float | None = None
-    """Stands in until the result has its own."""
+    crowds: Crowds | None = None
+    """These two stand in until the result has its own."""
+    rolling_in: bool = False
+    """Whether V is rolling in from the horizon, before any crowd sets out."""
+
+    @property
+    def field(self) -> str:
+        return self.scene.view.field_in(self.pane)
+
+    @property
+    def layers(self) -> tuple[str, ...]:
+        return self.scene.view.layers_in(self.pane)
 
     @property
     def problem(self: RenderState[ContinuousScene]) -> Problem:
@@ -47,7 +59,7 @@ class RenderState[S: Scene = Scene, R: Result = Result]:
     @property
     def as_answered(self) -> Self:
         """The newest revision with an answer, for the field behind the crowds."""
-        return replace(self.newest, theme=self.theme) if self.newest else self
+        return replace(self.newest, theme=self.theme, pane=self.pane) if self.newest else self
 
     @property
     def as_edited(self) -> Self:

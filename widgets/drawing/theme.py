@@ -32,6 +32,8 @@ class Theme:
     terminal: str
     terminal_dense: str
     wall: str
+    solid: str
+    """The inside of a wall."""
     field: tuple[str, ...]
     """From where a field matters least, which is also the bare canvas, to where it matters most."""
     density: tuple[str, ...]
@@ -64,7 +66,8 @@ DARK = Theme(
     terminal="#ffcb57",
     terminal_dense="#fff0c4",
     wall="#c78d72",
-    field=("#080b10", "#0a111e", "#0e1a31", "#122547", "#183565", "#204a87"),
+    solid="#1b1a20",
+    field=("#090c16", "#131a40", "#1c2766", "#22378a", "#274aa6", "#2d5fbd"),
     density=("#090c12", "#12305e", "#1f5fae", "#5fb0ff", "#dcedff"),
     cost=("#090c12", "#26141a", "#4c211c", "#7c3520", "#b04e26"),
     payoff=("#090c12", "#211c14", "#453619", "#70551d", "#a17a24"),
@@ -79,8 +82,8 @@ LIGHT = Theme(
     muted="#566375",
     steered="#088b56",
     steered_dense="#003d25",
-    passive="#8a919c",
-    passive_dense="#7f8692",
+    passive="#737a86",
+    passive_dense="#666d79",
     exact="#1862cc",
     exact_dense="#082f66",
     ghost="#c868c0",
@@ -90,7 +93,8 @@ LIGHT = Theme(
     terminal="#c37700",
     terminal_dense="#8a5c00",
     wall="#7d4a33",
-    field=("#ffffff", "#f3f7fe", "#e5eefc", "#d3e3fa", "#bdd5f7", "#a3c5f3"),
+    solid="#eeebe9",
+    field=("#ffffff", "#e9effd", "#d2defb", "#b9ccf8", "#a1baf4", "#8aa9f0"),
     density=("#ffffff", "#c5dbf8", "#6fa7ee", "#1667d1", "#082f66"),
     cost=("#ffffff", "#fdeee2", "#fbd5b9", "#f8b58a", "#f29258"),
     payoff=("#ffffff", "#fdf4de", "#fae5b2", "#f5d381", "#edbd4e"),

@@ -21,7 +21,7 @@ LONGEST_SUMMARY = 80
 
 def new_item(key: str, scene: Scene) -> dict[str, Any] | None:
     (left, right), (bottom, top) = scene.ranges
-    middle, lam = [float(f"{(left + right) / 2:.4g}"), float(f"{(bottom + top) / 2:.4g}")], scene.effort_price or 1.0
+    middle, lam = [float(f"{(left + right) / 2:.4g}"), float(f"{(bottom + top) / 2:.4g}")], scene.temperature or 1.0
     field = next((field for name in view_of(scene).brushes for field in BRUSHES[name].fields), "cost.running")
     stroke = {
         "on": field,

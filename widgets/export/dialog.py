@@ -16,7 +16,7 @@ from widgets.controls.progress import see_through
 from widgets.controls.questions import tell
 from widgets.drawing.theme import THEMES
 from widgets.files.library import Library
-from widgets.render.export import CLIPS, Export
+from widgets.render.export import CLIPS, Export, with_exposure
 from widgets.render.figure import Figure
 from widgets.render.picture import Picture
 from widgets.render.size import LEAST_POINTS, MOST_PIXELS, MOST_POINTS, Size
@@ -37,7 +37,7 @@ USUAL_SIZES = {".pdf": (85, 0, True), ".gif": (960, 540, False)}
 def copy_picture(parent: QWidget, export: Export) -> None:
     _, state = see_through(parent, "Waiting for the answer to converge…", export.state())
     if state:
-        figure = export.figure
+        figure = export.still_figure
         QGuiApplication.clipboard().setImage(figure.image(figure.sheet(state.scene), state, Picture()))
 
 
@@ -70,8 +70,11 @@ class ExportDialog(QDialog):
         self.kind, self.theme = Choice(KINDS), Choice({name: name for name in THEMES})
         self.unit = Choice({"pixels": False, "mm": True})
         self.canvas, self.title = QCheckBox("Canvas"), QCheckBox("Title and λ")
-        self.panels = Choices({each.title: name for name, each in session.view.panels.items()})
-        self.layers = Choices({each.label: name for name, each in reversed(list(session.view.layers.items()))})
+        scene, layers = session.editing.scene, reversed(list(session.view.layers.items()))
+        self.panels = Choices(
+            {each.title: name for name, each in session.view.panels.items()} | {"What you see": "about"}
+        )
+        self.layers = Choices({each.label: name for name, each in layers if each.applies(scene)})
         self.across, self.up = _spin(1, MOST_PIXELS, 0), _spin(0, MOST_PIXELS, 0)
         self.up.setSpecialValueText("to suit")
         self.points, self.seconds = _spin(LEAST_POINTS, MOST_POINTS, 1, " pt"), _spin(0, LONGEST_TOUR, 1, " s")
@@ -86,6 +89,8 @@ class ExportDialog(QDialog):
         self.points.setValue(8)
         self.time.setValue(time * horizon)
         self._as_shown = {"view.panels": [] if panel else self.panels.value(), "view.layers": self.layers.value()}
+        if kind not in CLIPS:
+            self.layers.show_value(with_exposure(scene).view.layers)
         self.preview, self.status = label(), label()
         self.preview.setFixedSize(PREVIEW)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -119,7 +124,9 @@ class ExportDialog(QDialog):
         size = Size(self.across.value(), self.up.value() or None, self.points.value() if self.unit.value() else None)
         view = {"view.panels": self.panels.value(), "view.layers": self.layers.value()}
         if self.kind.value() == ".csv":
-            view["view.panels"] = [name for name in view["view.panels"] if session.view.panels[name].has_plots]
+            view["view.panels"] = [
+                name for name in view["view.panels"] if name != "about" and session.view.panels[name].has_plots
+            ]
         if clip:  # what is left as it was stays the tour's to change
             view = {key: names for key, names in view.items() if names != self._as_shown[key]}
         figure = Figure(size, THEMES[self.theme.value()], view, self.canvas.isChecked(), self.title.isChecked())
@@ -216,7 +223,13 @@ class ExportDialog(QDialog):
             return ""
         if session.results.fault or not kernels.loaded.is_set():
             raise InputError(session.results.fault or "Starting the solver…")
-        figure = replace(export.figure, canvas=False, size=Size(1200, None)) if kind == ".csv" else export.figure
+        figure = (
+            replace(export.figure, canvas=False, size=Size(1200, None))
+            if kind == ".csv"
+            else export.figure
+            if kind in CLIPS
+            else export.still_figure
+        )
         share = min(self.time.value() / session.editing.scene.end_time, 1.0)
         state = session.render_state(share)
         state = replace(state, scene=figure.viewed(state.scene), ghost=export.ghost, newest=None, newer_scene=None)

@@ -77,8 +77,8 @@ class Library(QObject):
                 self.documents[place] = document
         self.show(document)
 
-    def new(self) -> None:
-        self.show(Document(read_preset(presets.BLANK)))
+    def new(self, blank: Path = presets.BLANK) -> None:
+        self.show(Document(read_preset(blank)))
 
     def open(self, path: Path) -> None:
         """A file that is open with unsaved edits is shown as it stands. Any other is read afresh."""
@@ -94,6 +94,11 @@ class Library(QObject):
         if known:
             self.documents[self.documents.index(known)] = document
         self.show(document)
+
+    def open_afresh(self, path: Path) -> None:
+        """A shipped preset as it came. Any edited copy of it stays open."""
+        self.documents[:] = [each for each in self.documents if each.source != path.resolve() or each.modified]
+        self.show(Document.open(path))
 
     def take_in(self, paths: list[Path]) -> None:
         """Open presets, and import anything else. A map that comes with its image is imported once."""

@@ -17,8 +17,8 @@ from widgets.drawing.primitives import fill_rounded, pen, polyline, text_width, 
 from widgets.drawing.theme import Theme, faded
 from widgets.layers import crowds, fields
 
-DETAILED_FROM, PETALS_FROM, ARROW_SPACING = 13, 26, 15
-"""In the painter's units: the cells that have room for marks, and for an arrow for each action."""
+DETAILED_FROM, PETALS_FROM, NUMBERS_FROM, ARROW_SPACING = 13, 26, 34, 15
+"""In the painter's units: the cells that have room for marks, for an arrow for each action, and for a number."""
 
 
 class _Floor(NamedTuple):
@@ -47,6 +47,16 @@ def draw_tiles(context: DrawContext[GridScene]) -> None:
         painter.setPen(pen(inks[name], 1 if name != "pits" or size < 40 else 1.6))
         painter.setBrush(faded(theme.penalty, 0.16) if name == "pits" else Qt.BrushStyle.NoBrush)
         painter.drawPath(path)
+
+
+def draw_numbers(context: DrawContext[GridScene], values: Array) -> None:
+    """values: (row, column), NaN where a cell has none."""
+    size, plot = cell_size(context), context.viewport.plot
+    rows, columns = np.nonzero(np.isfinite(values) & (size >= NUMBERS_FROM))
+    for x, y, value in zip(*on_canvas(context, columns, rows), values[rows, columns].tolist(), strict=True):
+        if plot.contains(x, y):
+            words, height = number(round(value, 2)), int(min(size / 3.8, 16))
+            write(context.painter, x, y + 0.33 * size, words, context.state.theme.text, height, anchor=0.5)
 
 
 def draw_rewards(context: DrawContext[GridScene]) -> None:
@@ -79,11 +89,11 @@ def _premultiplied(colour: str, opacity: Array | float) -> Array:
 
 def _colours(tiles: Array, extra: Array, size: float, theme: Theme) -> Array:
     detailed = size >= DETAILED_FROM
-    own = [(theme.card, 0), (theme.exact_dense, 0.07 if detailed else 0.16), (theme.wall, 0.55 if size > 2 else 0.25)]
+    own = [(theme.card, 0), (theme.exact_dense, 0.07 if detailed else 0.16), (theme.solid, 1 if size > 2 else 0.5)]
     own += [
         (theme.penalty, 0 if detailed else 0.8),
         (theme.penalty, 0.4),
-        *[(theme.terminal, 0.45 if detailed else 1)] * 9,
+        *[(theme.terminal, 0.3 if detailed else 1)] * 9,
     ]
     colours = np.array([_premultiplied(*each) for each in own])[tiles]
     if (painted := (extra != 0) & (tiles <= ICE)).any():
@@ -146,7 +156,9 @@ def policy_arrows(
     return fields.arrows((xs + across / 2).ravel(), (ys - up / 2).ravel(), across.ravel(), -up.ravel())
 
 
-def draw_walkers(context: DrawContext[GridScene], paths: Trajectories, occupancy: Occupancy, colour: str) -> None:
+def draw_walkers(
+    context: DrawContext[GridScene], paths: Trajectories, occupancy: Occupancy, colour: str, hollow: bool = False
+) -> None:
     """They glide from cell to cell. Where steps were left out they jump, and so cut no corner."""
     ticks, lattice, size = paths.ticks, paths.lattice, cell_size(context)
     tick, share = divmod(float(np.interp(context.state.time * ticks[-1], ticks, np.arange(len(ticks)))), 1)
@@ -160,9 +172,11 @@ def draw_walkers(context: DrawContext[GridScene], paths: Trajectories, occupancy
         + 0.5
     )
     radius = min(max(size * 0.3 / count**0.5 * 1.35, 1.7), size * 0.3 + 1, 7)
-    crowds.draw_dots(
-        context, colour, places / np.float32(context.state.frame.length), np.full(count, 1.9, np.float32), radius
+    places, radius = (
+        places[:, :: 1 + 2 * hollow] / np.float32(context.state.frame.length),
+        max(radius * 1.3, 3.2) if hollow else radius,
     )
+    crowds.draw_dots(context, colour, places, np.full(places.shape[1], 1.9, np.float32), radius, hollow)
 
 
 def draw_frame(context: DrawContext[GridScene], row: int, column: int, colour: str) -> None:

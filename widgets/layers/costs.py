@@ -50,7 +50,7 @@ def draw_costs(context: DrawContext) -> None:
     moving = state.frame.planar and any(field.varies for field, _ in paint_layers)
     scale = context.scale_within(MOVING_PIXELS if moving else MOST_PIXELS)
     painting = context.cache.recall(
-        "costs", None, (viewport, scale, state.theme), lambda: _Painting(viewport.pixels(scale))
+        "costs", None, (viewport, scale, state.theme), lambda: _Painting(viewport.pixels(scale), state.theme)
     )
     context.lay(painting.of(context, paint_layers, scale, state.time * moving))
 
@@ -73,7 +73,8 @@ class _PaintLayer(NamedTuple):
 class _Painting:
     """The pixels of some coats of paint. While a stroke is drawn, only the rows that it changes are redone."""
 
-    def __init__(self, shape: tuple[int, int]) -> None:
+    def __init__(self, shape: tuple[int, int], theme: Theme) -> None:
+        self._solid = rgb(theme.solid, theme.solid)
         self._pixels, self._time = np.zeros(shape, np.int32), 0.0
         self._paint_layers: list[_PaintLayer] = []
 
@@ -110,6 +111,8 @@ class _Painting:
                 hatched if field.name == "cost.terminal" else np.ones_like(hatched),
                 np.empty((3, width + 2), np.float32),
             )
+            if field.name == "cost.walls" and fill:  # so that the field does not show through
+                shade_paint(samples[first:last], half, self._solid, 1.0, stripes, room, pixels)
             shade_paint(samples[first:last], half, np.array(colours, np.float32), fill, stripes, room, pixels)
         self._pixels[height - high : height - low] = pixels[last - high : last - low]
 
@@ -156,12 +159,11 @@ def _on_a_line(field: Field, across: Array, up: Array) -> Footprint:
 
 
 def _look(field: Field, stands: bool, theme: Theme) -> tuple[float, tuple[float, ...], float]:
-    everywhere = field.formula and not field.formula.variables  # then what counts is what has been cleared
     regions = {
-        "cost.walls": (theme.wall, 0.3 if everywhere else 0.72),
+        "cost.walls": (theme.wall, 0.1),
         "world.ice": (theme.exact_dense, 0.4),
         "start.region": (theme.text, 0.12),
-        "cost.goal": (theme.terminal, 0.66),
+        "cost.goal": (theme.terminal, 0.14),
         "end.region": (theme.terminal, 0.12),
     }
     graded = {"world.potential": (theme.passive, 0.6), "cost.terminal": (theme.terminal, 0.75)}

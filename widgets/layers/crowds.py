@@ -5,17 +5,15 @@ import functools
 import numpy as np
 
 from lab.diffusion.steering import ended
-from lab.experiments.steer.settings import SteerScene
-from lab.experiments.steer.study import SteerResult
 from solvers.jit import Array
-from solvers.paths.time_steps import TICKS, TIMES, tick_at
+from solvers.paths.time_steps import TICKS, TIMES, positions_at, tick_at
 from solvers.raster.compositing import Surface
 from solvers.raster.splat import develop, ink_dots, ink_paths
 from widgets.drawing.context import MOST_PIXELS, DrawContext
 from widgets.drawing.primitives import Style, pen, polyline, rgb
 from widgets.drawing.theme import faded
 
-DOT_RADIUS = 1.6
+DOT_RADIUS, RING_RADIUS, RINGS = 1.6, 3.4, 400
 DOT_HEIGHT = 540
 """In a plot of any other height, the dots grow or shrink with it."""
 TRAILED = 500
@@ -23,17 +21,12 @@ TRAIL_TICKS = 9
 FADE_TICKS = 25
 PATHS_ON_A_LINE, PATHS_IN_A_DRAG = 200, 64
 """A drag shows fewer, since it draws them afresh in each frame."""
+BOLD_PATHS = 20
 PROFILE_BINS = 110
 PROFILE_WIDTH = 13
 """In the painter's units, of a crowd that is spread evenly over the line."""
 _CLOCK = TIMES.astype(np.float32)
 _FADING = np.linspace(0.4, 0, (TRAIL_TICKS + 1) // 2, dtype=np.float32)
-
-
-def positions_at(paths: Array, time: float) -> Array:
-    """(2, particle) between two ticks."""
-    tick, share = tick_at(time)
-    return paths[tick] + np.float32(share) * (paths[tick + 1] - paths[tick])
 
 
 def draw_ghost(context: DrawContext) -> None:
@@ -54,38 +47,24 @@ def draw_passive(context: DrawContext) -> None:
 
 
 def draw_kept(context: DrawContext) -> None:
-    kept = context.state.result.kept
-    if kept and kept.count:
-        draw_crowd(context, "exact", kept.paths, None, 0.9 if context.state.frame.planar else 0.45, "outline")
+    """Rings, or on a line a few bold paths, which stay distinct over the steered crowd."""
+    kept, planar = context.state.result.kept, context.state.frame.planar
+    if not (kept and kept.count):
+        return
+    if planar:
+        draw_rings(context, "exact", kept.paths[:, :, :: kept.count // RINGS + 1])
+    else:
+        ends, beside = np.full(kept.count, TICKS), "steered" in context.state.layers
+        _draw_history(context, "exact", kept.paths, ends, 0.8, bold=beside or kept.is_staged)
+        _draw_profile(context, "exact", kept.paths, ends, "outline")
 
 
-def draw_rollouts(context: DrawContext[SteerScene, SteerResult]) -> None:
-    """Whole paths, as opaque as they are heavy, and their weighted mean over the exact one."""
-    result, theme = context.state.result, context.state.theme
-    if rollouts := result.rollouts:
-        heaviest = rollouts.drawn_weights.max() or 1.0
-        faintest = min(3 / len(rollouts.drawn_weights), 0.03)
-        amounts = rollouts.drawn_weights / heaviest * min(5 / max(rollouts.ess, 1) ** 0.7, 2.5) + faintest
-        stride = 4 if context.state.newer_scene else 1  # a drag draws them afresh in each frame
-        pixels = context.cache.recall(
-            "rollouts",
-            rollouts,
-            context.looks,
-            lambda: whole_paths(context, rollouts.drawn, amounts, "passive", stride),
-        )
-        context.lay(pixels)
-    if result.density and not context.state.scene.theta:  # with risk, it is not the rollouts' law
-        _draw_mean(context, result.density.times, result.density.mean, theme.exact, 4.0, dashed=False)
-    if rollouts and rollouts.mean is not None:
-        _draw_mean(context, TIMES, rollouts.mean, theme.text, 1.8, dashed=True)
-
-
-def _draw_mean(context: DrawContext, times: Array, mean: Array, colour: str, width: float, dashed: bool) -> None:
-    a, b = mean.T if context.state.frame.planar else (times, mean[:, 0])
-    xs, ys = context.viewport.to_canvas(a, b)
-    near = context.viewport.plot.adjusted(-20, -20, 20, 20)  # a PDF would keep what is merely clipped
-    xs[(xs < near.left()) | (xs > near.right()) | (ys < near.top()) | (ys > near.bottom())] = np.nan
-    context.painter.strokePath(polyline(xs, ys), pen(colour, width, dashed))
+def draw_rings(context: DrawContext, colour: str, paths: Array) -> None:
+    radius, amounts = (
+        RING_RADIUS * (context.viewport.box[3] / DOT_HEIGHT) ** 0.6,
+        np.full(paths.shape[2], 3.0, np.float32),
+    )
+    draw_dots(context, colour, positions_at(paths, context.state.time), amounts, radius, hollow=True)
 
 
 def _sheet(context: DrawContext) -> Array:
@@ -93,29 +72,53 @@ def _sheet(context: DrawContext) -> Array:
     return context.cache.recall("sheet", None, shape, lambda: np.zeros(shape, np.float32))
 
 
-def _develop(context: DrawContext, colour: str, surface: Surface) -> None:
-    theme = context.state.theme
-    develop(_sheet(context), rgb(getattr(theme, colour)), rgb(getattr(theme, f"{colour}_dense")), surface)
+def _develop(context: DrawContext, colour: str, surface: Surface, rivals: Array | None = None) -> None:
+    theme, sheet = context.state.theme, _sheet(context)
+    plain = getattr(theme, colour)
+    rivals = np.zeros((1, sheet.shape[1]), np.float32) if rivals is None else rivals
+    develop(sheet, rgb(plain), rgb(getattr(theme, f"{colour}_dense", plain)), rivals, surface)
 
 
-def draw_ink(context: DrawContext, colour: str) -> None:
+def draw_ink(context: DrawContext, colour: str, rivals: Array | None = None) -> None:
     with context.surface(_sheet(context).shape) as surface:
-        _develop(context, colour, surface)
+        _develop(context, colour, surface, rivals)
 
 
-def whole_paths(context: DrawContext, paths: Array, amounts: Array, colour: str, stride: int = 1) -> Array:
-    """An image of paths from start to horizon, through every `stride`th point."""
-    ink_whole_paths(context, paths, amounts, _CLOCK, stride)
+def developed(context: DrawContext, colour: str) -> Array:
+    """What has been inked, as an image to keep."""
     _develop(context, colour, surface := Surface(np.zeros(_sheet(context).shape, np.int32)))
     return surface.pixels
 
 
-def ink_whole_paths(context: DrawContext, paths: Array, amounts: Array, times: Array, stride: int = 1) -> None:
-    scale, sheet = context.scale_within(MOST_PIXELS), _sheet(context)
-    xs, ys = np.ascontiguousarray(paths[::stride, 0]), np.ascontiguousarray(paths[::stride, 1])
+def _rivals(context: DrawContext) -> Array | None:
+    """The ink of the crowds that this picture has had so far. Those that are dimmed take no part."""
+    if context.painter.opacity() < 1:
+        return None
+    shape = _sheet(context).shape
+    rivals = context.cache.recall("rivals", None, shape, lambda: np.zeros(shape, np.float32))
+    context.cache.recall("rivals cleared", context.drawing, None, lambda: rivals.fill(0))
+    return rivals
+
+
+def whole_paths(context: DrawContext, paths: Array, amounts: Array, colour: str, stride: int = 1) -> Array:
+    """An image of paths from start to horizon, through every `stride`th point."""
+    ink_whole_paths(context, paths, amounts, stride=stride)
+    return developed(context, colour)
+
+
+def ink_whole_paths(
+    context: DrawContext, paths: Array, amounts: Array, times: Array = _CLOCK, stride: int = 1, width: float = 1.0
+) -> None:
+    xs, ys = paths[::stride, 0], paths[::stride, 1]
     a, b = (xs, ys) if context.state.frame.planar else (np.repeat(times[::stride, None], xs.shape[1], axis=1), xs)
-    steady = np.ones(len(a), np.float32)
-    ink_paths(a, b, amounts.astype(np.float32), steady, context.viewport.placement(scale), scale, sheet)
+    ink_lines(context, a, b, amounts, np.ones(len(a), np.float32), width)
+
+
+def ink_lines(context: DrawContext, a: Array, b: Array, amounts: Array, fading: Array, width: float = 1.0) -> None:
+    """Lines (point, line) in the canvas' plane. Each stretch has its line's amount of ink, times its own `fading`."""
+    scale = context.scale_within(MOST_PIXELS)
+    a, b, amounts = (np.ascontiguousarray(each, np.float32) for each in (a, b, amounts))
+    ink_paths(a, b, amounts, fading, context.viewport.placement(scale), width * scale, _sheet(context))
 
 
 def draw_crowd(
@@ -137,19 +140,19 @@ def draw_crowd(
         _draw_profile(context, colour, paths, last_tick, style)
 
 
-def draw_dots(context: DrawContext, colour: str, places: Array, amounts: Array, radius: float) -> None:
+def draw_dots(
+    context: DrawContext, colour: str, places: Array, amounts: Array, radius: float, hollow: bool = False
+) -> None:
     """places: (2, dot). Whatever is already inked on the sheet is drawn with them."""
-    scale = context.scale_within(MOST_PIXELS)
-    ink_dots(
-        places[0], places[1], amounts, context.viewport.placement(scale), max(radius * scale, 1.0), _sheet(context)
-    )
-    draw_ink(context, colour)
+    scale, (a, b) = context.scale_within(MOST_PIXELS), np.ascontiguousarray(places, np.float32)
+    ink_dots(a, b, amounts, context.viewport.placement(scale), max(radius * scale, 1.0), hollow, _sheet(context))
+    draw_ink(context, colour, _rivals(context))
 
 
 def _draw_trailed(
     context: DrawContext, colour: str, paths: Array, last_tick: Array, opacity: float, trailed: bool
 ) -> None:
-    (tick, share), scale, sheet = tick_at(context.state.time), context.scale_within(MOST_PIXELS), _sheet(context)
+    tick, share = tick_at(context.state.time)
     now, count = positions_at(paths, context.state.time), paths.shape[2]
     size = context.viewport.box[3] / DOT_HEIGHT
     amounts = np.full(count, opacity * min((10_000 / count) ** 0.45, 4) * min(size, 1) ** 0.5, np.float32)
@@ -157,12 +160,11 @@ def _draw_trailed(
     if len(gone := np.flatnonzero(last_tick <= tick)):
         now[:, gone] = paths[last_tick[gone], :, gone].T
         amounts[gone] *= np.maximum(1 - (tick + share - last_tick[gone]) / FADE_TICKS, 0) * (last_tick[gone] >= 0)
-    place = context.viewport.placement(scale)
 
     if trailed:
         first, weights = _trail_weights(tick, share)
         xs, ys = (weights @ paths[first : tick + 2, axis, :TRAILED] for axis in (0, 1))
-        ink_paths(xs, ys, amounts[:TRAILED] * (last_tick[:TRAILED] > tick), _FADING, place, scale, sheet)
+        ink_lines(context, xs, ys, amounts[:TRAILED] * (last_tick[:TRAILED] > tick), _FADING)
     draw_dots(context, colour, now, amounts, DOT_RADIUS * size**0.6)
 
 
@@ -176,16 +178,20 @@ def _trail_weights(tick: int, share: float) -> tuple[int, Array]:
     return first, (between.cumsum(axis=0) / (back[:, None] + 1))[::2].astype(np.float32)
 
 
-def _draw_history(context: DrawContext, colour: str, paths: Array, last_tick: Array, opacity: float) -> None:
-    plot = context.viewport.plot
-    count = PATHS_IN_A_DRAG if context.state.newer_scene else PATHS_ON_A_LINE
-    last_tick = last_tick[:count]
+def _draw_history(
+    context: DrawContext, colour: str, paths: Array, last_tick: Array, opacity: float, bold: bool = False
+) -> None:
+    """Many faint paths and a few that can be followed; or if `bold`, only the latter, which let others show between."""
+    plot, count = context.viewport.plot, PATHS_IN_A_DRAG if context.state.newer_scene else PATHS_ON_A_LINE
+    some = slice(None, None, max(paths.shape[2] // BOLD_PATHS, 1)) if bold else slice(count)
+    last_tick = last_tick[some]
 
     def ink() -> Array:
-        amounts = np.full(len(last_tick), opacity * 0.27 * (PATHS_ON_A_LINE / len(last_tick)) ** 0.5)
-        return whole_paths(context, ended(paths[:, :, :count], last_tick), amounts, colour, stride=2)
+        amounts = np.full(len(last_tick), 2.4 if bold else opacity * 0.2 * (PATHS_ON_A_LINE / len(last_tick)) ** 0.5)
+        amounts[:3] = np.maximum(amounts[:3], 1.6 * opacity)
+        return whole_paths(context, ended(paths[:, :, some], last_tick), amounts, colour, stride=2)
 
-    pixels = context.cache.recall(f"{colour} history", paths, (context.looks, last_tick.tobytes()), ink)
+    pixels = context.cache.recall(f"{colour} history", paths, (context.looks, bold, last_tick.tobytes()), ink)
     context.lay(pixels, (context.viewport.to_canvas(context.state.time, 0)[0] - plot.left()) / plot.width())
 
 
@@ -205,5 +211,6 @@ def _draw_profile(context: DrawContext, colour: str, paths: Array, last_tick: Ar
         np.concatenate([ys[:1], ys, ys[-1:]]),
     )
     if style == "fill":
-        context.painter.fillPath(outline, faded(tint, 0.5))
+        context.painter.fillPath(outline, faded(context.state.theme.card, 0.8))  # or a blue field would tint it
+        context.painter.fillPath(outline, faded(tint, 0.55))
     context.painter.strokePath(outline, pen(tint, 1.4, dashed=style == "dashed"))

@@ -17,7 +17,7 @@ from solvers.paths.time_steps import TIMES
 from widgets.drawing.context import DrawContext
 from widgets.drawing.primitives import draw_banner, pen, polyline
 from widgets.drawing.theme import faded
-from widgets.layers import crowds, fields
+from widgets.layers import crowds, fields, routes
 from widgets.layers.bodies import BODIES
 
 LEAST_RADIUS, TRAIL_POINTS, ARROW = 7.0, 500, 60
@@ -115,6 +115,11 @@ def draw_exact(context: DrawContext[MppiScene, MppiResult]) -> None:
     result = context.state.result
     if result.exact and result.exact.steered is not None and result.exact.horizon == result.horizon:
         crowds.draw_crowd(context, "exact", result.exact.steered, None, 0.35, "outline")
+
+
+def draw_exact_route(context: DrawContext[MppiScene, MppiResult]) -> None:
+    if (exact := context.state.result.exact) and exact.steered is not None:
+        routes.expose(context, "exact", exact.steered)
 
 
 def draw_controls(context: DrawContext[MppiScene, MppiResult]) -> None:

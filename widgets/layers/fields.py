@@ -11,15 +11,17 @@ lazy import contourpy
 from lab.results.result import ControlResult, Result
 from lab.scene.model import Scene
 from solvers.jit import Array
-from solvers.raster.field import shade_field
+from solvers.raster.compositing import Surface
+from solvers.raster.field import Relief, shade_field
 from widgets.drawing.context import MOST_PIXELS, DrawCache, DrawContext
 from widgets.drawing.primitives import colour_table, image_of, pen, polyline
 from widgets.drawing.render_state import RenderState
-from widgets.drawing.theme import faded
+from widgets.drawing.theme import LIGHT, faded
 from widgets.layers import shading
-from widgets.layers.shading import Shade
+from widgets.layers.colour_scale import Shade, relief_table
 
-CONTOUR_LEVELS = np.linspace(0.1, 0.94, 15)
+RELIEF = 0.3
+"""How high the brightest level stands, as a share of the plot's height."""
 CONTOUR_CELLS = 110
 ARROW_SPACING = 30
 
@@ -31,24 +33,30 @@ def draw_shade(context: DrawContext, shade: Shade | None) -> None:
         return
     if shade.blocky:
         table = colour_table(shade.ramp)
-        draw_blocks(context, table[(np.clip(shade.levels, 0, 1) * (len(table) - 1)).astype(int)], opaque=True)
+        draw_blocks(
+            context, table[(np.clip(np.nan_to_num(shade.levels), 0, 1) * (len(table) - 1)).astype(int)], opaque=True
+        )
         return
     scale = context.scale_within(MOST_PIXELS)
-    (rows, columns), place = viewport.pixels(scale), viewport.placement(scale)
-    width, height = state.frame.sides if state.frame.planar else (1, 1)
-    place = place._replace(across=place.across * width, down=place.down * height)
-    room = np.empty((2, columns), np.float32), np.empty(columns, np.uint32)
     stride = max(round(scale), 1) if context.hurried else 1  # a field is smooth, and a dense screen has rows to spare
-    with context.surface((rows, columns)) as surface:
-        shade_field(
-            np.ascontiguousarray(shade.levels, np.float32),
-            colour_table(shade.ramp),
-            place,
-            *room,
-            rows,
-            stride,
-            surface,
-        )
+    with context.surface(viewport.pixels(scale)) as surface:
+        draw_relief(context, shade, relief_table(shade.ramp, state.theme), scale, stride, surface)
+
+
+def draw_relief(context: DrawContext, shade: Shade, table: Array, scale: float, stride: int, surface: Surface) -> None:
+    """A shade with contours is also lit from one side."""
+    viewport, frame = context.viewport, context.state.frame
+    shape, place, (width, height) = (
+        viewport.pixels(scale),
+        viewport.placement(scale),
+        frame.sides if frame.planar else (1, 1),
+    )
+    place, relief = place._replace(across=place.across * width, down=place.down * height), Relief()
+    if shade.contours:
+        gap, level = shade.contours
+        lit = RELIEF * shape[0] * (-1 if context.state.theme is LIGHT else 1)  # where a higher tone is darker
+        relief = Relief(lit, 1 / gap, -level / gap % 1, max(scale, 1.0) * (1.0 if stride == 1 else 1.2))
+    shade_field(shade.levels, table, place, relief, shape, stride, surface)
 
 
 def draw_blocks(context: DrawContext, colours: Array, opaque: bool) -> None:
@@ -73,7 +81,7 @@ def dim_the_past(context: DrawContext) -> None:
     """On a line, V rolls in from the horizon as far as the present. Behind it the field fades, and paths take over."""
     plot, now = context.viewport.plot, context.viewport.to_canvas(context.state.time, 0)[0]
     past = QRectF(plot.left(), plot.top(), max(now - plot.left(), 0), plot.height())
-    context.painter.fillRect(past, faded(context.state.theme.field[0], 0.55))
+    context.painter.fillRect(past, faded(context.state.theme.field[0], 1.0 if context.state.rolling_in else 0.45))
 
 
 def contours[S: Scene, R: Result](
@@ -100,14 +108,16 @@ def _trace(context: DrawContext, shade: Shade | None) -> QPainterPath:
         return QPainterPath()
     stride = max(1, max(shade.levels.shape) // (CONTOUR_CELLS if state.frame.planar else 160))
     xs, ys = (axis[stride // 2 :: stride] for axis in _centres(context, shade.levels))
-    levels = np.ma.masked_equal(np.nan_to_num(shade.levels[stride // 2 :: stride, stride // 2 :: stride]), 0)
+    levels = np.ma.masked_invalid(shade.levels[stride // 2 :: stride, stride // 2 :: stride])
+    apart, one = shade.contours or (0.1, 0.05)
+    heights = np.arange(one % apart - apart * (1 // apart), 1, apart) + 1e-4
     # A PDF would keep the lines that are merely clipped.
     plot, cell = viewport.plot, max(xs[1] - xs[0], ys[0] - ys[1])
     levels[:, np.abs(xs - plot.center().x()) > plot.width() / 2 + cell] = np.ma.masked
     levels[np.abs(ys - plot.center().y()) > plot.height() / 2 + cell] = np.ma.masked
     tracer = contourpy.contour_generator(xs, ys, levels, line_type=contourpy.LineType.ChunkCombinedNan)
     gap = np.full((1, 2), np.nan)
-    traced: Any = tracer.multi_lines(CONTOUR_LEVELS)
+    traced: Any = tracer.multi_lines(heights)
     lines = [part for ((points,),) in traced if points is not None for part in (points, gap)]
     return polyline(*np.concatenate(lines).T) if lines else QPainterPath()
 
@@ -156,7 +166,10 @@ def lattice(low: float, length: float) -> Array:
 def arrows(x: Array, y: Array, dx: Array, dy: Array) -> QPainterPath:
     shown = np.hypot(dx, dy) > 1.5
     middle, arrow = x[shown] + 1j * y[shown], dx[shown] + 1j * dy[shown]
-    tip, barb = middle + arrow / 2, arrow / np.abs(arrow) * np.minimum(np.abs(arrow) * 0.4, 5)
+    tip, barb = (
+        middle + arrow / 2,
+        arrow / np.abs(arrow) * np.clip(np.abs(arrow) * 0.28, np.minimum(np.abs(arrow) * 0.45, 5), 8),
+    )
     points = np.column_stack(
         [tip - arrow, tip, tip, tip - barb * np.exp(0.5j), tip, tip - barb * np.exp(-0.5j)]
     ).ravel()
@@ -174,5 +187,11 @@ def _stroke(
     state, line = context.state, pen(colour)
     if dashed:
         line.setDashPattern([4, 4])
-    key = context.viewport, state.scene.view.field, state.time * (state.frame.planar and not state.scene.is_steady)
+    key = (
+        context.viewport,
+        state.field,
+        state.scene.view.range,
+        id(state.result.crowds),
+        state.time * (state.frame.planar and not state.scene.is_steady),
+    )
     context.trace(context.cache.recall(slot, source, key, trace), line)

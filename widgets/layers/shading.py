@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lab.diffusion.crowds import Crowds
 from lab.diffusion.solution import Solution
 from lab.results.field_series import FieldSeries
 from lab.results.result import ControlResult, Result
@@ -13,24 +14,17 @@ from lab.scene.continuous import ContinuousScene
 from lab.scene.model import Scene
 from solvers.grid.time_stepping import slice_at
 from solvers.jit import Array
+from solvers.paths.time_steps import TIMES
 from widgets.drawing import numerals
 from widgets.drawing.context import DrawCache
 from widgets.drawing.render_state import RenderState
+from widgets.layers.colour_scale import Shade, chosen_ramp, chosen_range, shade_of
 
 MOST_CELLS = 320
 TIME_COLUMNS = 320
-
-
-@dataclass(frozen=True)
-class Shade:
-    """levels: (b, a) over the whole plane, from the bottom up. ticks: a level and its label, for the colour bar."""
-
-    levels: Array
-    ramp: tuple[str, ...]
-    title: str
-    ticks: list[tuple[float, str]]
-    blocky: bool = False
-    """Whether its cells are drawn as they are, and not smoothed."""
+SAMPLED, TICK_STRIDE = 128, 11
+SURROUNDINGS = 0.6
+"""V's colours go this much further than the crowd does, as a share of what it meets."""
 
 
 def on_plane(times: Array, slices: Array, time: float, cache: DrawCache, slot: str) -> Array:
@@ -63,14 +57,6 @@ def _half_way(solution: Solution) -> float:
     return max(solution.slices.tops.max() + solution.value / solution.lam, 1e-6)
 
 
-def _spaced(ticks: list[tuple[float, str]]) -> list[tuple[float, str]]:
-    kept: list[tuple[float, str]] = []
-    for level, label in ticks:
-        if 0 <= level <= 1 and all(abs(level - other) > 0.12 for other, _ in kept):
-            kept.append((level, label))
-    return kept
-
-
 def of_series(
     state: RenderState,
     cache: DrawCache,
@@ -87,33 +73,42 @@ def of_series(
         peaks = finite.max(axis=(1, 2))
         return min(float(finite.min()), 0.0), float(1.5 * np.median(peaks) if peaked else peaks.max())
 
-    low, high = ends or cache.recall(f"{title} ends", field_series, None, own_ends)
-    span, power = high - low if high > low else 1.0, 0.5 if peaked else 1.0
     values = on_plane(field_series.times, field_series.values, state.time, cache, title)
-    places = [tick for share in (1, 0.2)[: 1 + peaked] for tick in numerals.even_ticks(low, low + span * share, 4)]
-    ticks = _spaced([(max((place - low) / span, 0) ** power, label) for place, label in places])
-    return Shade(np.clip((values - low) / span, 0, 1) ** power, ramp, title, ticks)
+    ends = ends or cache.recall(f"{title} ends", field_series, None, own_ends)
+    return shade_of(state, values, title, ramp, ends, peaked=peaked)
+
+
+def _met_by(solution: Solution, crowds: Crowds | None) -> tuple[float, float]:
+    """The range of the shortfall that a crowd meets, with room above for what surrounds it."""
+    slices, (rows, columns), mesh = solution.slices, solution.mesh.shape, solution.mesh
+    start = _half_way(solution)
+    low, high = 0.0, 1.2 * start
+    if crowds and crowds.steered is not None:
+        places, times = crowds.steered[:-1:TICK_STRIDE, :, :SAMPLED], TIMES[:-1:TICK_STRIDE, None]
+        seen, places = np.isfinite(places[:, 0]), np.nan_to_num(places)
+        layer = np.minimum(slices.times.searchsorted(times), len(slices.times) - 1)
+        row = np.clip(places[:, 1] * (rows / (mesh.height or 1)), 0, rows - 1).astype(int)
+        column = np.clip(places[:, 0] * (columns / mesh.width), 0, columns - 1).astype(int)
+        met = (slices.tops.max() - slices.tops[layer] - slices.logs[layer, row, column])[seen]
+        if len(met := np.sort(met[np.isfinite(met)])) and met[-1 - len(met) // 50] > met[0]:
+            low, high = min(float(met[0]), start), max(float(met[-1 - len(met) // 50]), start)
+    return low, high + SURROUNDINGS * (high - low)
 
 
 def value(state: RenderState[Scene, ControlResult], cache: DrawCache, other: FieldSeries | None = None) -> Shade | None:
     """V, or an `other` value on the same scale."""
-    answer = state.result.answer
+    answer, crowds = state.result.answer, state.result.crowds or state.crowds
     if not (answer and answer.has_a_way):
         return None
     solution = answer.solution
-    half, least = _half_way(solution), -solution.lam * solution.slices.tops.max()
-
-    def level(gap: Array | float) -> Array:
-        return np.float32(half) / (np.float32(half) + np.maximum(gap, 0))
-
-    reach = half * solution.lam
-    places = [tick for span in (1, 3, 12) for tick in numerals.even_ticks(least, least + span * reach, 4)]
-    ticks = _spaced([(float(level((place - least) / solution.lam)), label) for place, label in places])
+    lam, least = solution.lam, -solution.lam * float(solution.slices.tops.max())
+    low, high = cache.recall("V met", solution, id(crowds), lambda: _met_by(solution, crowds))
     if other:
-        gaps = (on_plane(other.times, other.values, state.time, cache, "other") - least) / solution.lam
+        above = on_plane(other.times, other.values, state.time, cache, "other") - least
     else:
-        gaps = shortfall(solution, state.time, cache)
-    return Shade(level(gaps), state.theme.field, "V", ticks)
+        above = shortfall(solution, state.time, cache) * lam
+    ends = least + lam * low, least + lam * high
+    return shade_of(state, above, "V", state.theme.field, ends, base=least, falling=True)
 
 
 def desirability(state: RenderState[Scene, ControlResult], cache: DrawCache) -> Shade | None:
@@ -121,29 +116,29 @@ def desirability(state: RenderState[Scene, ControlResult], cache: DrawCache) -> 
     if not (answer and answer.has_a_way):
         return None
     solution = answer.solution
+    gaps, top = np.maximum(shortfall(solution, state.time, cache), 0), solution.slices.tops.max()
+    title = "ψ" if state.scene.temperature else "h"
+    if ends := chosen_range(state):
+        return shade_of(state, np.exp(np.minimum(top - gaps.astype(np.float64), 80)), title, state.theme.field, ends)
     # ψ itself would be black nearly everywhere, so the scale is a power of it.
-    power, top = 1 / _half_way(solution), solution.slices.tops.max()
+    power = 1 / _half_way(solution)
     ticks = [
         (level, numerals.power_of_ten((top + math.log(level) / power) / math.log(10))) for level in (1, 0.7, 0.4, 0.1)
     ]
-    return Shade(
-        np.exp(-np.float32(power) * np.maximum(shortfall(solution, state.time, cache), 0)),
-        state.theme.field,
-        "ψ" if state.scene.effort_price else "h",
-        ticks,
-    )
+    levels = np.where(gaps < np.inf, np.exp(-np.float32(power) * gaps), np.float32(np.nan))
+    return Shade(levels, chosen_ramp(state, state.theme.field), title, ticks, (0.1, 0.1))
 
 
-def density(state: RenderState, cache: DrawCache) -> Shade | None:
+def density(state: RenderState, cache: DrawCache, ramp: tuple[str, ...] | None = None) -> Shade | None:
     exact, frame = state.result.density, state.frame
     if exact is None:
         return None
-    top = 1.5 * exact.typical_peak
-    top_density = top / (math.prod(exact.mesh.spacings) * frame.length**frame.dimensions)
-    places = [tick for share in (1, 0.2) for tick in numerals.even_ticks(0, top_density * share, 4)]
-    ticks = _spaced([(math.sqrt(place / top_density), label) for place, label in places])
-    mass = on_plane(exact.times, exact.mass, state.time, cache, "mass")
-    return Shade(np.sqrt(np.clip(mass / np.float32(top), 0, 1)), state.theme.density, "density", ticks)
+    cell = math.prod(exact.mesh.spacings) * frame.length**frame.dimensions
+    values, ends = (
+        on_plane(exact.times, exact.mass, state.time, cache, "mass") / cell,
+        (0, 1.5 * exact.typical_peak / cell),
+    )
+    return shade_of(state, values, "density", ramp or state.theme.density, ends, peaked=True)
 
 
 def cost(state: RenderState[ContinuousScene], cache: DrawCache) -> Shade:
@@ -162,10 +157,8 @@ def cost(state: RenderState[ContinuousScene], cache: DrawCache) -> Shade:
     least, span = cache.recall("cost scale", None, problem, scale)
     times = np.array([state.time]) if frame.planar else (np.arange(TIME_COLUMNS) + 0.5) / TIME_COLUMNS
     costs = at(times)[0] if frame.planar else np.broadcast_to(at(times)[:, 0].T, (mesh.nx, TIME_COLUMNS))
-    places = [tick for share in (1, 0.2) for tick in numerals.even_ticks(least, least + span * share, 4)]
-    ticks = _spaced([(math.sqrt(max(place - least, 0) / span), label) for place, label in places])
     title = "Φ + ∫q" if frame.planar else "q"
-    return Shade(np.sqrt(np.clip((costs - least) / span, 0, 1)), state.theme.cost, title, ticks)
+    return shade_of(state, costs, title, state.theme.cost, (least, least + span), peaked=True)
 
 
 @dataclass(frozen=True)

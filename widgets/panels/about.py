@@ -1,34 +1,24 @@
 """What the scene shows, its equation, and things to try."""
 
-import functools
 import math
 import textwrap
-from collections.abc import Sequence
 
-from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
-lazy import ziamath
 
 from lab.errors import InputError
 from lab.scene.text import parse_setting
 from lab.scene.view import Suggestion
 from widgets.controls.basic import action, button, label, push_button
+from widgets.drawing import typeset
 from widgets.drawing.primitives import text_width
 from widgets.drawing.theme import font
 from widgets.panels.column import switch_panel
 from widgets.state.session import Session
 
-LINE_HEIGHT = 32
+GAP, TALLEST = 8, 420
 NARROWEST_BUTTON = 168
-
-
-@functools.cache
-def _typeset(latex: str, colour: str) -> bytes:
-
-    ziamath.config.svg2 = False  # QtSvg cannot follow SVG 2's references
-    return str(ziamath.Latex(latex, size=15, color=colour).svg()).encode()
 
 
 def _wrapped(words: str) -> str:
@@ -36,30 +26,43 @@ def _wrapped(words: str) -> str:
     return textwrap.fill(words, len(words) // lines + 5) if lines > 1 else words
 
 
-class Equations(QWidget):
+class Explanation(QWidget):
+    """The scene's words and equations, typeset."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.setAccessibleName("Equations")
-        self._shown: Sequence[str] = ()
+        self.words, self._equations = "", tuple[str, ...]()
+        self.setAccessibleName("What you see")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         session.editing.scene_changed.connect(self._follow_scene)
 
-    def _follow_scene(self) -> None:
-        if self._shown is not self._session.view.equations_of(self._session.editing.scene):
-            self._shown = self._session.view.equations_of(self._session.editing.scene)
-            self.setFixedHeight(LINE_HEIGHT * len(self._shown) + 6)
-            self.update()
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        lines = [QSvgRenderer(QByteArray(_typeset(latex, self._session.display.theme.text))) for latex in self._shown]
-        scale = min(1.0, self.width() / max(line.viewBoxF().width() for line in lines))
+        words, equations = self._typeset()
         with QPainter(self) as painter:
-            for number, line in enumerate(lines):
-                size = line.viewBoxF().size() * scale
-                line.render(
-                    painter,
-                    QRectF(0, 3 + (number + 0.5) * LINE_HEIGHT - size.height() / 2, size.width(), size.height()),
-                )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            words.draw(painter, QPointF())
+            equations.draw(painter, QPointF(0, words.height + GAP))
+
+    def _typeset(self) -> tuple[typeset.Paragraph, typeset.Paragraph]:
+        theme, width = self._session.display.theme, max(self.width(), NARROWEST_BUTTON)
+        return typeset.paragraph(self.words, width, 12, theme.muted, theme), typeset.equations(
+            self._equations, width, 15, theme
+        )
+
+    def _fit(self) -> None:
+        self.setFixedHeight(min(math.ceil(sum(each.height + GAP for each in self._typeset())), TALLEST))
+
+    def _follow_scene(self) -> None:
+        words, equations = self._session.view.explanation_of(self._session.editing.scene)
+        if (words, tuple(equations)) != (self.words, self._equations):
+            self.words, self._equations = words, tuple(equations)
+            self.setAccessibleDescription(words)
+            self._fit()
+            self.update()
 
 
 class About(QFrame):
@@ -71,12 +74,7 @@ class About(QFrame):
         self.buttons: list[QPushButton] = []
         heading = label("What you see", "heading")
         heading.setFont(font(13, bold=True))
-        self.text = label()
-        self.text.setWordWrap(True)
-        self.text.setFont(font(12))
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.text.setMinimumSize(QSize(0, 16))
+        self.explanation = Explanation(session)
         top = QHBoxLayout()
         top.addWidget(heading, 1)
         top.addWidget(
@@ -88,14 +86,12 @@ class About(QFrame):
         self._column.setContentsMargins(12, 5, 8, 10)
         self._column.setSpacing(4)
         self._column.addLayout(top)
-        self._column.addWidget(self.text)
-        self._column.addWidget(Equations(session))
+        self._column.addWidget(self.explanation)
         session.editing.scene_changed.connect(self._follow_scene)
 
     def _follow_scene(self) -> None:
-        scene, invitation = self._session.editing.scene, self._session.view.invitation
+        scene = self._session.editing.scene
         self.setVisible("about" in scene.view.panels)
-        self.text.setText(scene.about or (f"{invitation}." if invitation else ""))
         if scene.suggestions == self._suggestions:
             return
         self._suggestions = scene.suggestions

@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from lab.scene.keys import read_key
 from lab.scene.text import parse_setting
@@ -14,6 +14,7 @@ from widgets.drawing.theme import faded
 from widgets.plots.card import HEADER, Card, Panel, draw_backdrop, draw_figures, row_boxes
 from widgets.state.session import Session
 from widgets.views.view import View
+lazy from widgets.plots.explorer import Explorer
 
 TALLEST = 480
 READING_SECONDS, MOVING_SECONDS = 0.2, 0.045
@@ -32,10 +33,13 @@ def switch_panel(session: Session, name: str) -> None:
 
 
 class CardWidget(QWidget):
+    renewed = Signal()
+
     def __init__(self, name: str, panel: Panel, session: Session) -> None:
         super().__init__()
         self._name, self.panel, self._session, self._playback = name, panel, session, session.playback
         self.card, self._cache = Card(), DrawCache()
+        self._plot_boxes: list[QRectF] = []
         self._parts: list[object] = []
         self._settings: object = None
         self.made, self.revision, self.stale = 0.0, 0, False
@@ -45,7 +49,8 @@ class CardWidget(QWidget):
         self._ageing = QTimer(self, singleShot=True, interval=STALE_MILLISECONDS)
         self._ageing.timeout.connect(self._fade)
         self.setAccessibleName(panel.title)
-        self.setToolTip(panel.help)
+        self.setToolTip(panel.help + "\nClick a plot to explore it." * panel.has_plots)
+        self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         stretch = QSizePolicy.Policy.Expanding if panel.has_plots else QSizePolicy.Policy.Fixed
         self.setSizePolicy(QSizePolicy.Policy.Preferred, stretch)
@@ -82,11 +87,11 @@ class CardWidget(QWidget):
         began = time.thread_time()
         display, area = self._session.display, self._area
         looks = self.size(), self.devicePixelRatioF(), display.scale, display.theme, self.card.backdrop
-        backdrop, plot_boxes = self._cache.recall("backdrop", None, looks, self._backdrop)
+        backdrop, self._plot_boxes = self._cache.recall("backdrop", None, looks, self._backdrop)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, backdrop)
             painter.scale(display.scale, display.scale)
-            draw_figures(painter, area, plot_boxes, self.panel, self.card, display.theme)
+            draw_figures(painter, area, self._plot_boxes, self.panel, self.card, display.theme)
             if self.stale:
                 painter.fillRect(area.adjusted(4, HEADER - 4, -4, -6), faded(display.theme.card, 0.6))
         self.seconds = (self.seconds + self._making_seconds + time.thread_time() - began) / 2
@@ -96,6 +101,27 @@ class CardWidget(QWidget):
         for row, box in zip(self.card.rows, boxes, strict=True):
             if row.changes and box.contains(event.position() / scale):
                 self._session.editing.edit(row.changes)
+        if (number := self._plot_at(event)) is not None:
+            self.explore(number)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.setCursor(
+            Qt.CursorShape.ArrowCursor if self._plot_at(event) is None else Qt.CursorShape.PointingHandCursor
+        )
+
+    def explore(self, number: int) -> Explorer:
+        """Open one of its plots in a window of its own."""
+        explorer = Explorer(
+            self, self._session.display, self.panel.title, lambda: next(iter(self.card.plots[number:]), None)
+        )
+        self.renewed.connect(explorer.refresh)
+        self._session.closing.connect(explorer.close)
+        explorer.show()
+        return explorer
+
+    def _plot_at(self, event: QMouseEvent) -> int | None:
+        point = event.position() / self._session.display.scale
+        return next((number for number, box in enumerate(self._plot_boxes) if box.contains(point)), None)
 
     @property
     def _area(self) -> QRectF:
@@ -124,8 +150,11 @@ class CardWidget(QWidget):
             self._ageing.start()
 
     def _take_offer(self) -> None:
-        if self.card.offer:
-            self._session.editing.edit(self.card.offer.changes)
+        if (offer := self.card.offer) and offer.time is not None:
+            self._playback.play(0)
+            self._playback.seek(offer.time)
+        elif offer:
+            self._session.editing.edit(offer.changes)
 
     def _type_count(self, text: str) -> None:
         self._session.editing.edit(dict([parse_setting(f"{self.panel.count}={text.replace(',', '')}")]))
@@ -150,7 +179,7 @@ class CardWidget(QWidget):
             session.editing.scene.view.cell,
             session.render_state(now, self._name).clock if panel.stepwise else now * panel.follows_time,
         )
-        if self.isHidden() or (
+        if (self.isHidden() and not self.findChild(QDialog)) or (
             settings == self._settings and all(a is b for a, b in zip(parts, self._parts, strict=True))
         ):
             return False
@@ -175,6 +204,7 @@ class CardWidget(QWidget):
             self.offer.setText(self.card.offer.label)
             self.offer.setToolTip(self.card.offer.help)
         self.update(self.rect().adjusted(0, round(header), 0, 0))
+        self.renewed.emit()
         return True
 
 

@@ -48,11 +48,12 @@ class Row:
 
 @dataclass(frozen=True)
 class Offer:
-    """A button in the card's corner."""
+    """A button in the card's corner. It makes its `changes`, or pauses at its `time`, a share of the horizon."""
 
     label: str
     help: str
     changes: Changes
+    time: float | None = None
 
 
 @dataclass(frozen=True)

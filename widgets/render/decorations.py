@@ -1,7 +1,8 @@
 """What stands around the plot: axes, the colour bar, the legend, and the handles of the start and the target."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -21,14 +22,15 @@ from widgets.drawing.primitives import (
     write,
 )
 from widgets.drawing.theme import Theme, faded
-from widgets.layers.shading import Shade
+from widgets.drawing.viewport import Viewport
+from widgets.layers.colour_scale import Shade
 
 CHIP_HEIGHT = 24
 
 
 @dataclass(frozen=True)
 class Chip:
-    """An entry of the legend. A click on it makes its `changes`."""
+    """An entry of the legend. A click on it makes its `changes`, or offers its `choices` by their words."""
 
     label: str
     help: str
@@ -36,6 +38,7 @@ class Chip:
     style: Style | None
     on: bool
     changes: Changes
+    choices: Mapping[str, Changes] = field(default_factory=dict)
 
 
 def lay_out_chips(chips: list[Chip], area: QRectF) -> list[QRectF]:
@@ -99,16 +102,34 @@ def draw_axes(context: DrawContext, below: bool, beside: bool) -> None:
         write(painter, plot.left() - 36, plot.center().y() - 14, names[1], theme.muted, anchor=0.5)
 
 
-def draw_colour_bar(context: DrawContext, shade: Shade) -> None:
-    painter, plot, theme = context.painter, context.viewport.plot, context.state.theme
+def colour_bar(viewport: Viewport) -> QRectF:
+    plot = viewport.plot
     height = min(plot.height() - 22, max(220, 0.4 * plot.height()))
-    left = max(plot.right(), context.viewport.strip.right()) + 9
-    bar = QRectF(left, plot.top() + 22, 10, height)
+    return QRectF(
+        max(plot.right(), viewport.strip.right() * bool(viewport.strip_width)) + 9, plot.top() + 22, 10, height
+    )
+
+
+def draw_colour_bar(context: DrawContext, shade: Shade) -> None:
+    painter, plot, theme, bar = (
+        context.painter,
+        context.viewport.plot,
+        context.state.theme,
+        colour_bar(context.viewport),
+    )
+    left, height = bar.left(), bar.height()
     painter.drawImage(bar, image_of(colour_table(shade.ramp)[::-8, None].copy(), opaque=True))
     painter.setPen(pen(theme.line))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(bar)
-    write(painter, left, plot.top() + 7, shade.title, theme.text, 12 if len(shade.title) < 8 else 11)
+    write(
+        painter,
+        left,
+        plot.top() + 7,
+        shade.title,
+        theme.text,
+        12 if len(shade.title) < 7 else 11 if len(shade.title) < 9 else 10,
+    )
     for level, label in shade.ticks:
         write(painter, bar.right() + 4, bar.bottom() - level * height, label, theme.muted, 11 if len(label) < 7 else 9)
 

@@ -1,6 +1,6 @@
 """Writing any kind of file from a scene. `psilab render` and the Export dialog both come here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -19,11 +19,19 @@ from solvers.jit import Array, Checkpoint
 from widgets.drawing.render_state import RenderState
 from widgets.render import stills
 from widgets.render.figure import Figure
+from widgets.views import view_of
 lazy from widgets.render.clip import write_clip
 
 STILLS = {".png": stills.write_png, ".pdf": stills.write_pdf, ".csv": stills.write_csv}
 CLIPS = (".mp4", ".gif")
 KINDS = (*CLIPS, *STILLS, ".npz")
+
+
+def with_exposure(scene: Scene) -> Scene:
+    """As a still shows it by default, since in the plane one moment of a crowd does not show its route."""
+    layer, layers = view_of(scene).layers.get("exposure"), scene.view.layers
+    wanted = layer and layer.applies(scene) and "exposure" not in layers and {"steered", "kept"} & set(layers)
+    return build(scene, {"view.layers": [*layers, "exposure"]}) if wanted else scene
 
 
 @dataclass(frozen=True)
@@ -44,9 +52,14 @@ class Export:
         """The scene's own, or else one sweep of time."""
         return Tour(self._timed) if self.scene.tour else Tour.sweep(self.scene, self.time or 0.0)
 
+    @property
+    def still_figure(self) -> Figure:
+        """On paper, and in a tour, the picture has a caption of its own."""
+        return replace(self.figure, explained=self.figure.size.points is None and self.at is None)
+
     def state(self) -> Work[RenderState]:
         cue = None if self.at is None else self.tour.at(self.at)
-        scene = self.figure.viewed(cue.timed_scene if cue else self._timed)
+        scene = self.figure.viewed(cue.timed_scene if cue else with_exposure(self._timed))
         result = self.result or (yield from in_background(partial(solve, scene, self.figure.wants(scene))))
         share = min(scene.view.time / scene.end_time, 1.0)
         return RenderState(
@@ -68,7 +81,7 @@ class Export:
             if suffix in CLIPS:
                 yield from write_clip(draft, self.figure, self.tour, self.seconds, self.ghost)
             elif suffix in STILLS:
-                STILLS[suffix](draft, self.figure, (yield from self.state()))
+                STILLS[suffix](draft, self.still_figure, (yield from self.state()))
             else:
                 arrays = yield from in_background(self._fields)
                 with draft.open("wb") as file:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from lab.errors import InputError
 from lab.scene.edits import Changes, build
 from lab.scene.keys import read_key
 from lab.scene.model import Scene
-from widgets.drawing import viewport
+from widgets.drawing import typeset, viewport
 from widgets.drawing.numerals import number
 from widgets.drawing.primitives import elided, fill_rounded, text_width, write
 from widgets.drawing.render_state import RenderState
@@ -27,7 +27,7 @@ LEAST_CANVAS = QSizeF(240, 190)
 LEAST_COLUMN = 230
 BESIDE_FROM = 760
 """In a figure narrower than this, or taller than wide, the panels go below the canvas."""
-ROOM_FOR_PLOTS = 50
+ROOM_FOR_PLOTS, ROOM_TO_EXPLAIN = 50, QSizeF(700, 480)
 SLIDE, CANVAS_ALONE, PANEL_ALONE = QSizeF(1280, 720), QSizeF(960, 540), QSizeF(400, 280)
 """A size in pixels is laid out as about one of these, and then scaled."""
 
@@ -59,6 +59,8 @@ class Figure:
     view: Changes
     canvas: bool = True
     title: bool = True
+    explained: bool = False
+    """Whether the scene's words and equations stand under the title, if its panels include them and there is room."""
 
     def viewed(self, scene: Scene) -> Scene:
         return build(scene, self.view)
@@ -101,11 +103,16 @@ class Figure:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         canvas, boxes = self._arrange(sheet.area if alone else sheet.area.adjusted(GAP, GAP, -GAP, -GAP), panels)
         if self.canvas:
+            canvas = QRectF(canvas)
             if not alone:
                 fill_rounded(painter, canvas, self.theme.card, 10)
             if self.title:
                 _draw_title(painter, canvas, state)
-            layout = picture.lay_out(state, canvas.adjusted(0, TITLE * self.title, 0, 0), sheet.scale)
+            canvas.setTop(canvas.top() + TITLE * self.title)
+            roomy = canvas.width() >= ROOM_TO_EXPLAIN.width() and canvas.height() >= ROOM_TO_EXPLAIN.height()
+            if self.explained and self.title and roomy and "about" in state.scene.view.panels:
+                canvas.setTop(_draw_explanation(painter, canvas, state))
+            layout = picture.lay_out(state, canvas, sheet.scale)
             picture.draw_surround(painter, layout, state, sheet.scale)
             picture.draw(painter, layout, state, sheet.scale)
         for panel, box in zip(panels, boxes, strict=True):
@@ -174,9 +181,26 @@ def _height_of(rows: list[list[Panel]]) -> float:
     return sum(max(panel.least_height for panel in row) + GAP for row in rows) + GAP * bool(rows)
 
 
+def _draw_explanation(painter: QPainter, canvas: QRectF, state: RenderState) -> float:
+    """The words, with the equations to their right. Gives where they end."""
+    (words, equations), theme, area = (
+        view_of(state.scene).explanation_of(state.scene),
+        state.theme,
+        canvas.adjusted(16, 10, -16, 0),
+    )
+    maths = typeset.equations(equations[:3], 0.36 * area.width(), 14, theme)
+    prose = typeset.paragraph(words, area.width() - maths.width - 28, 12, theme.muted, theme)
+    height = max(prose.height, maths.height)
+    if height > area.height() / 3:
+        return canvas.top()
+    prose.draw(painter, area.topLeft())
+    maths.draw(painter, QPointF(area.right() - maths.width, area.top() + (height - maths.height) / 2))
+    return area.top() + height - 4
+
+
 def _draw_title(painter: QPainter, canvas: QRectF, state: RenderState) -> None:
     scene, theme, y = state.scene, state.theme, canvas.top() + 20
-    sliders = [("λ", scene.effort_price)] if scene.effort_price else []
+    sliders = [("λ", scene.temperature)] if scene.temperature else []
     sliders += [
         (dial.label, read_key(scene, dial.key))
         for dial in view_of(scene).dials

@@ -7,17 +7,19 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from lab.scene.discrete import DiscreteScene
+from lab.scene.edits import Changes
+from lab.scene.model import Scene
 from widgets.drawing.context import DrawCache, DrawContext
 from widgets.drawing.primitives import draw_banner, pen
 from widgets.drawing.render_state import RenderState
 from widgets.drawing.theme import faded
-from widgets.drawing.viewport import TOP, Viewport
+from widgets.drawing.viewport import RIGHT, TOP, Viewport
 from widgets.layers import diagram, panes, strip
+from widgets.layers.colour_scale import Shade
 from widgets.layers.costs import painted_fields
 from widgets.layers.crowds import draw_ghost
 from widgets.layers.fields import dim_the_past, draw_shade
 from widgets.layers.handles import draw_handles
-from widgets.layers.shading import Shade
 from widgets.render import decorations, overlays
 from widgets.render.decorations import Chip
 from widgets.views import view_of
@@ -62,22 +64,35 @@ class Picture:
     def lay_out(self, state: RenderState, area: QRectF, scale: float) -> Layout:
         scene, shown, view = state.scene, self._strip(state), view_of(state.scene)
         painted = None if self.live else tuple(each.name for each in painted_fields(scene) if not each.is_zero)
-        label, count = shown and (shown.label, shown.ends), view.panes.count(scene) if view.panes else 0
+        label, split = shown and (shown.label, shown.ends), view.panes_in(scene.view)
+        count, offered = split.count(scene) if split else 0, tuple(each.applies(scene) for each in view.layers.values())
 
         def arrange() -> Layout:
-            chips = legend(state) if painted is None else _key(state, painted)
+            chips = [*legend(state, True), *_offers(state)] if painted is None else _key(state, painted)
             boxes, frame, window = decorations.lay_out_chips(chips, area), state.frame, scene.view.window
             top = max(TOP, boxes[-1].bottom() - area.top() + 8) if boxes else 14
             if view.diagram:
                 viewports = [Viewport.filling(frame, area.adjusted(12, top, -12, -8))]
             elif count:
-                viewports = panes.arrange(frame, area, window, scale, top, count)
+                gap = RIGHT + 6 if _has_two_fields(scene) else panes.GAP
+                viewports = panes.arrange(frame, area, window, scale, top, count, gap, strip.WIDE)
             else:
-                viewports = [Viewport.fitted(frame, area, window, scale, top, strip.WIDE if shown else strip.NARROW)]
+                viewports = [Viewport.fitted(frame, area, window, scale, top, strip.WIDE)]
             drop = viewports[0].box[1] - area.top() - top - panes.HEADING * bool(count)
             return Layout(viewports, chips, [box.translated(0, drop) for box in boxes], label, bool(count))
 
-        key = (scene.view, scene.experiment, state.frame, state.theme, area.getRect(), scale, painted, label, count)
+        key = (
+            scene.view,
+            scene.experiment,
+            state.frame,
+            state.theme,
+            area.getRect(),
+            scale,
+            painted,
+            label,
+            count,
+            offered,
+        )
         return self.cache.recall("layout", None, key, arrange)
 
     def draw_surround(self, painter: QPainter, layout: Layout, state: RenderState, scale: float) -> None:
@@ -87,8 +102,8 @@ class Picture:
         for context in () if view.diagram else self._contexts(painter, layout, state, scale):
             plot = context.viewport.plot
             decorations.draw_axes(context, plot.bottom() == last.bottom(), plot.left() == first.left())
-            if not state.frame.planar:
-                strip.draw_strip_label(context, self._strip(state))
+            if context.viewport.strip_width and (shown := self._strip(state)):
+                strip.draw_strip_label(context, shown)
 
     def draw(self, painter: QPainter, layout: Layout, state: RenderState, scale: float) -> None:
         """The lively part, over a background and its surround."""
@@ -98,8 +113,8 @@ class Picture:
             shade = draw_plot(context) or shade
             if not view.diagram:
                 self._decorate(context)
-        if shade:
-            decorations.draw_colour_bar(contexts[-1], shade)
+            if shade and (context is contexts[-1] or _has_two_fields(state.scene)):
+                decorations.draw_colour_bar(context, shade)
         overlays.draw_comparison(contexts[0])
         if term := view.lit(state.scene.view):
             state = replace(state, caption=state.caption or term.sentence)
@@ -131,27 +146,31 @@ class Picture:
 
     def _decorate(self, context: DrawContext) -> None:
         painter, plot, state, view = context.painter, context.viewport.plot, context.state, view_of(context.state.scene)
-        if view.panes:
-            panes.draw_heading(context, view.panes)
+        if split := view.panes_in(state.scene.view):
+            panes.draw_heading(context, split)
         painter.save()
         painter.setClipRect(plot)
-        if not view.panes:
+        if not (split and state.frame.planar):
             decorations.draw_present(context)
         painter.restore()
         painter.setPen(pen(state.theme.line))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(plot.adjusted(-0.5, -0.5, 0.5, 0.5))
         edited = replace(context, state=state.as_edited)
-        if not state.frame.planar:
-            strip.draw_strip(edited, self._strip(state))
+        if context.viewport.strip_width and (shown := self._strip(state)):
+            strip.draw_strip(edited, shown)
         draw_handles(edited, view.handles(edited.state))
 
     def _strip(self, state: RenderState) -> strip.Strip | None:
-        make = view_of(state.scene).strip
-        if state.frame.planar or not make:
+        make = view_of(state.scene).strip or strip.terminal_strip
+        if state.frame.planar:
             return None
         state = state.as_edited
         return self.cache.recall("strip's curve", state.result.answer, state.scene, lambda: make(state))
+
+
+def _has_two_fields(scene: Scene) -> bool:
+    return scene.view.field_in(0) != scene.view.field_in(1) and not view_of(scene).panes
 
 
 def draw_plot(context: DrawContext) -> Shade | None:
@@ -166,9 +185,9 @@ def draw_plot(context: DrawContext) -> Shade | None:
             for draw in (view.diagram, *layers) if state.result.answer else ():
                 draw(context)
         return None
-    shading = view.shadings.get(term.field if term and term.field else chosen.field)
+    shading = view.shadings.get(term.field if term and term.field else state.field)
     # What needs only the answer does not wait for the crowds, unless the two are being compared.
-    together = view.compares_fields or view.panes or (shading and shading.reads)
+    together = view.compares_fields or view.panes_in(chosen) or (shading and shading.reads)
     answered = context if together else replace(context, state=state.as_answered)
     shade = shading.make(answered.state, context.cache) if shading else None
     painter.save()
@@ -181,7 +200,7 @@ def draw_plot(context: DrawContext) -> Shade | None:
     draw_ghost(context)
     for name, layer in view.layers.items():
         lit = term is not None and name in term.layers
-        if lit or name in chosen.layers:
+        if (lit or name in state.layers) and not (state.rolling_in and layer.reads) and layer.applies(state.scene):
             painter.setOpacity(UNLIT if term and not lit else 1.0)
             layer.draw(
                 replace(context, state=state.as_edited) if layer.is_paint else context if layer.reads else answered
@@ -190,26 +209,48 @@ def draw_plot(context: DrawContext) -> Shade | None:
     return shade
 
 
-def legend(state: RenderState) -> list[Chip]:
+def legend(state: RenderState, with_companions: bool = False) -> list[Chip]:
     """A chip for each field and each layer, on or off."""
     view, chosen, theme = view_of(state.scene), state.scene.view, state.theme
+    paired = _has_two_fields(state.scene)
+    unpaired = {"view.split": None} if paired else {}
     chips = [
         Chip(
             each.label,
             each.help,
             theme.text,
             None,
-            chosen.field == name,
-            {"view.field": "none" if chosen.field == name else name},
+            name in map(chosen.field_in, (0, 1)),
+            {"view.field": "none" if chosen.field == name and not paired else name, "view.range": None, **unpaired},
         )
         for name, each in view.shadings.items()
     ]
     for name, layer in reversed(list(view.layers.items())):
-        switched = {"view.layers": [other for other in view.layers if (other in chosen.layers) != (other == name)]}
-        chips.append(
-            Chip(layer.label, layer.help, getattr(theme, layer.colour), layer.style, name in chosen.layers, switched)
-        )
+        if not layer.applies(state.scene):
+            continue
+        on, switched = name in (*chosen.layers_in(0), *chosen.layers_in(1)), dict[str, object]()
+        if chosen.splits_layers and name in (chosen.split or ()):
+            switched["view.split"] = None
+        switched["view.layers"] = [
+            other for other in view.layers if (not on if other == name else other in chosen.layers)
+        ]
+        entries = (layer.label, layer.colour, layer.style), *layer.companions * (on and with_companions)
+        chips += [Chip(label, layer.help, getattr(theme, ink), style, on, switched) for label, ink, style in entries]
     return chips
+
+
+def _offers(state: RenderState) -> list[Chip]:
+    """The window's legend ends with a menu of what can stand side by side."""
+    if not (choices := side_by_side_choices(state.scene)):
+        return []
+    tip = "Show two layers, or two fields, in panes that share the view and the clock"
+    return [Chip("side by side", tip, state.theme.text, "outline", bool(state.scene.view.split), {}, choices)]
+
+
+def side_by_side_choices(scene: Scene) -> dict[str, Changes]:
+    """By the words for each."""
+    choices = {words: {"view.split": list(pair)} for words, pair in view_of(scene).pairs(scene).items()}
+    return {"One picture": {"view.split": None}, **choices} if choices else {}
 
 
 def _key(state: RenderState, painted: tuple[str, ...]) -> list[Chip]:
@@ -222,7 +263,7 @@ def _key(state: RenderState, painted: tuple[str, ...]) -> list[Chip]:
         "world.ice": ("ice", theme.exact_dense),
     }
     chips = []
-    for chip in legend(state):
+    for chip in legend(state, True):
         if chip.on and paint and chip.label == paint.label and not isinstance(state.scene, DiscreteScene):
             chips += [replace(chip, label=names[name][0], colour=names[name][1]) for name in painted if name in names]
         elif chip.on and chip.style:

@@ -8,12 +8,13 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from lab.errors import InputError
+from lab.results.readout_names import in_words
 from lab.results.readouts import error_name
 from lab.sweeps.sweep import Point, Sweep
 from widgets.drawing.primitives import draw_swatch, elided, text_width, write
 from widgets.drawing.theme import Theme
 from widgets.plots.markers import draw_marker
-from widgets.plots.plot import Axis, Series, draw_plot
+from widgets.plots.plot import Axis, Plot, Series, draw_plot
 from widgets.render import stills
 from widgets.render.figure import Sheet
 from widgets.render.size import Size
@@ -59,12 +60,18 @@ class SweepFigure:
         stills.save_png(path, sheet, image)
 
     @property
+    def plot(self) -> Plot:
+        plot, across = plot_of(self.sweep, self.points, self.readout, self.theme), self.sweep.keys[0]
+        x, y = replace(plot.x, label=key_label(self.sweep.scene, across)), replace(plot.y, label=in_words(self.readout))
+        return replace(plot, x=x, y=y)
+
+    @property
     def notes(self) -> list[str]:
         """Why the plot has gaps, and what the experiment had to say."""
         sweep, notes = self.sweep, []
         if gaps := [point for point in self.points if point.readouts.get(self.readout) is None]:
             others = f" and {len(gaps) - 1} more" if gaps[1:] else ""
-            notes.append(f"No {self.readout or 'answer'} at {sweep.where(gaps[0])}{others}")
+            notes.append(f"No {in_words(self.readout) or 'answer'} at {sweep.where(gaps[0])}{others}")
         notes += [f"A{remark[1:]}".replace("\n", " ") for remark in sweep.remarks(self.points)[:MOST_REMARKS]]
         if len(self.points) < len(sweep.stops):
             notes.append(f"{len(self.points)} of {len(sweep.stops)} points")
@@ -75,7 +82,7 @@ class SweepFigure:
         painter.fillRect(sheet.area.adjusted(0, 0, 2, 2), QColor(theme.card))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         area = sheet.area.adjusted(PADDING, PADDING, -PADDING, -PADDING / 2)
-        across, *second = (key_label(scene, key) for key in self.sweep.keys)
+        second = [key_label(scene, key) for key in self.sweep.keys[1:]]
         write(
             painter, area.left(), area.top() + 6, elided(scene.title, area.width(), 15, True), theme.text, 15, bold=True
         )
@@ -84,18 +91,18 @@ class SweepFigure:
             write(painter, area.left(), area.bottom() - LINE / 2, elided(note, area.width(), 10), theme.muted, 10)
             area.setBottom(area.bottom() - LINE)
         area.adjust(0, HEADER, 0, -LINE - 4)
-        plot = plot_of(self.sweep, self.points, self.readout, theme)
+        plot = self.plot
         if second:
             area.setRight(self._draw_legend(painter, area, second[0], plot.series) - PADDING)
-        x = _labelled(plot.x, across, area.width(), area.width() / min(len(plot.x.named) + 1, 6))
-        y = _labelled(plot.y, self.readout, area.width(), area.width() / 3)
+        x = _labelled(plot.x, area.width(), area.width() / min(len(plot.x.named) + 1, 6))
+        y = _labelled(plot.y, area.width(), area.width() / 3)
         draw_plot(painter, area, replace(plot, x=replace(x, label=""), y=y), theme)
         write(painter, area.center().x(), area.bottom() + 9, x.label, theme.text, anchor=0.5)
 
     @property
     def _subtitle(self) -> str:
         error = error_name(self.readout)
-        parts = [f"Bars are ± {error}"] * any(point.readouts.get(error) is not None for point in self.points)
+        parts = ["Bars are ± its error"] * any(point.readouts.get(error) is not None for point in self.points)
         parts += [f"Seed {self.sweep.scene.seed} throughout"] * ("seed" not in self.sweep.keys)
         return "  ·  ".join(parts)
 
@@ -114,6 +121,6 @@ class SweepFigure:
         return left
 
 
-def _labelled(axis: Axis, label: str, room: float, room_for_name: float) -> Axis:
+def _labelled(axis: Axis, room: float, room_for_name: float) -> Axis:
     named = [(place, elided(name, max(room_for_name, 60), 10)) for place, name in axis.named]
-    return replace(axis, label=elided(label + " (log scale)" * axis.logarithmic, room, 12), named=named)
+    return replace(axis, label=elided(axis.label + " (log scale)" * axis.logarithmic, room, 12), named=named)

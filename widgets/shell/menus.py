@@ -6,11 +6,13 @@ from functools import partial
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
+import presets
+from widgets.canvas.choices import add_choices, add_colour_choices
 from widgets.controls.basic import action
 from widgets.drawing.theme import DARK, LIGHT
 from widgets.panels.column import switch_panel
 from widgets.render.decorations import Chip
-from widgets.render.picture import legend
+from widgets.render.picture import legend, side_by_side_choices
 from widgets.shell.shortcuts import ShortcutsDialog
 from widgets.shell.sidebar import EDIT, SCENES, TOUR
 from widgets.shell.window import Window
@@ -22,6 +24,7 @@ def build_menus(window: Window) -> None:
     library, bar, presentation = window.library, window.menuBar(), window.presentation
     file = bar.addMenu("&File")
     file.addAction(action(window, "&New", library.new, [Key.New]))
+    file.addAction(action(window, "New on a &Line", partial(library.new, presets.BLANK_LINE)))
     file.addAction(action(window, "&Open…", library.ask_to_open, [Key.Open]))
     recent = file.addMenu("Open &Recent")
     recent.aboutToShow.connect(lambda: _list_recent(window, recent))
@@ -94,16 +97,17 @@ def _fill_view_menu(window: Window, view: QMenu) -> None:
         session.editing.edit({"view.term": None if session.editing.scene.view.term == name else name})
 
     def follow_experiment() -> None:
-        if shown == [session.editing.scene.experiment]:
+        scene = session.editing.scene
+        if shown == (offered := [scene.experiment, *(each.applies(scene) for each in session.view.layers.values())]):
             return
-        shown[:] = [session.editing.scene.experiment]
+        shown[:] = offered
         for menu in (fields, layers, panels, terms):
             for old in menu.actions():
                 window.removeAction(old)
             menu.clear()
         for number, each in enumerate(legend(session.render_state(0))):
             menu = layers if each.style else fields
-            key = f"{'' if each.style else 'Ctrl+'}{len(menu.actions()) + 1}"
+            key = f"{'' if each.style else 'Ctrl+'}{len(menu.actions()) + 1}" * (len(menu.actions()) < 9)
             text = each.label[0].upper() + each.label[1:] if len(each.label) > 1 else each.label
             switch(
                 menu,
@@ -134,6 +138,15 @@ def _fill_view_menu(window: Window, view: QMenu) -> None:
     follow_experiment()
     for menu in (view, fields, layers, panels, terms):
         menu.aboutToShow.connect(partial(tick, menu))
+    colours, pairs = view.addMenu("&Colours"), view.addMenu("&Side by Side")
+    plots = view.addMenu("E&xplore a Plot")
+    for menu in (colours, pairs, plots):
+        menu.aboutToShow.connect(menu.clear)
+    plots.aboutToShow.connect(lambda: _list_plots(window, plots))
+    colours.aboutToShow.connect(lambda: add_colour_choices(colours, session))
+    pairs.aboutToShow.connect(lambda: add_choices(pairs, session, side_by_side_choices(session.editing.scene)))
+    view.aboutToShow.connect(lambda: colours.setEnabled(bool(session.view.shadings)))
+    view.aboutToShow.connect(lambda: pairs.setEnabled(bool(session.view.pairs(session.editing.scene))))
     view.addActions([window.comparison.switch, window.fold])
     view.addSeparator()
     view.addAction(action(window, "Zoom &In", lambda: window.canvas.zoom(1.4), [Key.ZoomIn, "Ctrl+="]))
@@ -146,6 +159,13 @@ def _fill_view_menu(window: Window, view: QMenu) -> None:
         lambda: session.display.set_theme(DARK if session.display.theme is LIGHT else LIGHT),
         lambda: session.display.theme is LIGHT,
     )
+
+
+def _list_plots(window: Window, menu: QMenu) -> None:
+    for card in window.panels.cards.values():
+        for number, plot in enumerate(() if card.isHidden() else card.card.plots):
+            words = f"{card.panel.title}: {plot.y.label}" + f" against {plot.x.label}" * bool(plot.x.label)
+            menu.addAction(action(menu, words.replace("&", "&&"), partial(card.explore, number)))
 
 
 def _list_recent(window: Window, menu: QMenu) -> None:

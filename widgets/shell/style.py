@@ -1,6 +1,7 @@
 """A theme as Qt's palette and style sheet."""
 
 import re
+from pathlib import Path
 
 from PySide6.QtGui import QColor, QPalette
 
@@ -31,6 +32,7 @@ def style_sheet(theme: Theme, scale: float = 1.0) -> str:
 
 
 def _style_sheet(theme: Theme) -> str:
+    tick = Path(__file__).with_name(f"tick-{theme.name}.svg").as_posix()
     return f"""
     QToolButton, QPushButton {{ border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; }}
     QToolButton {{ padding: 4px; icon-size: 18px; }}
@@ -48,7 +50,7 @@ def _style_sheet(theme: Theme) -> str:
     *[faulty="true"] QLineEdit, *[faulty="true"] QPlainTextEdit {{ border-color: {theme.penalty}; }}
     QComboBox::drop-down {{ border: none; width: 0; }}
     QCheckBox::indicator {{ width: 10px; height: 10px; border: 2px solid {theme.line}; border-radius: 4px; }}
-    QCheckBox::indicator:checked {{ background: {theme.exact}; border-color: {theme.exact}; }}
+    QCheckBox::indicator:checked {{ background: {theme.exact}; border-color: {theme.exact}; image: url("{tick}"); }}
     QCheckBox::indicator:focus, QCheckBox::indicator:hover {{ border-color: {theme.text}; }}
     QTabBar::tab {{ color: {theme.muted}; padding: 6px 4px; border-bottom: 2px solid {theme.raised}; }}
     QTabBar::tab:selected {{ color: {theme.text}; border-color: {theme.exact}; }}

@@ -5,7 +5,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QHBoxLayout,
+    QLineEdit,
+    QMainWindow,
+    QPlainTextEdit,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from lab.files.document import Document
 from widgets.browsing.deck import Deck
@@ -82,6 +92,8 @@ class Window(QMainWindow):
         self.fold.setCheckable(True)
         self.fold.setChecked(True)
         self._lay_out()
+        for tool in self.toolbox.findChildren(QToolButton):
+            tool.pressed.connect(self._stop_typing)
         Presser(self)
         self.setAcceptDrops(True)
 
@@ -180,6 +192,11 @@ class Window(QMainWindow):
         row.setContentsMargins(GAP, 2, GAP, GAP)
         row.setSpacing(GAP)
 
+    def _stop_typing(self) -> None:
+        """Or the keys of the brushes would go into a formula."""
+        if isinstance(self.focusWidget(), QLineEdit | QPlainTextEdit):
+            self.canvas.setFocus()
+
     def _arrange(self) -> None:
         presenting, editing = self.presentation.active, self.sidebar.tabs.currentIndex() != SCENES
         self.sidebar.setVisible(self.fold.isChecked() and not presenting)
@@ -200,6 +217,8 @@ class Window(QMainWindow):
         self._follow_result()
         self.playback.seek(scene.view.time / scene.end_time)
         self.playback.play(1)
+        if scene.view.roll_in:
+            self.playback.roll_in()
 
     def _follow_result(self) -> None:
         session = self.session

@@ -11,6 +11,7 @@ from lab.scene.model import PLAYING_SECONDS
 from solvers.paths.time_steps import TICKS, TIMES, tick_at
 
 FRAME_MILLISECONDS = 16
+ROLLING_SECONDS = 2.5
 LEEWAY_MILLISECONDS = 6
 """A frame comes so much early, or late, to show a preview as it arrives."""
 
@@ -26,7 +27,7 @@ class Playback(QObject):
         self.driver: Callable[[float], None] | None = None
         """A tour takes the seconds as they pass, and moves the clock itself."""
         self.seconds_until_news: Callable[[], float] = lambda: math.inf
-        self.direction = 0
+        self.direction, self.rolling_in = 0, False
         self.looping, self.speed, self.scene_pace = True, 1.0, 1.0
         self.rests_from = 1.0
         """A loop starts again soon after this share of the clock, from which nothing moves."""
@@ -49,16 +50,22 @@ class Playback(QObject):
         return self.direction * self.speed if self.running else 0.0
 
     def seek(self, share: float) -> None:
-        self._phase = share_at(share)
+        self._phase, self.rolling_in = share_at(share), False
         self.sought.emit()
         self.moved.emit()
 
     def play(self, direction: int) -> None:
         """1 is forward, −1 backward, and 0 pauses. Playing from the end starts over."""
-        self.direction = direction
+        self.direction, self.rolling_in = direction, False
         if direction and not self.driver and self.time == (direction > 0):
             self.seek(float(direction < 0))
         self._follow_state()
+
+    def roll_in(self) -> None:
+        """Run back from the horizon to the start, and then play."""
+        self.play(1)
+        self.seek(1.0)
+        self.rolling_in = True
 
     def step(self, ticks: int, whole: int | None = None) -> None:
         """By ticks of the crowds' clock, or of one with a `whole` number of equal steps."""
@@ -106,6 +113,11 @@ class Playback(QObject):
         elapsed, self._last_frame = min(now - self._last_frame, 0.1), now
         if self.driver:
             self.driver(self.pace * elapsed)
+            return
+        if self.rolling_in:
+            self._phase = max(self._phase - elapsed / ROLLING_SECONDS, 0.0)
+            self.rolling_in = self._phase > 0
+            self.moved.emit()
             return
         pace = self.pace * self.scene_pace
         before, self._phase = self._phase, advanced(self._phase, pace, elapsed)

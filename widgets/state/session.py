@@ -41,7 +41,7 @@ class Session(QObject):
         state = self._state_of(results.in_panels[panel] if panel else results.shown, time)
         if panel or results.shown.revision == results.revision:
             return state
-        newest = replace(self._state_of(results.newest, time), horizon=state.result.horizon)
+        newest = replace(self._state_of(results.newest, time), horizon=state.result.horizon, crowds=state.result.crowds)
         return replace(state, newest=newest, newer_scene=self.editing.scene)
 
     def close(self) -> None:
@@ -57,4 +57,5 @@ class Session(QObject):
         scene, display = self.editing.scene, self.display
         if snapshot.revision != self.results.revision:
             scene = shown_as(snapshot.scene, scene)
-        return RenderState(scene, snapshot.result, time, display.theme, display.ghost, display.caption, display.brush)
+        overlays = display.ghost, display.caption, display.brush
+        return RenderState(scene, snapshot.result, time, display.theme, *overlays, rolling_in=self.playback.rolling_in)

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from lab.errors import InputError
@@ -20,17 +20,25 @@ from widgets.render.sweep_figure import SweepFigure, sheet_of
 from widgets.state.session import Session
 from widgets.sweep.form import SweepForm
 from widgets.sweep.runner import Runner
+lazy from widgets.plots.explorer import Explorer
 
 KINDS = {".csv": "CSV table", ".png": "PNG picture", ".pdf": "PDF figure"}
 SAVED = Size(1920, 1080)
 
 
 class _Chart(QWidget):
+    clicked = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.figure: SweepFigure | None = None
         self.setMinimumSize(520, 280)
         self.setAccessibleName("The sweep's plot")
+        self.setToolTip("Click to explore it")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.figure:
@@ -56,6 +64,7 @@ class SweepDialog(QDialog):
         self._lay_out()
 
         self.run.clicked.connect(self.start)
+        self.chart.clicked.connect(self.explore)
         self.form.edited.connect(self.start)
         self.cancel.clicked.connect(self.runner.cancel)
         for suffix, save in self.saves.items():
@@ -84,6 +93,14 @@ class SweepDialog(QDialog):
         else:
             self._complain("")
             self.runner.start(sweep)
+
+    def explore(self) -> Explorer:
+        """Open the plot in a window of its own."""
+        explorer = Explorer(self, self._session.display, "Sweep", lambda: (figure := self._figure()) and figure.plot)
+        for signal in (self.runner.changed, self.form.readout.edited):
+            signal.connect(explorer.refresh)
+        explorer.show()
+        return explorer
 
     def write(self, path: Path) -> None:
         """The finished points. A PDF is light, for paper."""

@@ -1,10 +1,11 @@
 """What to sweep: one or two keys with their values, and which readout to plot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
+from lab.results.readout_names import in_words
 from lab.scene.model import Scene
 from lab.sweeps.keys import Span, offered_keys, usual_key, usual_values
 from lab.sweeps.sweep import LEFT_OUT, Sweep, Varied, spelled
@@ -19,21 +20,23 @@ NO_KEY = "no second key"
 class Names(Choice):
     """A choice of names, which may change."""
 
-    def __init__(self, name: str, tip: str) -> None:
+    def __init__(self, name: str, tip: str, worded: Callable[[str], str] = str) -> None:
         super().__init__({})
+        self._in_words = worded
         describe(self.menu, name, tip)
         self.menu.setMinimumWidth(210)
 
     def value(self) -> str:
-        return self.menu.currentText()
+        return self.menu.currentData() or ""
 
     def show_value(self, value: str) -> None:
-        self.menu.setCurrentIndex(max(self.menu.findText(value), 0))
+        self.menu.setCurrentIndex(max(self.menu.findData(value), 0))
 
     def offer(self, names: Sequence[str], wanted: str) -> None:
-        if list(names) != [self.menu.itemText(place) for place in range(self.menu.count())]:
+        if list(names) != [self.menu.itemData(place) for place in range(self.menu.count())]:
             self.menu.clear()
-            self.menu.addItems(names)
+            for name in names:
+                self.menu.addItem(self._in_words(name), name)
         self.show_value(wanted)
 
 
@@ -52,7 +55,7 @@ class SweepForm(QWidget):
         super().__init__()
         self._session = session
         self._opened: Scene | None = None
-        self.readout = Names("Readout", "Every readout is kept, so choosing another solves nothing")
+        self.readout = Names("Readout", "Every readout is kept, so choosing another solves nothing", in_words)
         self.first = KeyRow("Key", "The key along the x axis")
         self.second = KeyRow("Second key", "Each of its values gets a curve")
         self.crowd = QCheckBox("Run a crowd at each point")

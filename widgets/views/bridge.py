@@ -69,7 +69,14 @@ VIEW = View[BridgeScene, BridgeResult](
         r"f \leftarrow \rho_0 / \mathrm{E}[g] \qquad g \leftarrow \rho_1 / \mathrm{E}^{*}[f]",
     ),
     shadings=ends.SHADINGS,
-    layers={"arrows": common.ARROWS, "cost": common.PAINT, "passive": common.PASSIVE, "steered": common.STEERED},
+    layers={
+        **common.WORLD,
+        "arrows": common.ARROWS,
+        "cost": common.PAINT,
+        "exposure": common.EXPOSURE,
+        "passive": common.PASSIVE,
+        "steered": common.STEERED,
+    },
     panels={
         "iterations": Panel(
             "Iterations",

@@ -54,8 +54,10 @@ VIEW = View[ConditionScene, ConditionResult](
     equations=(r"\partial_t h + Lh = 0", r"dX = (b + 2T\,\nabla\log h)\,dt + \sqrt{2T}\,dW"),
     shadings=ends.SHADINGS,
     layers={
+        **common.WORLD,
         "arrows": common.ARROWS,
         "cost": common.PAINT,
+        "exposure": common.EXPOSURE,
         "passive": common.PASSIVE,
         "steered": common.STEERED,
         "kept": common.KEPT,

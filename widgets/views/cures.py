@@ -99,6 +99,7 @@ VIEW = View[CuresScene, CuresResult](
     ),
     shadings={name: common.SHADINGS[name] for name in ("value", "cost")},
     layers={
+        **common.WORLD,
         "cost": common.PAINT,
         **{
             name: Layer(name, tip, colour, style, partial(draw_paths, name), reads=("race",))

@@ -12,7 +12,8 @@ from widgets.drawing.primitives import pen, polyline
 from widgets.drawing.render_state import RenderState
 from widgets.drawing.theme import faded
 from widgets.layers import fields, hover, shading
-from widgets.layers.shading import Shade, Shading
+from widgets.layers.colour_scale import Shade
+from widgets.layers.shading import Shading
 from widgets.layers.strip import payoff_strip
 from widgets.plots.card import Card, Key, Panel, Row
 from widgets.plots.plot import Axis, Plot, ReferenceLine, Series
@@ -44,7 +45,7 @@ def draw_profiles(context: Context) -> None:
         fields.contours(density, opacity=0.8)(context)
         return
     now, plot = viewport.to_canvas(state.time, 0)[0], viewport.plot
-    if state.scene.view.field == "value":
+    if state.field == "value":
         painter.save()
         painter.setClipRect(
             QRectF(plot.topLeft(), QPointF(max(now, plot.left()), plot.bottom())), Qt.ClipOperation.IntersectClip
@@ -127,6 +128,7 @@ VIEW = View[DualityScene, DualityResult](
         "density": Shading("density", "Shade by the density", density),
     },
     layers={
+        **common.WORLD,
         "profiles": Layer(
             "density and expectation",
             "The density and the expectation at the time on show",

@@ -12,7 +12,8 @@ from solvers.jit import Array
 from widgets.drawing.context import DrawCache
 from widgets.drawing.render_state import RenderState
 from widgets.layers import hover, shading
-from widgets.layers.shading import Shade, Shading
+from widgets.layers.colour_scale import Shade
+from widgets.layers.shading import Shading
 from widgets.layers.strip import Strip
 from widgets.views import common
 from widgets.views.view import Dial
@@ -37,8 +38,7 @@ def end_strip(state: State) -> Strip:
 
 def _quiet_density(state: RenderState, cache: DrawCache) -> Shade | None:
     """It lies under the very paths whose law it is."""
-    shade = shading.density(state, cache)
-    return replace(shade, ramp=state.theme.field) if shade else None
+    return shading.density(state, cache, state.theme.field[:4])
 
 
 def readout(state: State, a: float, b: float) -> list[str]:

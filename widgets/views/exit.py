@@ -1,6 +1,7 @@
 """The view of `exit`."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from widgets.drawing.context import DrawCache, DrawContext, Layer
 from widgets.drawing.numerals import number
 from widgets.drawing.render_state import RenderState
 from widgets.layers import crowds, fields, hover, shading
-from widgets.layers.shading import Shade, Shading
+from widgets.layers.colour_scale import Shade
+from widgets.layers.shading import Shading
 from widgets.layers.strip import Strip
 from widgets.plots.card import Card, Panel, Row, key_of
 from widgets.plots.plot import Axis, Plot, ReferenceLine, Series
@@ -38,7 +40,7 @@ def wait(state: State, cache: DrawCache) -> Shade | None:
 
 
 def draw_contours(context: Context) -> None:
-    fields.contours(wait if context.state.scene.view.field == "time" else chance)(context)
+    fields.contours(wait if context.state.field == "time" else chance)(context)
 
 
 def draw_winners(context: Context) -> None:
@@ -50,19 +52,13 @@ def draw_winners(context: Context) -> None:
 
 
 def strip(state: State) -> Strip:
-    """The landscape if there is one, and otherwise the chance of the goal."""
-    potential, answer = state.problem.motion.potential, state.result.answer
-
-    def heights(xs: Array) -> Array:
-        values = potential.sample(xs, np.zeros(1))[0, 0]
-        return np.minimum(values, np.quantile(values, 0.8)) - values.min()
+    """The chance of the goal."""
+    answer = state.result.answer
 
     def chances(xs: Array) -> Array:
         return np.interp(xs, answer.hit_field.mesh.xs, answer.hit_field.values[0, 0]) if answer else 0 * xs
 
-    return (
-        Strip("chance", "exact", chances, (0.0, 1.0)) if potential.is_zero else Strip("potential", "passive", heights)
-    )
+    return Strip("chance", "exact", chances, (0.0, 1.0))
 
 
 def exits(state: State) -> Card:
@@ -134,8 +130,10 @@ VIEW = View[ExitScene, ExitResult](
         "time": Shading("wait", "Shade by the mean time until either", wait),
     },
     layers={
+        **common.WORLD,
         "contours": Layer("contours", "Lines of equal shade", "exact", "line", draw_contours),
         "cost": common.PAINT,
+        "exposure": replace(common.EXPOSURE, colour="passive"),
         "passive": common.PASSIVE,
         "kept": Layer(
             "bound for the goal",

@@ -19,9 +19,10 @@ from widgets.drawing.primitives import pen
 from widgets.drawing.render_state import RenderState
 from widgets.drawing.theme import faded
 from widgets.layers import cells
+from widgets.layers.colour_scale import Shade, shade_of
 from widgets.layers.handles import Handle
 from widgets.layers.panes import Panes
-from widgets.layers.shading import Shade, Shading
+from widgets.layers.shading import Shading
 from widgets.views import grid_cards
 from widgets.views.grid_cards import LABELS, agent_in, chosen_cell, step_of
 from widgets.views.view import Dial, Picker, View
@@ -37,8 +38,6 @@ TITLES = {
     "learner": "Soft Q-learning",
     "surrogate": "The discounted surrogate",
 }
-SHARES = [(1, "peak"), (0.5, "¼"), (0, "0")]
-"""Ticks for a field that is shaded by the root of its share of the present peak."""
 
 
 def _paths_in(state: State) -> Trajectories | None:
@@ -55,16 +54,13 @@ def _values(state: State) -> Array | None:
 def value(state: State, cache: DrawCache) -> Shade | None:
     if (values := _values(state)) is None or not state.result.answer:
         return None
-    low, high = state.result.answer.ends
-    span = high - low or 1.0
-    ticks = [((place - low) / span, label) for place, label in numerals.even_ticks(low, low + span, 5)]
-    return Shade(np.nan_to_num((values - low) / span), state.theme.field, "V", ticks, blocky=True)
+    return shade_of(state, values, "reward V", state.theme.field[:5], state.result.answer.ends, blocky=True)
 
 
 def _by_peak(state: State, title: str, logs: Array) -> Shade:
     with np.errstate(invalid="ignore"):
-        levels = np.nan_to_num(np.exp((logs - np.fmax.reduce(logs, axis=None)) / 2))
-    return Shade(levels, state.theme.density[:4], title, list(SHARES), blocky=True)
+        shares = np.exp(logs - np.fmax.reduce(logs, axis=None))
+    return shade_of(state, shares, f"{title}/peak", state.theme.field, (0.0, 1.0), peaked=True, blocky=True)
 
 
 def backward(state: State, cache: DrawCache) -> Shade | None:
@@ -90,8 +86,7 @@ def marginals(occupancy: str) -> Callable[[State, DrawCache], Shade | None]:
             return None
         chances = np.nan_to_num(_now(state, paths.lattice, paths.steps, getattr(paths, occupancy).marginals))
         top = min(8 / paths.lattice.process.size**0.5, 1)
-        ticks = [(level, numerals.number(top * level**2, 2)) for level in (1, 0.5, 0)]
-        return Shade(np.sqrt(chances / top), state.theme.density[:4], "chance", ticks, blocky=True)
+        return shade_of(state, chances, "chance", state.theme.field, (0.0, top), peaked=True, blocky=True)
 
     return shade
 
@@ -105,13 +100,18 @@ def draw_policy(context: Context) -> None:
     def trace() -> QPainterPath:
         return cells.policy_arrows(context, lattice.cells, lattice.states.shape, agent.actions_at(step))
 
-    line = pen(faded(state.theme.text, 0.6), 1.5 if cells.cell_size(context) > 60 else 1)
+    line = pen(faded(state.theme.text, 0.9), 1.7 if cells.cell_size(context) > 30 else 1)
     context.trace(context.cache.recall("policy", agent, (context.viewport, step), trace), line)
+
+
+def draw_values(context: Context) -> None:
+    if (values := _values(context.state)) is not None:
+        cells.draw_numbers(context, values)
 
 
 def draw_believed(context: Context) -> None:
     if (paths := _paths_in(context.state)) and paths.believed is not paths.actual:
-        cells.draw_walkers(context, paths, paths.believed, "exact")
+        cells.draw_walkers(context, paths, paths.believed, "exact_dense", hollow=True)
 
 
 def draw_actual(context: Context) -> None:
@@ -166,12 +166,12 @@ def _horizons(opened: GridScene, _: GridScene) -> tuple[float, float]:
 AGENTS = {label: name for name, label in LABELS.items()}
 VIEW = View[GridScene, GridResult](
     equations=(
-        r"V = \lambda \log \text{mean}_a\, e^{Q/\lambda}",
+        r"\text{reward to go: } \exact{V} = \lambda \log \text{mean}_a\, e^{Q/\lambda}",
         r"\text{exact: } Q = \lambda \log \mathbb{E}\, e^{(r + V')/\lambda}",
         r"\text{variational: } Q = \mathbb{E}\,[r + V']",
     ),
     shadings={
-        "value": Shading("V", "Shade by the agent's value", value),
+        "value": Shading("V", "Shade by the agent's value. In a grid world V is a reward to gain, not a cost", value),
         "desirability": Shading("backward β", "exp(V/λ): the chance that all goes well from here", backward),
         "forward": Shading("forward α", "The chance of being here, with all well so far", forward, reads=("messages",)),
         "posterior": Shading(
@@ -185,15 +185,15 @@ VIEW = View[GridScene, GridResult](
         ),
     },
     layers={
-        "cost": Layer("tiles", "Walls, pits, goals, ice and rewards", "wall", "fill", draw_floor, is_paint=True),
+        "cost": Layer("tiles", "Walls, pits, goals, ice and rewards", "wall", "outline", draw_floor, is_paint=True),
         "arrows": Layer(
             "policy", "Each action, the longer the likelier", "text", "arrow", draw_policy, reads=("trajectories",)
         ),
         "exact": Layer(
             "believed crowd",
             "Under the transition kernel that it believes in",
-            "exact",
-            "dots",
+            "exact_dense",
+            "rings",
             draw_believed,
             reads=("trajectories",),
         ),
@@ -205,6 +205,7 @@ VIEW = View[GridScene, GridResult](
             draw_actual,
             reads=("trajectories",),
         ),
+        "values": Layer("numbers", "V in each cell that has room for it", "text", "outline", draw_values),
         "rewards": Layer(
             "rewards", "What each marked cell pays", "terminal", "outline", cells.draw_rewards, is_paint=True
         ),

@@ -10,7 +10,7 @@ from lab.experiments.grid.settings import GridScene
 from lab.experiments.grid.tiles import cell_at
 from widgets.drawing.numerals import number, percent
 from widgets.drawing.render_state import RenderState
-from widgets.plots.card import Card, Panel, Row, key_of
+from widgets.plots.card import Card, Offer, Panel, Row, key_of
 from widgets.plots.plot import Axis, Plot, Series, bars
 from widgets.views.figures import fitted
 
@@ -43,60 +43,64 @@ def chosen_cell(scene: GridScene) -> tuple[int, int]:
     return cell_at(scene, scene.view.cell or scene.start.at)
 
 
-def _choices(state: State) -> list[tuple[str, Choice]]:
+def _choices(state: State) -> list[tuple[str, Choice, float]]:
+    """Each agent's name, and its choice and value in the chosen cell."""
     answer = state.result.answer
     if not (answer and answer.lattice):
         return []
     chosen = answer.lattice.states[chosen_cell(state.scene)]
     acts = 0 <= chosen < answer.lattice.process.acting
-    return [(LABELS[name], agent.choice(step_of(state), chosen)) for name, agent in answer.agents.items() if acts]
+    step, agents = step_of(state), answer.agents.items() if acts else ()
+    return [(name, agent.choice(step, chosen), float(agent.table.after(step - 1)[chosen])) for name, agent in agents]
 
 
 def returns(state: State) -> Card:
-    result = state.result
-    shown, rows = (
-        on_show(state.scene),
-        [Row("", "achieved", state.theme.steered, beside="promised", beside_colour=state.theme.exact)],
-    )
-    for name, label in LABELS.items():
-        found = (result.trajectories or {}).get(name) or (result.scores or {}).get(name)
-        promised, achieved = ("–", "–") if isinstance(found, str | None) else map(number, found.returns[:2])
-        rows.append(Row(label, achieved, None, None, {"grid.right": name}, name in shown, promised))
+    rows = [Row("", "achieved", state.theme.steered, beside="promised", beside_colour=state.theme.exact)]
+    for name in dict.fromkeys(on_show(state.scene)):
+        found = (state.result.trajectories or {}).get(name)
+        promised, achieved = map(number, found.returns[:2]) if found else ("–", "–")
+        rows.append(Row(LABELS[name], achieved, beside=promised))
     return Card(rows)
 
 
 def cell(state: State) -> Card:
+    """One Bellman backup: from the values a step later to each action's Q, and from those to V."""
     if not (choices := _choices(state)):
         return Card(note=NO_CHOICE)
+
+    def figure(value: float) -> str:
+        return number(value, 3 if abs(value) < 10 else 5 if abs(value) > 1000 else 4)
+
     columns = [
         [
-            name,
-            *(
-                f"{number(q, 3 if abs(q) < 10 else 5 if abs(q) > 1000 else 4)} ({p:.0%})"
-                for q, p in zip(each.q, each.policy, strict=True)
-            ),
+            LABELS[name],
+            *(f"{figure(q)} ({p:.0%})" for q, p in zip(choice.q, choice.policy, strict=True)),
+            f"{'max' if name == 'hard' else 'soft'} {figure(value)}",
         ]
-        for name, each in choices
+        for name, choice, value in choices
     ]
-    labels, firsts = ["Q (chance)", *ARROWS], columns[0] if len(columns) > 1 else [""] * 5
-    return Card(
-        [Row(label, last, beside=first) for label, first, last in zip(labels, firsts, columns[-1], strict=True)],
-        column=108,
-    )
+    labels, firsts = ["Q (chance)", *ARROWS, "V"], columns[0] if len(columns) > 1 else [""] * 6
+    rows = [Row(label, last, beside=first) for label, first, last in zip(labels, firsts, columns[-1], strict=True)]
+    rows[-1] = replace(rows[-1], colour=state.theme.exact, beside_colour=state.theme.exact)
+    step, horizon = step_of(state), state.scene.world.horizon
+    if not horizon:
+        return Card([*rows, Row("With no horizon, a backup changes nothing", "")], column=108)
+    offer = Offer("Back up", "One more backup, which is one step back in time", {}, max(step - 1, 0) / horizon)
+    return Card([*rows, Row("Backups from the horizon", f"{horizon - step:,}")], offer=offer, column=108)
 
 
 def transitions(state: State) -> Card:
     if not (choices := _choices(state)):
         return Card(note=NO_CHOICE)
     theme, plots = state.theme, []
-    for name, choice in choices:
+    for name, choice, _ in choices:
         action = int(choice.policy.argmax())
         series = [
             bars("believed", choice.believed[action], theme.exact, "fill"),
             bars("true", choice.true[action], theme.passive, "outline"),
         ]
         across = Axis("", -0.6, 3.6, named=list(enumerate(ARROWS)))
-        plots.append(Plot(across, Axis(f"{name}, aiming {ARROWS[action]}", 0, 1.02), series))
+        plots.append(Plot(across, Axis(f"{LABELS[name]}, aiming {ARROWS[action]}", 0, 1.02), series))
     return Card((), plots, key_of(plots[0].series))
 
 
@@ -113,7 +117,7 @@ def ledger(state: State) -> Card:
         columns.append(
             [LABELS[name], *(number(part, 4) for part in (*parts, 0 if abs(gap) < 1e-9 * abs(evidence) else gap))]
         )
-    labels = ["", "reward", "+ λ·entropy", "= bound", "gap"]
+    labels = ["", "reward", "+ λ·entropy" if state.scene.grid.summed else "− λ·KL to uniform", "= bound", "gap"]
     rows = [Row(label, plan, beside=policy) for label, policy, plan in zip(labels, *columns, strict=True)]
     rows[-1] = replace(rows[-1], colour=theme.terminal, beside_colour=theme.terminal)
     return Card([*rows, Row("λ·log evidence", number(evidence, 4), theme.exact)], column=88)
@@ -142,20 +146,20 @@ def surrogate(state: State) -> Card:
 PANELS = {
     "returns": Panel(
         "Returns",
-        "Expected reward under the transitions that it believes in, and under the true ones.\n"
-        "The gap is its optimism. Click to show one.",
+        "Expected reward under the transitions that it believes in, and under the true ones.\nThe gap is its optimism.",
         returns,
-        reads=("trajectories", "scores"),
-        rows=8,
+        reads=("trajectories",),
+        rows=3,
         has_plots=False,
         row_height=20,
     ),
     "cell": Panel(
-        "In the chosen cell",
-        "Each action's Q, and its softmax.",
+        "One backup",
+        "In the chosen cell: each action's Q, from the values one step later, with the chance of taking it.\n"
+        "A hard backup makes V the greatest Q, and a soft one λ·log mean exp(Q/λ).",
         cell,
         reads=("answer",),
-        rows=5,
+        rows=7,
         has_plots=False,
         follows_time=True,
         stepwise=True,
@@ -184,7 +188,7 @@ PANELS = {
     ),
     "ledger": Panel(
         "The bound",
-        "Entropy is measured from a uniform policy's, unless soft values sum over the actions.",
+        "A policy pays for its KL divergence from a uniform one. If soft values are sums, it gains its entropy.",
         ledger,
         reads=("scores",),
         rows=6,

@@ -13,8 +13,9 @@ from widgets.drawing import numerals
 from widgets.drawing.context import DrawCache, Layer
 from widgets.drawing.render_state import RenderState
 from widgets.layers import fields, hover, shading
+from widgets.layers.colour_scale import Shade
 from widgets.layers.handles import Handle
-from widgets.layers.shading import Shade, Shading
+from widgets.layers.shading import Shading
 from widgets.plots.card import Card, Panel, Row
 from widgets.views import common
 from widgets.views.figures import figure

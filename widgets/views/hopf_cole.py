@@ -14,7 +14,8 @@ from widgets.drawing.context import DrawCache, DrawContext, Layer
 from widgets.drawing.numerals import number, percent
 from widgets.drawing.render_state import RenderState
 from widgets.layers import crowds, fields, hover, shading
-from widgets.layers.shading import Shade, Shading
+from widgets.layers.colour_scale import Shade
+from widgets.layers.shading import Shading
 from widgets.plots.card import Card, Panel, Row, key_of
 from widgets.plots.plot import Series
 from widgets.views import common
@@ -99,11 +100,13 @@ VIEW = View[HopfColeScene, HopfColeResult](
     ),
     shadings={
         "value": replace(common.VALUE, label="linear V"),
+        "desirability": replace(common.DESIRABILITY, label="linear ψ"),
         "direct": Shading(
             "HJB V", "Shade by the value that the nonlinear equation gives", direct, reads=("direct",), rolls_in=True
         ),
     },
     layers={
+        **common.WORLD,
         "contours": Layer(
             "linear",
             "Lines of equal V, from the linear equation",
@@ -120,6 +123,7 @@ VIEW = View[HopfColeScene, HopfColeResult](
             reads=("direct",),
         ),
         "cost": common.PAINT,
+        "exposure": common.EXPOSURE,
         "passive": common.PASSIVE,
         "linear": Layer(
             "linear control",
@@ -128,6 +132,7 @@ VIEW = View[HopfColeScene, HopfColeResult](
             "dots",
             draw_linear,
             reads=("linear",),
+            applies=lambda scene: scene.channel != type(scene.channel)(),
         ),
         "steered": replace(common.STEERED, label="optimal"),
     },

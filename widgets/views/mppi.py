@@ -64,8 +64,9 @@ VIEW = View[MppiScene, MppiResult](
     equations=planner.EQUATIONS,
     shadings={name: common.SHADINGS[name] for name in ("value", "cost")},
     layers={
+        **common.WORLD,
         "contours": common.CONTOURS,
-        "wind": planner.WIND,
+        "wind": replace(planner.WIND, label="drift arrows"),
         "model": Layer(
             "fit",
             "The drift that a learner has fitted",
@@ -75,6 +76,9 @@ VIEW = View[MppiScene, MppiResult](
             reads=("learned_drift",),
         ),
         "cost": common.PAINT,
+        "exposure": replace(
+            common.EXPOSURE, label="exact route", colour="exact", draw=episodes.draw_exact_route, reads=("exact",)
+        ),
         "exact": Layer(
             "exact", "The crowd under the exact controller", "exact", "dots", episodes.draw_exact, reads=("exact",)
         ),

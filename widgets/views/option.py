@@ -10,8 +10,9 @@ from widgets.drawing.context import DrawCache, Layer
 from widgets.drawing.numerals import number
 from widgets.drawing.render_state import RenderState
 from widgets.layers import fields, hover, shading
+from widgets.layers.colour_scale import Shade
 from widgets.layers.handles import Handle
-from widgets.layers.shading import Shade, Shading
+from widgets.layers.shading import Shading
 from widgets.layers.strip import payoff_strip
 from widgets.plots.card import Card, Panel, Row, key_of
 from widgets.plots.plot import ReferenceLine, Series

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from lab.diffusion.rejection import Kept
+from lab.diffusion.same_law import SameLaw
 from lab.scene.tables import MOST_KEPT, MOST_TRIALS, RejectionSampling, Sampling
 from lab.statistics import same_law as law
-from lab.statistics.importance_weights import effective_size
 from solvers.grid.time_stepping import slice_at
 from solvers.jit import Array
+from solvers.paths.time_steps import positions_at
 from widgets.drawing.numerals import percent, power_of_ten
 from widgets.drawing.render_state import RenderState
-from widgets.layers.crowds import positions_at
 from widgets.plots.card import Card, Key, Offer, Row
 from widgets.plots.plot import Axis, Plot, Series
 
@@ -28,26 +28,35 @@ def same_law(state: RenderState) -> Card:
         return Card()
     if not kept.tried:
         return Card(note="With a goal and a reward for lingering, no path is the cheapest, so rejection has no scale.")
-    reweighted = ", reweighted by 1/ψ(x₀)" if kept.count and np.ptp(kept.weights) else ""
-    decades = _log10_acceptance(state, kept)
-    rows = [Row(f"Kept{reweighted}", f"{kept.count:,} of {kept.tried:,}")]
+    reweighted = ", reweighted by 1/ψ(x₀)" if kept.count and not state.problem.origin.is_point else ""
+    decades, found = _log10_acceptance(state, kept), SameLaw.of(crowds.steered, kept, state.frame.sides, state.time)
+    if kept.is_staged:
+        rows = [Row("Rejection in stages", f"{found.effective:,.0f} effective survivors")]
+    else:
+        rows = [Row(f"Kept by rejection{reweighted}", f"{kept.count:,} of {kept.tried:,}")]
     if result.log_acceptance is not None:
-        rows.append(Row("Exact acceptance", percent(10**decades) if decades > -5 else power_of_ten(decades)))
-    steered, survivors = positions_at(crowds.steered, state.time), positions_at(kept.paths, state.time)
-    pairs = [
-        (law.histogram(steered[axis], side), law.histogram(survivors[axis], side, kept.weights))
-        for axis, side in enumerate(state.frame.sides)
-    ]
+        label = "Plain rejection would keep" if kept.is_staged else "Exact acceptance"
+        rows.append(Row(label, percent(10**decades) if decades > -5 else power_of_ten(decades)))
     key: list[Key] = [("steered", theme.steered, "fill"), ("exact", theme.exact_dense, "dashed")]
     if is_hopeless(state):
         rows.append(Row("One survivor would take", f"{power_of_ten(-decades, 1)} trials"))
-        return Card(rows, [_marginal(state, axis, shares) for axis, (shares, _) in enumerate(pairs)], key)
+        return Card(rows, [_marginal(state, axis, shares) for axis, (shares, _) in enumerate(found.histograms)], key)
     key.insert(1, ("kept", theme.exact, "outline"))
-    if size := effective_size(kept.weights):
-        chance = law.chance_distance(steered.shape[1], size, len(pairs))
-        rows.append(Row("KS distance", f"{max(law.distance(*pair) for pair in pairs):.3f} (95% limit {chance:.3f})"))
-    plots = [_marginal(state, axis, *pair, few=kept.count <= 400) for axis, pair in enumerate(pairs)]
-    return Card(rows, plots, key, offer=_more(state.scene.sampling))
+    if found.effective:
+        rows.append(Row("KS distance", f"{found.distance:.3f} (95% limit {found.limit:.3f})"))
+    few = kept.is_staged or kept.count <= 400
+    plots = [_marginal(state, axis, *pair, few=few) for axis, pair in enumerate(found.histograms)]
+    return Card(rows, plots, key, offer=_family_tree(state) if kept.is_staged else _more(state.scene.sampling))
+
+
+def _family_tree(state: RenderState) -> Offer:
+    layers = state.scene.view.layers
+    if "discarded" in layers:
+        return Offer(
+            "Hide tree", "Hide the family tree", {"view.layers": [each for each in layers if each != "discarded"]}
+        )
+    tip = "Show the survivors' family tree, with some of the branches that were culled"
+    return Offer("Tree", tip, {"view.layers": [*layers, "discarded"]})
 
 
 def under_risk(state: RenderState, paths: Array) -> Card:

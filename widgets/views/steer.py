@@ -5,23 +5,34 @@ from lab.experiments.steer.settings import SteerScene
 from lab.experiments.steer.study import SteerResult
 from widgets.drawing.context import Layer
 from widgets.drawing.render_state import RenderState
-from widgets.layers import crowds, hover
+from widgets.layers import hover, routes
 from widgets.plots.card import Card, Panel, Row
 from widgets.views import common, risk_cards, steer_cards
 from widgets.views.view import Dial, Term, View
 
 State = RenderState[SteerScene, SteerResult]
 LAYERS: dict[str, Layer[SteerScene, SteerResult]] = {
+    **common.WORLD,
     "contours": common.CONTOURS,
     "arrows": common.ARROWS,
     "cost": common.PAINT,
+    "exposure": common.EXPOSURE,
+    "discarded": Layer(
+        "thrown away",
+        "Paths that rejection threw away, each ending in a cross. In stages, the survivors' family tree",
+        "passive",
+        "line",
+        routes.draw_discarded,
+        reads=("kept",),
+    ),
     "rollouts": Layer(
         "rollouts",
-        "Passive paths, as opaque as they are heavy. Their weighted mean is dashed, and the exact mean blue",
+        "Passive paths, as bold as they are heavy, with their weighted mean and the steered crowd's exact one",
         "passive",
-        "dashed",
-        crowds.draw_rollouts,
+        "line",
+        routes.draw_rollouts,
         reads=("rollouts", "density"),
+        companions=(("weighted mean", "steered", "dashed"), ("exact mean", "exact", "line")),
     ),
     "passive": common.PASSIVE,
     "steered": common.STEERED,
@@ -37,6 +48,13 @@ TERMS = {
         "cost",
         ("cost",),
     ),
+    "posterior": Term(
+        "steered paths",
+        "posterior",
+        "The posterior: the prior, given that things went well. It is the law of the steered crowd",
+        None,
+        ("steered", "kept"),
+    ),
     "evidence": Term(
         "desirability ψ", "evidence", "The evidence: the chance, from here, that things go well", "desirability", ()
     ),
@@ -45,7 +63,7 @@ TERMS = {
     ),
     "score": Term("optimal control", "score", "The score: the control is 2T·∇log of the evidence", None, ("arrows",)),
     "temperature": Term(
-        "price of effort λ",
+        "λ = 2αT",
         "temperature",
         "The temperature: how loosely “went well” is meant. Slide λ",
         None,
@@ -75,9 +93,9 @@ PANELS: dict[str, Panel[SteerScene, SteerResult]] = {
         "Dictionary",
         "Each object's name in control, and in inference. Choose one to light it up.",
         dictionary,
-        rows=6,
+        rows=7,
         has_plots=False,
-        row_height=32,
+        row_height=30,
     ),
     "same-law": Panel(
         "Same law",
@@ -91,7 +109,7 @@ PANELS: dict[str, Panel[SteerScene, SteerResult]] = {
     "rollouts": Panel(
         "Rollouts",
         "Weigh passive rollouts by exp(−cost/λ). The effective sample size (ESS) counts how many do the work.\n"
-        "A sample's ESS cannot fall below 1, so it flatters once the exact limit does.",
+        "It cannot fall below 1, so it flatters once an effective sample needs more rollouts than there are.",
         steer_cards.rollouts,
         reads=("rollouts", "ess_fraction", "curve"),
         optional=("curve",),

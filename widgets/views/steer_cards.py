@@ -42,7 +42,8 @@ def rollouts(state: State) -> Card:
     count = len(sample.costs)
     rows = [Row("ESS of this sample", f"{number(sample.ess)} of {count:,}")]
     if result.ess_fraction is not None:
-        rows.append(Row("Exact limit", f"{number(result.ess_fraction * count)} of {count:,}", theme.exact))
+        needed = number(1 / result.ess_fraction) if result.ess_fraction > 1e-300 else "over 10³⁰⁰"
+        rows.append(Row("Rollouts per effective one, exactly", needed, theme.exact))
     if not (sample.value < math.inf and sample.ess):
         late = " or failed to arrive" * (state.scene.horizon is None)
         return Card(
@@ -68,7 +69,7 @@ def _ess_plot(state: State, sample: Rollouts) -> Plot:
         series.append(Series("exact", curve.lambdas, curve.ess_fractions * count, theme.exact, "line"))
     here = ReferenceLine("", lam, theme.text, None if fraction is None else fraction * count)
     return Plot(
-        Axis("λ", low, high, logarithmic=True), Axis("ESS", 0.05, 1.5 * count, logarithmic=True), series, [here]
+        Axis("λ", low, high, logarithmic=True), Axis("ESS", 0.7, 1.5 * count + 2, logarithmic=True), series, [here]
     )
 
 

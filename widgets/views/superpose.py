@@ -14,8 +14,9 @@ from widgets.drawing.context import DrawCache, DrawContext, Layer
 from widgets.drawing.numerals import number
 from widgets.drawing.render_state import RenderState
 from widgets.layers import crowds, hover, shading
+from widgets.layers.colour_scale import Shade
 from widgets.layers.handles import Handle, usual_handles
-from widgets.layers.shading import Shade, Shading
+from widgets.layers.shading import Shading
 from widgets.plots.card import Card, Panel, Row, key_of
 from widgets.plots.plot import Series
 from widgets.views import common
@@ -88,9 +89,11 @@ VIEW = View[SuperposeScene, SuperposeResult](
         ),
     },
     layers={
+        **common.WORLD,
         "contours": common.CONTOURS,
         "arrows": common.ARROWS,
         "cost": common.PAINT,
+        "exposure": common.EXPOSURE,
         "passive": common.PASSIVE,
         "averaged": Layer(
             "by mixed V",

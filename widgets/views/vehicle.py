@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
 from lab.experiments.vehicle.run import EXPLORATION, VehicleResult, arrival_time
 from lab.experiments.vehicle.settings import VehicleScene
@@ -11,8 +12,9 @@ from widgets.drawing.context import DrawCache, DrawContext, Layer
 from widgets.drawing.numerals import percent
 from widgets.drawing.primitives import pen, polyline
 from widgets.drawing.render_state import RenderState
-from widgets.layers import costs, hover, shading
-from widgets.layers.shading import Shade, Shading
+from widgets.layers import costs, hover
+from widgets.layers.colour_scale import Shade, shade_of
+from widgets.layers.shading import Shading
 from widgets.plots.card import Card, Panel, Row, key_of
 from widgets.plots.plot import Axis, Plot, Series
 from widgets.views import common, planner
@@ -29,10 +31,14 @@ def way(state: State, cache: DrawCache) -> Shade | None:
         return None
 
     def shade() -> Shade:
-        made = shading.of_series(state, cache, course.seconds, "seconds", state.theme.field)
-        return replace(made, levels=1 - made.levels, ticks=[(1 - at, label) for at, label in made.ticks])
+        # Each cell in a margin takes the nearest outside it, or the margin's edge would show the grid.
+        seconds = course.seconds.values[0]
+        reached = np.isfinite(seconds)
+        nearest = ndimage.distance_transform_edt(~reached, return_distances=False, return_indices=True)
+        ends = 0.0, float(seconds.max(where=reached, initial=0))
+        return shade_of(state, seconds[tuple(nearest)], "seconds", state.theme.field, ends, falling=True)
 
-    return cache.recall("way", course, state.theme, shade)
+    return cache.recall("way", course, (state.theme, state.scene.view.colours, state.scene.view.range), shade)
 
 
 def draw_course(context: Context) -> None:

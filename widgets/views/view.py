@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import combinations
 from typing import NamedTuple
 
 from lab.results.result import Result
@@ -11,6 +12,7 @@ from lab.scene.edits import Changes
 from lab.scene.model import Scene
 from widgets.drawing.context import DrawContext, Layer
 from widgets.drawing.render_state import RenderState
+from widgets.drawing.typeset import prose_and_equations
 from widgets.layers.handles import Handle, usual_handles
 from widgets.layers.panes import Panes
 from widgets.layers.shading import Shading
@@ -94,8 +96,26 @@ class View[S: Scene = Scene, R: Result = Result]:
     touch: Callable[[RenderState[S, R], float, float], Changes] | None = None
     """What a click or a drag does at a point, on a diagram or with the tool that inspects."""
 
-    def equations_of(self, scene: S) -> Sequence[str]:
-        return self.variant(scene) or self.equations
+    def explanation_of(self, scene: S) -> tuple[str, Sequence[str]]:
+        """The words on a scene, and its own equations or else the experiment's."""
+        words, own = prose_and_equations(scene.about or (f"{self.invitation}." if self.invitation else ""))
+        return words, own or self.variant(scene) or self.equations
+
+    def panes_in(self, view: view.ViewSettings) -> Panes[S, R] | None:
+        """Its own, or the two that the user has asked for."""
+        if self.panes or self.diagram or not view.split:
+            return self.panes
+        named = self.layers if view.splits_layers else self.shadings
+        labels = [named[name].label if name in named else "" for name in view.split]
+        return Panes(lambda _: 2, lambda state: (labels[state.pane], ()))
+
+    def pairs(self, scene: S) -> dict[str, tuple[str, str]]:
+        """What can stand side by side, by the words for it: any two kinds of paths, or any two fields."""
+        if self.panes or self.diagram:
+            return {}
+        paths = {name: each.label for name, each in self.layers.items() if each.reads and each.applies(scene)}
+        fields = {name: each.label for name, each in self.shadings.items()}
+        return {f"{named[a]} | {named[b]}": (a, b) for named in (paths, fields) for a, b in combinations(named, 2)}
 
     def panels_in(self, view: view.ViewSettings) -> list[Panel[S, R]]:
         return [panel for name, panel in self.panels.items() if name in view.panels]
@@ -106,9 +126,9 @@ class View[S: Scene = Scene, R: Result = Result]:
     def parts_on_canvas(self, view: view.ViewSettings) -> set[str]:
         """Beyond the answer."""
         term = self.lit(view)
-        layers = (*view.layers, *(term.layers if term else ()))
+        layers = (*view.layers, *view.layers_in(0), *view.layers_in(1), *(term.layers if term else ()))
         reads = [layer.reads for name, layer in self.layers.items() if name in layers]
-        reads += [shading.reads for name, shading in self.shadings.items() if name == view.field]
+        reads += [shading.reads for name, shading in self.shadings.items() if name in map(view.field_in, (0, 1))]
         return {part for parts in reads for part in parts}
 
     def parts_shown(self, view: view.ViewSettings, canvas: bool = True) -> set[str]:

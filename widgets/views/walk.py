@@ -10,8 +10,9 @@ from widgets.drawing.context import DrawCache, DrawContext, Layer
 from widgets.drawing.numerals import number
 from widgets.drawing.render_state import RenderState
 from widgets.layers import crowds, hover, shading
+from widgets.layers.colour_scale import Shade
 from widgets.layers.panes import Panes
-from widgets.layers.shading import Shade, Shading
+from widgets.layers.shading import Shading
 from widgets.plots.card import Card, Panel, Row
 from widgets.plots.plot import Axis, Plot, ReferenceLine, Series
 from widgets.views import common
@@ -82,6 +83,7 @@ VIEW = View[WalkScene, WalkResult](
     equations=(r"\psi(s) = e^{-q(s)/\lambda}\,\Sigma_{s'}\, p(s'|s)\,\psi(s')", r"u^*(s'|s) \propto p(s'|s)\,\psi(s')"),
     shadings={"value": Shading("V", common.VALUE.help, value, reads=("field",))},
     layers={
+        **common.WORLD,
         "cost": common.PAINT,
         "steered": Layer("steered", common.STEERED.help, "steered", "dots", draw_crowd, reads=("crowds",)),
     },

@@ -26,8 +26,8 @@ class BridgeEnd(End):
 
 
 class BridgeView(ViewSettings):
-    optional = {"layers": ("arrows", "passive")}
-    layers: Layers = ("cost", "steered")
+    optional = {"layers": ("exposure", "arrows", "passive")}
+    layers: Layers = ("potential", "drift", "cost", "steered")
     panels: Panels = ("iterations", "coupling", "about")
 
 

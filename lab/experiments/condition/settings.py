@@ -8,8 +8,8 @@ from lab.scene.view import Layers, Panels, ViewSettings
 
 
 class ConditionView(ViewSettings):
-    optional = {"layers": ("arrows", "passive")}
-    layers: Layers = ("cost", "steered", "kept")
+    optional = {"layers": ("exposure", "arrows", "passive")}
+    layers: Layers = ("potential", "drift", "cost", "steered", "kept")
     panels: Panels = ("same-law", "variance", "about")
 
 

@@ -23,7 +23,7 @@ class Cures(Table):
 
 class CuresView(ViewSettings):
     optional = {"layers": ("annealed", "resampled", "exact")}
-    layers: Layers = ("cost", "plain", "iterated")
+    layers: Layers = ("potential", "drift", "cost", "plain", "iterated")
     panels: Panels = ("race", "weights", "ledger", "about")
 
 

@@ -15,7 +15,7 @@ class DualityCost(StateCost):
 
 class DualityView(ViewSettings):
     optional = {"layers": ("passive",)}
-    layers: Layers = ("cost", "profiles")
+    layers: Layers = ("potential", "drift", "cost", "profiles")
     panels: Panels = ("overlap", "ledger", "about")
 
 

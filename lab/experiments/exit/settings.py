@@ -17,8 +17,8 @@ class ExitCost(Cost):
 
 
 class ExitView(ViewSettings):
-    optional = {"panels": ("arrhenius",)}
-    layers: Layers = ("cost", "contours", "passive", "kept")
+    optional = {"layers": ("exposure",), "panels": ("arrhenius",)}
+    layers: Layers = ("potential", "drift", "cost", "contours", "passive", "kept")
     panels: Panels = ("exits", "ledger", "about")
 
 

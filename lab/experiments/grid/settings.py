@@ -127,9 +127,9 @@ class Walkers(Sampling):
 
 
 class GridView(ViewSettings):
-    optional = {"panels": ("learning", "surrogate")}
+    optional = {"layers": ("values",), "panels": ("learning", "surrogate", "ledger")}
     layers: Layers = ("cost", "arrows", "exact", "steered", "rewards")
-    panels: Panels = ("returns", "cell", "dice", "ledger", "about")
+    panels: Panels = ("returns", "cell", "dice", "about")
 
 
 class GridScene(DiscreteScene):

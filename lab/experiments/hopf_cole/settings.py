@@ -26,8 +26,13 @@ class Channel(Table):
 
 
 class HopfColeView(ViewSettings):
-    optional = {"layers": ("passive",)}
-    layers: Layers = ("cost", "contours", "direct", "steered", "linear")
+    optional = {
+        "layers": (
+            "exposure",
+            "passive",
+        )
+    }
+    layers: Layers = ("potential", "drift", "cost", "contours", "direct", "steered", "linear")
     panels: Panels = ("terms", "ledger", "about")
 
 

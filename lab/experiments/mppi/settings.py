@@ -25,8 +25,8 @@ class ParticlePlanner(PlannerSettings):
 
 
 class MppiView(ViewSettings):
-    optional = {"layers": ("contours", "wind", "model", "episodes")}
-    layers: Layers = ("cost", "exact", "rollouts", "plan", "arrows", "steered")
+    optional = {"layers": ("exposure", "contours", "wind", "model", "episodes")}
+    layers: Layers = ("potential", "drift", "cost", "exact", "rollouts", "plan", "arrows", "steered")
     panels: Panels = ("ess", "episodes", "ledger", "about")
 
 
@@ -40,5 +40,5 @@ class MppiScene(PlannerScene):
     view: MppiView = MppiView()
 
     @property
-    def effort_price(self) -> float:
+    def temperature(self) -> float:
         return self.cost.lambda_

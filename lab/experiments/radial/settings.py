@@ -63,7 +63,7 @@ class RadialScene(ContinuousScene):
         return self.world.horizon
 
     @property
-    def effort_price(self) -> float:
+    def temperature(self) -> float:
         return self.cost.lambda_
 
     @override

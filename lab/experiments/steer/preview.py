@@ -56,6 +56,10 @@ class Preview(Study):
         return rejection
 
     @cached_property
+    def staged(self) -> None:
+        """It takes too long."""
+
+    @cached_property
     def _neutral_ends(self) -> tuple[Solution, ControlAnswer]:
         first = next(refine(replace(self.first.problem, theta=0.0), self.first.lam, self.checkpoint))
         return first, ControlAnswer.of(first)

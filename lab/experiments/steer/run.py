@@ -15,6 +15,7 @@ from lab.diffusion.crowds import CostSummary, Crowds
 from lab.diffusion.finite_horizon import finest, line_sketch, refine
 from lab.diffusion.problem import Problem
 from lab.diffusion.rejection import TRIALS_PER_UPDATE, Rejection
+from lab.diffusion.same_law import SameLaw
 from lab.diffusion.solution import Solution
 from lab.diffusion.warm_up import load_plain_kernels
 from lab.experiments.steer.lambda_curve import knows_lambdas
@@ -26,6 +27,7 @@ from lab.fields.field import Field
 from lab.results.arrays import arrays_of, paths_of
 from lab.results.experiment import Experiment, Report
 from lab.results.field_series import FieldSeries
+from lab.results.readouts import finite
 from lab.results.update import Priority, Update
 from lab.scene.edits import Changes, edited
 from lab.statistics.estimate import UNKNOWN
@@ -69,7 +71,7 @@ def _run(scene: SteerScene, result: SteerResult, checkpoint: Checkpoint) -> Iter
 
 def _refined(study: Study, solutions: Iterator[Solution], result: SteerResult) -> Iterator[Update[SteerResult]]:
     """The whole crowds are first drawn once the grids have had about as long as that will take."""
-    first, checkpoint = study.first, study.checkpoint
+    first = study.first
     crowd_seconds = STEP_SECONDS * study.scene.sampling.crowd * (result.draft_work or 0.0)
     curves_are_quick = first.mesh.size * first.schedule.steps < budgets.FIRST_GRID and not first.schedule.implicit
     steering: float | None = None
@@ -78,8 +80,9 @@ def _refined(study: Study, solutions: Iterator[Solution], result: SteerResult) -
         yield Update(result := study.adding(result, ()))
         if steering is None and (solution.final or solution.seconds > crowd_seconds):
             steering = solution.value
-            study.rejection.try_more(TRIALS_PER_UPDATE, checkpoint)
-            yield Update(result := study.adding(result, ["draft", "samples", *PANELS]))
+            yield Update(result := study.adding(result, ["draft", "samples", *(set(PANELS) - {"kept"})]))
+            study.reject(TRIALS_PER_UPDATE)
+            yield Update(result := study.adding(result, {"kept", "samples"}))
             if curves_are_quick:
                 yield Update(result := study.adding(result, {"curve", "risk"}))
         elif solution.final:
@@ -92,8 +95,8 @@ def _refined(study: Study, solutions: Iterator[Solution], result: SteerResult) -
     yield Update(result := study.adding(result, {"crowds"}))
     if not curves_are_quick:
         yield Update(result := study.adding(result, {"curve", "risk"}))
-    while not study.rejection.finished:
-        study.rejection.try_more(TRIALS_PER_UPDATE, checkpoint)
+    while not study.has_all_survivors:
+        study.reject(TRIALS_PER_UPDATE)
         yield Update(result := study.adding(result, {"kept", "samples"}))
 
 
@@ -108,7 +111,7 @@ def finish(scene: SteerScene, wanted: Collection[str], checkpoint: Checkpoint) -
     """The answer and the `wanted` parts as `run` leaves them, with none of the drafts on the way."""
     study = _converged(scene, checkpoint)
     if "kept" in wanted:
-        study.rejection.try_more(scene.sampling.trials, checkpoint)
+        study.reject(scene.sampling.trials)
     # With no horizon, it is the crowds that say how long the time on show is.
     return study.adding(SteerResult(), {*wanted, "crowds"} if study.horizon else wanted)
 
@@ -128,6 +131,7 @@ def report(scene: SteerScene, crowd: int | None, checkpoint: Checkpoint) -> Repo
     crowds = study.crowds() if crowd else None
     if crowds:
         readouts |= _cost_readouts(crowds, study.passive.cost_summary, scene)
+        readouts["same_law"] = _same_law_readouts(study, crowds)
     cells = [solution.mesh.nx, solution.mesh.ny][: len(scene.axes)]
     readouts |= {"cells": cells, "solve_seconds": solution.seconds, "notice": answer.notice or None}
 
@@ -158,6 +162,16 @@ def _ended_on_arrival(paths: Array) -> Array:
     """NaN once a path stands at the place where it met the goal."""
     standing = (paths[:-1] == paths[-1]).all(axis=1, keepdims=True)
     return np.concatenate([paths[:1], np.where(standing, np.float32(np.nan), paths[1:])])
+
+
+def _same_law_readouts(study: Study, crowds: Crowds) -> dict[str, Any]:
+    study.reject(study.scene.sampling.trials)
+    kept, sides = study.kept(), study.scene.frame.sides
+    if crowds.steered is None or not kept.count:
+        return {"distance": None, "limit": None, "effective": None, "staged": kept.is_staged}
+    found = SameLaw.of(crowds.steered, kept, sides, 0.5)
+    said = {"distance": found.distance, "limit": found.limit, "effective": found.effective}
+    return finite(said) | {"staged": kept.is_staged}
 
 
 def _cost_readouts(crowds: Crowds, passive: CostSummary, scene: SteerScene) -> dict[str, Any]:

@@ -23,8 +23,11 @@ class SteerSampling(RejectionSampling):
 
 
 class SteerView(ViewSettings):
-    optional = {"layers": ("contours", "arrows", "rollouts", "kept"), "panels": ("dictionary", "risk")}
-    layers: Layers = ("cost", "passive", "steered")
+    optional = {
+        "layers": ("exposure", "discarded", "contours", "arrows", "rollouts", "kept"),
+        "panels": ("dictionary", "risk"),
+    }
+    layers: Layers = ("potential", "drift", "cost", "passive", "steered")
     panels: Panels = ("same-law", "rollouts", "ledger", "about")
 
 

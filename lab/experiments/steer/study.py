@@ -12,6 +12,8 @@ from lab.diffusion.infinite_horizon import playable, playing_time
 from lab.diffusion.rejection import Kept, Rejection
 from lab.diffusion.samples import Samples
 from lab.diffusion.solution import Solution
+from lab.diffusion.staged_rejection import StagedRejection, needs_stages
+from lab.diffusion.steering import policy_of
 from lab.experiments.steer.lambda_curve import LambdaCurve, against_lambda
 from lab.experiments.steer.risk import RiskCurve, against_theta
 from lab.experiments.steer.risk_density import risk_density
@@ -76,6 +78,11 @@ class Study:
     def coarse(self) -> Solution:
         return self._neutral_ends[0] if self.first.problem.theta else self.first
 
+    def reject(self, trials: int) -> None:
+        """Try about so many more, unless there are survivors enough."""
+        if not self.has_all_survivors:
+            self.rejection.try_more(trials, self.checkpoint)
+
     def crowds(self) -> Crowds:
         return run_crowds(playable(self.latest.solution, self.horizon), self.passive, self.checkpoint)
 
@@ -84,8 +91,21 @@ class Study:
         solution = replace(self.latest.solution, final=False)
         return run_crowds(playable(solution, self.horizon), self.passive, self.checkpoint)
 
+    @cached_property
+    def staged(self) -> StagedRejection | None:
+        """Where plain rejection would leave too few. It culls by the coarsest ψ, so it need not wait for the finest."""
+        first, wanted = self.first, self.scene.sampling.kept
+        trials = self.most_trials * first.problem.can_reject
+        if not (trials and needs_stages(ControlAnswer.of(first).log_acceptance, trials, wanted)):
+            return None
+        return StagedRejection(self.passive, policy_of(playable(first, self.horizon)), wanted).run(self.checkpoint)
+
+    @property
+    def has_all_survivors(self) -> bool:
+        return self.rejection.finished or self.staged is not None
+
     def kept(self) -> Kept:
-        return self.rejection.survivors(self.neutral.solution)
+        return (self.staged or self.rejection).survivors(self.neutral.solution)
 
     def density(self) -> Density | None:
         law = risk_density if self.first.problem.theta else steered_density
