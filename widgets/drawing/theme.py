@@ -41,6 +41,11 @@ class Theme:
     payoff: tuple[str, ...]
 
     @property
+    def quiet_field(self) -> tuple[str, ...]:
+        """For a field under blue or grey paths."""
+        return self.field[:4]
+
+    @property
     def inks(self) -> list[str]:
         return [colour for colour in vars(self).values() if isinstance(colour, str) and colour.startswith("#")]
 

@@ -55,8 +55,16 @@ def draw_numbers(context: DrawContext[GridScene], values: Array) -> None:
     rows, columns = np.nonzero(np.isfinite(values) & (size >= NUMBERS_FROM))
     for x, y, value in zip(*on_canvas(context, columns, rows), values[rows, columns].tolist(), strict=True):
         if plot.contains(x, y):
-            words, height = number(round(value, 2)), int(min(size / 3.8, 16))
-            write(context.painter, x, y + 0.33 * size, words, context.state.theme.text, height, anchor=0.5)
+            words, height = number(round(value, 2)), int(min(size / 4.5, 16))
+            write(
+                context.painter,
+                x,
+                y - (0.36 if "arrows" in context.state.layers else 0.22) * size,
+                words,
+                context.state.theme.text,
+                height,
+                anchor=0.5,
+            )
 
 
 def draw_rewards(context: DrawContext[GridScene]) -> None:
@@ -89,7 +97,7 @@ def _premultiplied(colour: str, opacity: Array | float) -> Array:
 
 def _colours(tiles: Array, extra: Array, size: float, theme: Theme) -> Array:
     detailed = size >= DETAILED_FROM
-    own = [(theme.card, 0), (theme.exact_dense, 0.07 if detailed else 0.16), (theme.solid, 1 if size > 2 else 0.5)]
+    own = [(theme.card, 0), (theme.exact_dense, 0.07 if detailed else 0.16), (theme.wall, 0.3 if size > 2 else 0.2)]
     own += [
         (theme.penalty, 0 if detailed else 0.8),
         (theme.penalty, 0.4),

@@ -13,7 +13,7 @@ from widgets.drawing.primitives import colour_table, rgb
 from widgets.drawing.render_state import RenderState
 from widgets.drawing.theme import Theme
 
-CONTOURS = 14
+CONTOURS = 26
 """At most, across the colour bar."""
 BEYOND = 0.6
 """Contours go on past its dim end for this many times its length."""

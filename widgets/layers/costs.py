@@ -8,6 +8,7 @@ import numpy as np
 from lab.fields.field import ON_THE_LINE, Field
 from lab.fields.footprints import Footprint
 from lab.fields.picture import typical_cost
+from lab.fields.tables import cost_table
 from lab.scene.model import Scene
 from lab.scene.paint import REGIONS
 from solvers.jit import Array
@@ -34,6 +35,18 @@ def painted_fields(scene: Scene) -> list[Field]:
     ends = [terminal, end] if len(scene.axes) == 2 else []
     regions = (Field.of(scene, name) for name in ("cost.goal", "cost.walls", "start.region"))
     return [ice, *ends, replace(hills, formula=None), running, *regions]
+
+
+def paint_in(scene: Scene) -> tuple[str, ...]:
+    """The names of the fields that show. A running cost that is somewhere negative shows as a "reward"."""
+    names = []
+    for field in painted_fields(scene):
+        if field.name == "cost.running" and not field.is_zero:
+            costs = cost_table(replace(field, coarse=True)).values
+            names += [field.name] * bool(costs.max() > 0) + ["reward"] * bool(costs.min() < 0)
+        elif not field.is_zero:
+            names.append(field.name)
+    return tuple(names)
 
 
 def draw_costs(context: DrawContext) -> None:

@@ -54,9 +54,7 @@ def draw_kept(context: DrawContext) -> None:
     if planar:
         draw_rings(context, "exact", kept.paths[:, :, :: kept.count // RINGS + 1])
     else:
-        ends, beside = np.full(kept.count, TICKS), "steered" in context.state.layers
-        _draw_history(context, "exact", kept.paths, ends, 0.8, bold=beside or kept.is_staged)
-        _draw_profile(context, "exact", kept.paths, ends, "outline")
+        draw_crowd(context, "exact", kept.paths, None, 0.8, "outline", bold="steered" in context.state.layers)
 
 
 def draw_rings(context: DrawContext, colour: str, paths: Array) -> None:
@@ -129,14 +127,15 @@ def draw_crowd(
     opacity: float,
     style: Style,
     trails: bool = True,
+    bold: bool = False,
 ) -> None:
-    """`colour` names one of the theme's. A path whose last tick is −1 is left out."""
+    """`colour` names one of the theme's. A path whose last tick is −1 is left out. A line has few paths if `bold`."""
     if last_tick is None:
         last_tick = np.full(paths.shape[2], TICKS)
     if context.state.frame.planar:
         _draw_trailed(context, colour, paths, last_tick, opacity, trails)
     else:
-        _draw_history(context, colour, paths, last_tick, opacity)
+        _draw_history(context, colour, paths, last_tick, opacity, bold)
         _draw_profile(context, colour, paths, last_tick, style)
 
 

@@ -114,7 +114,7 @@ def draw_exact(context: DrawContext[MppiScene, MppiResult]) -> None:
 
     result = context.state.result
     if result.exact and result.exact.steered is not None and result.exact.horizon == result.horizon:
-        crowds.draw_crowd(context, "exact", result.exact.steered, None, 0.35, "outline")
+        crowds.draw_crowd(context, "exact", result.exact.steered, None, 0.6, "outline")
 
 
 def draw_exact_route(context: DrawContext[MppiScene, MppiResult]) -> None:

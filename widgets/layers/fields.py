@@ -53,7 +53,8 @@ def draw_relief(context: DrawContext, shade: Shade, table: Array, scale: float, 
     )
     place, relief = place._replace(across=place.across * width, down=place.down * height), Relief()
     if shade.contours:
-        gap, level = shade.contours
+        # Spread a little, so that none lies on a plateau at either end of the scale.
+        gap, level = 1.01 * shade.contours[0], 0.5 + 1.01 * (shade.contours[1] - 0.5)
         lit = RELIEF * shape[0] * (-1 if context.state.theme is LIGHT else 1)  # where a higher tone is darker
         relief = Relief(lit, 1 / gap, -level / gap % 1, max(scale, 1.0) * (1.0 if stride == 1 else 1.2))
     shade_field(shade.levels, table, place, relief, shape, stride, surface)
@@ -110,7 +111,7 @@ def _trace(context: DrawContext, shade: Shade | None) -> QPainterPath:
     xs, ys = (axis[stride // 2 :: stride] for axis in _centres(context, shade.levels))
     levels = np.ma.masked_invalid(shade.levels[stride // 2 :: stride, stride // 2 :: stride])
     apart, one = shade.contours or (0.1, 0.05)
-    heights = np.arange(one % apart - apart * (1 // apart), 1, apart) + 1e-4
+    heights = np.arange(one % apart - apart * (0.5 // apart), 0.995, apart) + 1e-4
     # A PDF would keep the lines that are merely clipped.
     plot, cell = viewport.plot, max(xs[1] - xs[0], ys[0] - ys[1])
     levels[:, np.abs(xs - plot.center().x()) > plot.width() / 2 + cell] = np.ma.masked

@@ -52,7 +52,7 @@ def expose(context: DrawContext, colour: str, paths: Array, last_tick: Array | N
             np.empty(context.viewport.pixels(scale), np.int32),
         )
         fields.draw_relief(context, shade, glow_table(getattr(context.state.theme, colour)), scale, 1, Surface(pixels))
-        traced = some[:, :, :TRACED]
+        traced = some[:, :, np.flatnonzero(moving[0])[:TRACED]]
         return pixels, crowds.whole_paths(context, traced, np.full(traced.shape[2], 1.1), colour, stride=2)
 
     for pixels in context.cache.recall(f"{colour} exposure", paths, context.looks, glow):
@@ -66,7 +66,7 @@ def draw_rollouts(context: DrawContext[SteerScene, SteerResult]) -> None:
 
         def ink() -> Array:
             shares = rollouts.drawn_weights / (rollouts.drawn_weights.max() or 1.0)
-            boldness, stride = min(6 / max(rollouts.ess, 1) ** 0.75, 4), 4 if context.state.newer_scene else 2
+            boldness, stride = min(7 / max(rollouts.ess, 1) ** 0.62, 4), 4 if context.state.newer_scene else 2
             crowds.ink_whole_paths(context, rollouts.drawn, shares * boldness + 2 / max(len(shares), 50), stride=stride)
             thick = rollouts.drawn[:, :, :HEAVIEST], np.maximum(shares[:HEAVIEST] * boldness - 0.8, 0)
             crowds.ink_whole_paths(context, *thick, stride=stride, width=2.0)

@@ -95,8 +95,10 @@ def _met_by(solution: Solution, crowds: Crowds | None) -> tuple[float, float]:
     return low, high + SURROUNDINGS * (high - low)
 
 
-def value(state: RenderState[Scene, ControlResult], cache: DrawCache, other: FieldSeries | None = None) -> Shade | None:
-    """V, or an `other` value on the same scale."""
+def value(
+    state: RenderState[Scene, ControlResult], cache: DrawCache, other: FieldSeries | None = None, quiet: bool = False
+) -> Shade | None:
+    """V, or an `other` value on the same scale. One that is `quiet` lies under a blue crowd."""
     answer, crowds = state.result.answer, state.result.crowds or state.crowds
     if not (answer and answer.has_a_way):
         return None
@@ -108,7 +110,9 @@ def value(state: RenderState[Scene, ControlResult], cache: DrawCache, other: Fie
     else:
         above = shortfall(solution, state.time, cache) * lam
     ends = least + lam * low, least + lam * high
-    return shade_of(state, above, "V", state.theme.field, ends, base=least, falling=True)
+    return shade_of(
+        state, above, "V", state.theme.quiet_field if quiet else state.theme.field, ends, base=least, falling=True
+    )
 
 
 def desirability(state: RenderState[Scene, ControlResult], cache: DrawCache) -> Shade | None:

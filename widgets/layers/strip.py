@@ -87,7 +87,7 @@ def draw_strip_label(context: DrawContext, strip: Strip) -> None:
 
 def _draw_curve(context: DrawContext, strip: Strip) -> None:
     painter, box, colour = context.painter, context.viewport.strip, getattr(context.state.theme, strip.colour)
-    places = context.viewport.pixel_centres(0.5)[1]
+    places = context.viewport.pixel_centres(1.0)[1]
     values = strip.sample(places)
     low, high = strip.ends or (min(float(values.min()), 0.0), float(values.max()))
     zero, *across = (

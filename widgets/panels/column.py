@@ -176,6 +176,7 @@ class CardWidget(QWidget):
             snapshot.revision,
             snapshot.finished,
             session.editing.scene.view.term,
+            session.editing.scene.view.layers,
             session.editing.scene.view.cell,
             session.render_state(now, self._name).clock if panel.stepwise else now * panel.follows_time,
         )

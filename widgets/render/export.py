@@ -29,8 +29,9 @@ KINDS = (*CLIPS, *STILLS, ".npz")
 
 def with_exposure(scene: Scene) -> Scene:
     """As a still shows it by default, since in the plane one moment of a crowd does not show its route."""
-    layer, layers = view_of(scene).layers.get("exposure"), scene.view.layers
-    wanted = layer and layer.applies(scene) and "exposure" not in layers and {"steered", "kept"} & set(layers)
+    view, layers = view_of(scene), scene.view.layers
+    layer = view.layers.get("exposure") if "exposure" not in layers else None
+    wanted = layer and layer.applies(scene) and view.parts_on_canvas(scene.view).issuperset(layer.reads)
     return build(scene, {"view.layers": [*layers, "exposure"]}) if wanted else scene
 
 

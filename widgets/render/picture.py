@@ -16,7 +16,7 @@ from widgets.drawing.theme import faded
 from widgets.drawing.viewport import RIGHT, TOP, Viewport
 from widgets.layers import diagram, panes, strip
 from widgets.layers.colour_scale import Shade
-from widgets.layers.costs import painted_fields
+from widgets.layers.costs import paint_in
 from widgets.layers.crowds import draw_ghost
 from widgets.layers.fields import dim_the_past, draw_shade
 from widgets.layers.handles import draw_handles
@@ -63,7 +63,7 @@ class Picture:
 
     def lay_out(self, state: RenderState, area: QRectF, scale: float) -> Layout:
         scene, shown, view = state.scene, self._strip(state), view_of(state.scene)
-        painted = None if self.live else tuple(each.name for each in painted_fields(scene) if not each.is_zero)
+        painted = None if self.live else self.cache.recall("paint", scene, None, lambda: paint_in(scene))
         label, split = shown and (shown.label, shown.ends), view.panes_in(scene.view)
         count, offered = split.count(scene) if split else 0, tuple(each.applies(scene) for each in view.layers.values())
 
@@ -190,12 +190,13 @@ def draw_plot(context: DrawContext) -> Shade | None:
     together = view.compares_fields or view.panes_in(chosen) or (shading and shading.reads)
     answered = context if together else replace(context, state=state.as_answered)
     shade = shading.make(answered.state, context.cache) if shading else None
+    has_paths = state.rolling_in or any(layer.reads for name, layer in view.layers.items() if name in state.layers)
     painter.save()
     painter.setClipRect(plot)
     draw_shade(context, shade)
     if term and not term.field:
         painter.fillRect(plot, faded(state.theme.field[0], 1 - 2 * UNLIT))
-    elif shading and shading.rolls_in and not (state.frame.planar or state.scene.is_steady or term):
+    elif shading and shading.rolls_in and has_paths and not (state.frame.planar or state.scene.is_steady or term):
         dim_the_past(context)
     draw_ghost(context)
     for name, layer in view.layers.items():
@@ -258,7 +259,8 @@ def _key(state: RenderState, painted: tuple[str, ...]) -> list[Chip]:
     theme, paint = state.theme, view_of(state.scene).layers.get("cost")
     names = {
         "cost.running": ("cost", theme.penalty),
-        "cost.walls": ("walls", theme.wall),
+        "reward": ("reward", theme.reward),
+        "cost.walls": ("ruin" if "ruin" in view_of(state.scene).brushes else "walls", theme.wall),
         "cost.goal": ("goal", theme.terminal),
         "world.ice": ("ice", theme.exact_dense),
     }

@@ -84,7 +84,10 @@ def ledger(state: State) -> Card:
     for name, entries in (result.race or {}).items():
         entry, colour = entries[-1], getattr(state.theme, LOOKS[name][0])
         switched = [*(each for each in layers if each != name), *[name] * (name not in layers)]
-        label, words = f"{name}, {percent(entry.ess_fraction)}", f"{SIGNS.get(entry.doubt, '')} {figure(entry.value)}"
+        label, words = (
+            f"{name}, ESS {percent(entry.ess_fraction)}",
+            f"{SIGNS.get(entry.doubt, '')} {figure(entry.value)}",
+        )
         rows.append(Row(label, words, colour, LOOKS[name][1], {"view.layers": switched}, name in layers))
     exact = figure(solution.estimate if solution else None)
     doubts = {entries[-1].doubt for entries in (result.race or {}).values()}
@@ -120,7 +123,7 @@ VIEW = View[CuresScene, CuresResult](
             reads=("race",),
         ),
         "ledger": Panel(
-            "Estimates of V, with ESS",
+            "Estimates of V",
             "A sign marks an error bar that cannot be trusted. Choose an estimate to see its paths.",
             ledger,
             reads=("answer", "race"),

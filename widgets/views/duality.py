@@ -128,7 +128,6 @@ VIEW = View[DualityScene, DualityResult](
         "density": Shading("density", "Shade by the density", density),
     },
     layers={
-        **common.WORLD,
         "profiles": Layer(
             "density and expectation",
             "The density and the expectation at the time on show",
@@ -136,6 +135,7 @@ VIEW = View[DualityScene, DualityResult](
             "outline",
             draw_profiles,
         ),
+        **common.WORLD,
         "cost": common.PAINT,
         "passive": common.PASSIVE,
     },

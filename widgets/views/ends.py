@@ -38,7 +38,7 @@ def end_strip(state: State) -> Strip:
 
 def _quiet_density(state: RenderState, cache: DrawCache) -> Shade | None:
     """It lies under the very paths whose law it is."""
-    return shading.density(state, cache, state.theme.field[:4])
+    return shading.density(state, cache, state.theme.quiet_field)
 
 
 def readout(state: State, a: float, b: float) -> list[str]:

@@ -11,7 +11,7 @@ from solvers.jit import Array
 from widgets.drawing.context import DrawCache, DrawContext, Layer
 from widgets.drawing.numerals import number
 from widgets.drawing.render_state import RenderState
-from widgets.layers import crowds, fields, hover, shading
+from widgets.layers import crowds, fields, hover, routes, shading
 from widgets.layers.colour_scale import Shade
 from widgets.layers.shading import Shading
 from widgets.layers.strip import Strip
@@ -28,7 +28,7 @@ Context = DrawContext[ExitScene, ExitResult]
 def chance(state: State, cache: DrawCache) -> Shade | None:
     answer = state.result.answer
     return (
-        shading.of_series(state, cache, answer.hit_field, "chance", state.theme.field, ends=(0.0, 1.0))
+        shading.of_series(state, cache, answer.hit_field, "chance", state.theme.quiet_field, ends=(0.0, 1.0))
         if answer
         else None
     )
@@ -36,7 +36,7 @@ def chance(state: State, cache: DrawCache) -> Shade | None:
 
 def wait(state: State, cache: DrawCache) -> Shade | None:
     answer = state.result.answer
-    return shading.of_series(state, cache, answer.time_field, "wait", state.theme.field) if answer else None
+    return shading.of_series(state, cache, answer.time_field, "wait", state.theme.quiet_field) if answer else None
 
 
 def draw_contours(context: Context) -> None:
@@ -47,18 +47,38 @@ def draw_winners(context: Context) -> None:
     result = context.state.result
     if result.crowds and result.won is not None:
         crowds.draw_crowd(
-            context, "steered", result.crowds.passive, np.where(result.won, result.crowds.last_tick, -1), 1.2, "fill"
+            context,
+            "steered",
+            result.crowds.passive,
+            np.where(result.won, result.crowds.last_tick, -1),
+            1.2,
+            "fill",
+            bold=True,
         )
 
 
+def draw_passive(context: Context) -> None:
+    """On a line, few enough that the winners can be told from the rest."""
+    if crowd := context.state.result.crowds:
+        crowds.draw_crowd(
+            context, "passive", crowd.passive, crowd.last_tick, 0.55, "outline", bold="kept" in context.state.layers
+        )
+
+
+def draw_route(context: Context) -> None:
+    if (crowd := context.state.result.crowds) and (won := context.state.result.won) is not None:
+        routes.expose(context, "steered", crowd.passive, np.where(won, crowd.last_tick, -1))
+
+
 def strip(state: State) -> Strip:
-    """The chance of the goal."""
-    answer = state.result.answer
+    """The chance of the goal; or if there is no ruin, so that the goal is sure, the wait."""
+    answer, ruin = state.result.answer, state.problem.walls.present
+    field = answer and (answer.hit_field if ruin else answer.time_field)
 
-    def chances(xs: Array) -> Array:
-        return np.interp(xs, answer.hit_field.mesh.xs, answer.hit_field.values[0, 0]) if answer else 0 * xs
+    def along(xs: Array) -> Array:
+        return np.nan_to_num(np.interp(xs, field.mesh.xs, field.values[0, 0]), posinf=0) if field else 0 * xs
 
-    return Strip("chance", "exact", chances, (0.0, 1.0))
+    return Strip("chance", "exact", along, (0.0, 1.0)) if ruin else Strip("wait", "exact", along)
 
 
 def exits(state: State) -> Card:
@@ -133,8 +153,8 @@ VIEW = View[ExitScene, ExitResult](
         **common.WORLD,
         "contours": Layer("contours", "Lines of equal shade", "exact", "line", draw_contours),
         "cost": common.PAINT,
-        "exposure": replace(common.EXPOSURE, colour="passive"),
-        "passive": common.PASSIVE,
+        "exposure": replace(common.EXPOSURE, draw=draw_route, reads=("crowds", "won")),
+        "passive": replace(common.PASSIVE, draw=draw_passive),
         "kept": Layer(
             "bound for the goal",
             "The paths that reach the goal first",

@@ -54,7 +54,7 @@ def _values(state: State) -> Array | None:
 def value(state: State, cache: DrawCache) -> Shade | None:
     if (values := _values(state)) is None or not state.result.answer:
         return None
-    return shade_of(state, values, "reward V", state.theme.field[:5], state.result.answer.ends, blocky=True)
+    return shade_of(state, values, "reward V", state.theme.quiet_field, state.result.answer.ends, blocky=True)
 
 
 def _by_peak(state: State, title: str, logs: Array) -> Shade:

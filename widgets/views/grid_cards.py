@@ -86,7 +86,7 @@ def cell(state: State) -> Card:
     if not horizon:
         return Card([*rows, Row("With no horizon, a backup changes nothing", "")], column=108)
     offer = Offer("Back up", "One more backup, which is one step back in time", {}, max(step - 1, 0) / horizon)
-    return Card([*rows, Row("Backups from the horizon", f"{horizon - step:,}")], offer=offer, column=108)
+    return Card([*rows, Row("Backups from the horizon", f"{horizon - step:,.0f}")], offer=offer, column=108)
 
 
 def transitions(state: State) -> Card:

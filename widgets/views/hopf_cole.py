@@ -13,7 +13,7 @@ from solvers.jit import Array
 from widgets.drawing.context import DrawCache, DrawContext, Layer
 from widgets.drawing.numerals import number, percent
 from widgets.drawing.render_state import RenderState
-from widgets.layers import crowds, fields, hover, shading
+from widgets.layers import crowds, fields, hover, routes, shading
 from widgets.layers.colour_scale import Shade
 from widgets.layers.shading import Shading
 from widgets.plots.card import Card, Panel, Row, key_of
@@ -35,6 +35,13 @@ def direct(state: State, cache: DrawCache) -> Shade | None:
 def draw_linear(context: Context) -> None:
     if (paths := context.state.result.linear) is not None:
         crowds.draw_crowd(context, "exact", paths, None, 0.8, "outline")
+
+
+def draw_routes(context: Context) -> None:
+    if (paths := context.state.result.linear) is not None and "linear" in context.state.layers:
+        routes.expose(context, "exact", paths)
+    if "steered" in context.state.layers:
+        routes.draw_exposure(context)
 
 
 def terms(state: State) -> Card:
@@ -123,7 +130,7 @@ VIEW = View[HopfColeScene, HopfColeResult](
             reads=("direct",),
         ),
         "cost": common.PAINT,
-        "exposure": common.EXPOSURE,
+        "exposure": replace(common.EXPOSURE, draw=draw_routes),
         "passive": common.PASSIVE,
         "linear": Layer(
             "linear control",

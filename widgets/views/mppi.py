@@ -8,10 +8,11 @@ from lab.experiments.mppi.run import MppiResult
 from lab.experiments.mppi.settings import MppiScene
 from lab.experiments.mppi.terminal_costs import name_of_ending
 from solvers.mppi.plant import COLLIDED
-from widgets.drawing.context import Layer
+from widgets.drawing.context import DrawCache, Layer
 from widgets.drawing.numerals import percent
 from widgets.drawing.render_state import RenderState
-from widgets.layers import episodes, hover
+from widgets.layers import episodes, hover, shading
+from widgets.layers.colour_scale import Shade
 from widgets.plots.card import Card, Panel, Row
 from widgets.plots.plot import Axis, Series
 from widgets.views import common, planner
@@ -20,6 +21,13 @@ from widgets.views.view import View
 
 State = RenderState[MppiScene, MppiResult]
 ENDINGS = {"terminal": "Φ", "way": "the shortest way", "oracle": "exact V (an oracle)"}
+
+
+def value(state: State, cache: DrawCache) -> Shade | None:
+    """On the scale of the exact crowd."""
+    return shading.value(
+        replace(state, result=replace(state.result, crowds=state.result.exact), crowds=None), cache, quiet=True
+    )
 
 
 def episodes_card(state: State) -> Card:
@@ -62,7 +70,7 @@ def ledger(state: State) -> Card:
 
 VIEW = View[MppiScene, MppiResult](
     equations=planner.EQUATIONS,
-    shadings={name: common.SHADINGS[name] for name in ("value", "cost")},
+    shadings={"value": replace(common.VALUE, make=value), "cost": common.COST},
     layers={
         **common.WORLD,
         "contours": common.CONTOURS,

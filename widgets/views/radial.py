@@ -26,7 +26,7 @@ def projection(state: State) -> Card:
     crowds = {"passive": (result.crowds.passive, theme.passive), "steered": (result.crowds.steered, theme.steered)}
     series: list[Series] = []
     for name, (paths, colour) in crowds.items():
-        if paths is not None:
+        if paths is not None and (name in state.scene.view.layers or name == "passive"):
             first, second = (
                 np.roll(result.directions[tick], len(series), axis=1) * paths[tick, 0, :count] * state.frame.length
             )

@@ -28,7 +28,7 @@ def same_law(state: RenderState) -> Card:
         return Card()
     if not kept.tried:
         return Card(note="With a goal and a reward for lingering, no path is the cheapest, so rejection has no scale.")
-    reweighted = ", reweighted by 1/ψ(x₀)" if kept.count and not state.problem.origin.is_point else ""
+    reweighted = ", reweighted by 1/ψ(x₀)" if kept.count and np.ptp(kept.weights) else ""
     decades, found = _log10_acceptance(state, kept), SameLaw.of(crowds.steered, kept, state.frame.sides, state.time)
     if kept.is_staged:
         rows = [Row("Rejection in stages", f"{found.effective:,.0f} effective survivors")]

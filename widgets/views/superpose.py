@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -30,7 +31,7 @@ Context = DrawContext[SuperposeScene, SuperposeResult]
 def averaged(state: State, cache: DrawCache) -> Shade | None:
     solution = state.result.averaged
     return (
-        shading.value(replace(state, result=SuperposeResult(ControlAnswer(solution, None, 0.0, ""))), cache)
+        shading.value(replace(state, result=SuperposeResult(ControlAnswer(solution, None, 0.0, ""))), cache, quiet=True)
         if solution
         else None
     )
@@ -79,7 +80,7 @@ def ledger(state: State) -> Card:
 VIEW = View[SuperposeScene, SuperposeResult](
     equations=(r"\psi = (1-s)\,\psi_1 + s\,\psi_2", r"V \neq (1-s)\,V_1 + s\,V_2"),
     shadings={
-        "value": replace(common.VALUE, label="mix ψ"),
+        "value": replace(common.VALUE, label="mix ψ", make=partial(shading.value, quiet=True)),
         "averaged": Shading(
             "mix V",
             "Shade by the two values mixed, which answers neither",

@@ -36,7 +36,8 @@ def way(state: State, cache: DrawCache) -> Shade | None:
         reached = np.isfinite(seconds)
         nearest = ndimage.distance_transform_edt(~reached, return_distances=False, return_indices=True)
         ends = 0.0, float(seconds.max(where=reached, initial=0))
-        return shade_of(state, seconds[tuple(nearest)], "seconds", state.theme.field, ends, falling=True)
+        made = shade_of(state, seconds[tuple(nearest)], "seconds", state.theme.field, ends, falling=True)
+        return replace(made, contours=None)
 
     return cache.recall("way", course, (state.theme, state.scene.view.colours, state.scene.view.range), shade)
 

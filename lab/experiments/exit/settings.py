@@ -17,8 +17,8 @@ class ExitCost(Cost):
 
 
 class ExitView(ViewSettings):
-    optional = {"layers": ("exposure",), "panels": ("arrhenius",)}
-    layers: Layers = ("potential", "drift", "cost", "contours", "passive", "kept")
+    optional = {"layers": ("contours", "exposure"), "panels": ("arrhenius",)}
+    layers: Layers = ("potential", "drift", "cost", "passive", "kept")
     panels: Panels = ("exits", "ledger", "about")
 
 

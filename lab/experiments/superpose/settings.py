@@ -19,8 +19,8 @@ class Mix(Table):
 
 
 class SuperposeView(ViewSettings):
-    optional = {"layers": ("exposure", "arrows", "passive")}
-    layers: Layers = ("potential", "drift", "cost", "contours", "steered", "averaged")
+    optional = {"layers": ("exposure", "contours", "arrows", "passive")}
+    layers: Layers = ("potential", "drift", "cost", "steered", "averaged")
     panels: Panels = ("section", "ledger", "about")
 
 
