@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 
 
-def for_latest[Value, Source](count: int, make: Callable[[Source], Value]) -> Callable[[Source], Value]:
+def for_latest[Source, Value](count: int, make: Callable[[Source], Value]) -> Callable[[Source], Value]:
     """`make`, remembering its values for the latest `count` objects. They are told apart without comparing them."""
     held: deque[tuple[Source, Value]] = deque(maxlen=count)
 

@@ -40,9 +40,12 @@ def test_solve_prints_json_and_saves_arrays(capsys, tmp_path):
             ["render", "kramers", "-o", "a.png", "--panels", "ledger,risk"],
             "risk; choose from exits, arrhenius, ledger,",
         ),
-        (["render", "kramers", "-o", "a.mp4", "--layers", "steered"], "steered; choose from contours, cost, passive,"),
+        (
+            ["render", "kramers", "-o", "a.mp4", "--layers", "steered"],
+            "steered; choose from potential, drift, contours, cost,",
+        ),
         (["render", "slot", "-o", "a.png", "--panels", "about"], "--panels: the steer experiment cannot draw about"),
-        (["render", "slot", "-o", "a.png", "--layers", "arows"], "choose from contours, arrows"),
+        (["render", "slot", "-o", "a.png", "--layers", "arows"], "choose from potential, drift, contours, arrows"),
         (["render", "t-maze", "-o", "a.png", "--layers", "cost"], "it has no layers"),
     ],
 )

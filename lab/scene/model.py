@@ -131,8 +131,11 @@ def _with_parameters(scene: Scene) -> dict[str, Formula]:
     return {key: formula.given(constants) for key, formula in _formulas_in(scene)}
 
 
-_formulas_of = for_latest(8, _with_parameters)
-_frame_of = for_latest(8, lambda scene: Frame.of(scene.axes, scene.horizon))
+def _frame(scene: Scene) -> Frame:
+    return Frame.of(scene.axes, scene.horizon)
+
+
+_formulas_of, _frame_of = for_latest(8, _with_parameters), for_latest(8, _frame)
 
 
 def _formulas_in(scene: Scene) -> Iterator[tuple[str, Formula]]:

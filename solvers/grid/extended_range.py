@@ -43,7 +43,8 @@ def packed_from(floats: Array) -> Array:
 
 def fit_in_floats(packed: Array, count: int) -> bool:
     """Whether so many of them would, with a quarter of the range to spare."""
-    return np.count_nonzero(packed > max(packed.max() - (3 * HEADROOM_BITS // 2 << KEPT_BITS), 0)) >= count > 0
+    least = max(packed.max() - (3 * HEADROOM_BITS // 2 << KEPT_BITS), 0)
+    return int(np.count_nonzero(packed > least)) >= count > 0
 
 
 def floats_from(packed: Array) -> tuple[Array, float]:

@@ -72,7 +72,8 @@ def run_culled(
     """The `guess` steers nothing: only its log ψ is read. `particles` are the numbers that select each slot's noise."""
     run, count, passive = at_the_start(cost_tables, particles, starts), len(particles), FeedbackPolicy.none()
     clock, scratch = TimeGrid.of(changes_in(world, cost_tables)), stepper.Scratch.of(passive)
-    weighing = _Weighing(*np.zeros((4, count)), np.empty(count, np.int32), guess.room_for_slices()[0])
+    guesses, bases, logs, weights = np.zeros((4, count))
+    weighing = _Weighing(guesses, bases, logs, weights, np.empty(count, np.int32), guess.room_for_slices()[0])
     parents, firsts = np.empty((TICKS + 1, count), np.int32), clock.ticks.searchsorted(np.arange(TICKS + 1)).tolist()
     precision, blocks = passive_precision(finest), (0, len(run.blocks))
     _cull(world, cost_tables, guess, run, 0, weighing, parents[0])

@@ -132,7 +132,7 @@ def _shade(
                 out[i] = above[i]
             continue
         j0, j1, up = between_centres((j + 0.5 - place.top) / place.down, ny, ny)
-        for row in (np.int64(j0), np.int64(j1)):
+        for row in (int(np.int64(j0)), int(np.int64(j1))):
             if held[row & 1] != row:
                 held = (held[0], row) if row & 1 else (row, held[1])
                 _survey(filled, row, per_x, per_y, relief, surveyed)

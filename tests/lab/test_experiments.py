@@ -162,7 +162,7 @@ def test_a_broken_channel_on_a_slope(channel, speed):
 
 def test_with_no_noise_along_y_that_axis_pays_only_its_straight_run():
     free = {"cost.running": None, "world.x": [-4, 4], "start.at": [-1, -1], "target.at": [1, 1], "world.horizon": 1}
-    got = readouts_of("no-noise", free)
+    got = readouts_of("no-noise", free | {"world.noise": 0.2, "cost.lambda": 0.4})
     run, jitter = 2 * 2**2 / (1 + 2 * 2 / 1), 0.4 / 2 * np.log(1 + 4 * 2 * 0.2 / 0.4)
     assert got["value"] == pytest.approx(2 * (run + jitter), rel=3e-3)
     assert got["hjb_value"] == pytest.approx(2 * run + jitter, abs=1.5 * got["hjb_value_error"])
@@ -206,7 +206,7 @@ def test_conditioned_and_steered_paths_have_the_known_midway_variance(changes, v
 
 @pytest.mark.parametrize(("noise", "end"), [(0.01, {"at": 0, "spread": 0.6}), (0.4, {"at": 0.5, "spread": 0.2})])
 def test_schrodingers_bridge_between_gaussians(noise, end):
-    scene = shipped("gaussian-bridge", {"world.noise": noise, "end": end})
+    scene = shipped("gaussian-bridge", {"world.noise": noise, "start.at": [0], "end": end})
     got, covariance = report(scene, 10_000), np.hypot(0.3 * end["spread"], noise) - noise
     assert got.readouts["cross_covariance"] == pytest.approx(covariance, rel=2e-3)
     assert got.readouts["marginal_error"] < 1e-6

@@ -97,7 +97,7 @@ def test_each_preset_about_sampling_keeps_its_panels_alive(name):
     assert paid.value == pytest.approx(result.answer.solution.value, rel=0.03)
     assert result.passive_cost.paid.value > 2 * paid.value
     if name == "maze":
-        assert result.kept.count == 0
+        assert result.kept.is_staged
         assert result.curve.workable_lambda > 1
     else:
         assert result.kept.count >= 500

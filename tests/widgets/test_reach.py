@@ -119,7 +119,8 @@ def test_markup_in_a_preset_stays_text(window):
     )
     window.sidebar.about.buttons[0].click()
     holding = [each for each in window.findChildren(QLabel) if "<img" in each.text()]
-    assert {window.sidebar.about.text, window.message} <= set(holding)
+    assert window.message in holding
+    assert window.sidebar.about.explanation.words == markup
     assert all(each.textFormat() == Qt.TextFormat.PlainText for each in holding)
     assert window.windowHandle().title().startswith(markup)
     assert not any("<img" in each.toolTip() for each in window.findChildren(QWidget))

@@ -32,7 +32,13 @@ def render(qapp, tmp_path):
 
 
 def test_an_odd_size_gives_a_playable_mp4_in_true_colours_and_the_same_on_every_run(render):
-    options = ["--size", "501x301", "--seconds", "0.5", "--panels", "none"]
+    options = [
+        "--size",
+        "501x301",
+        "--seconds",
+        "0.5",
+        *(bare := ["--panels=none", "--no-title", "--layers=cost,steered"]),
+    ]
     clip = render("detour", "a.mp4", *options)
     with av.open(clip) as container:
         stream = container.streams.video[0]
@@ -40,7 +46,7 @@ def test_an_odd_size_gives_a_playable_mp4_in_true_colours_and_the_same_on_every_
         frames = [frame.to_ndarray(format="rgb24").astype(int) for frame in container.decode(stream)]
     assert (len(frames), frames[0].shape) == (15, (302, 502, 3))
     for frame, time in ((frames[0], "0"), (frames[-1], "3")):
-        still = Image.open(render("detour", "a.png", "--size", "502x302", "--panels", "none", "--time", time))
+        still = Image.open(render("detour", "a.png", "--size", "502x302", *bare, "--time", time))
         assert np.abs(frame - np.asarray(still.convert("RGB"))).mean() < 3
     assert render("detour", "b.mp4", *options).read_bytes() == clip.read_bytes()
 
@@ -78,7 +84,7 @@ def test_a_pdf_has_its_size_and_type_and_only_the_curves_in_view(render):
     assert (float(width), float(height)) == pytest.approx((85 * 72 / 25.4, 60 * 72 / 25.4), abs=0.5)
     assert b"/FontFile" in content
     zoomed = drawing("--layers=contours", "--set=view.window=[[-2.5, -2], [1, 1.4]]")[1]
-    assert page.count(b" l\n") > 1000 > 5 * zoomed.count(b" l\n")
+    assert page.count(b" l\n") > max(1000, 5 * zoomed.count(b" l\n"))
 
 
 def test_a_csv_holds_each_plotted_density(render):

@@ -98,6 +98,7 @@ def test_through_a_drag_each_panel_and_the_crowds_are_of_one_revision_and_never_
     )
 
     # The canvas draws from a newer answer whatever says that it needs no more, so that must be true.
+    # That answer's own crowds, if it has them yet, set the range of the colours.
     monkeypatch.setattr(picture, "draw_plot", draw)
     state, read = session.render_state(0.5), set()
 
@@ -113,7 +114,7 @@ def test_through_a_drag_each_panel_and_the_crowds_are_of_one_revision_and_never_
     for field in session.view.shadings:
         viewed = replace(figure, view={"view.field": field, "view.panels": []}).viewed(state.scene)
         figure.image(figure.sheet(viewed), replace(state, scene=viewed, newest=replace(ahead, scene=viewed)), Picture())
-    assert read & vars(state.result).keys() <= {"answer"}
+    assert read & vars(state.result).keys() <= {"answer", "crowds", "exact"}
 
 
 def test_a_new_crowd_is_never_held_against_old_survivors(qtbot, launch):

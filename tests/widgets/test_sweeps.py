@@ -65,7 +65,7 @@ def test_curves_are_sorted_and_have_gaps_bars_and_shapes_of_their_own(line):
     np.testing.assert_allclose(second.y, [4, np.nan, 6])
     assert first.marker != second.marker and first.style != second.style
     assert plot.x.logarithmic and not plot.y.logarithmic and plot.y.high > 6.6
-    assert figure.notes == ["No a.value at cost.lambda = 1, seed = 0", "5 of 6 points"]
+    assert figure.notes == ["No a: value at cost.lambda = 1, seed = 0", "5 of 6 points"]
 
 
 def test_what_is_no_number_is_a_category(line):

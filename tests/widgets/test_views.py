@@ -22,8 +22,9 @@ ONE_OF_EACH = [
 ]  # fmt: skip
 
 
-NOTHING_TO_DRAW = {"kramers": "contours", "hopf-cole": "linear", "risk-spring": "kept", "way-out": "kept"}
-"""The chance is 1 everywhere; the channel is whole; and no path is kept under risk, nor by luck in a maze."""
+NOTHING_TO_DRAW = {"kramers": "contours", "hopf-cole": "linear", "risk-spring": "kept discarded"}
+"""The chance is 1 everywhere; the channel is whole; and no path is kept under risk."""
+PLAIN = {"view.panels": [], "view.split": None, "view.range": None}
 
 
 def assert_each_part_shows(window, field, empty):
@@ -31,7 +32,7 @@ def assert_each_part_shows(window, field, empty):
     state, view = window.session.render_state(0.6), window.session.view
 
     def pixels(field, *layers):
-        figure = Figure(Size(480, 300), state.theme, {"view.field": field, "view.layers": layers, "view.panels": []})
+        figure = Figure(Size(480, 300), state.theme, {"view.field": field, "view.layers": layers, **PLAIN})
         scene = figure.viewed(state.scene)
         image = QImage(240, 150, QImage.Format.Format_RGB32)
         image.fill(0)
@@ -42,7 +43,8 @@ def assert_each_part_shows(window, field, empty):
 
     bare = pixels("none")
     assert field == "cost" or (pixels(field) != bare).sum() > 200, field
-    for layer in set(state.scene.view.layers) - {"cost", empty} if field == next(iter(view.shadings)) else ():
+    layers = {name for name in state.scene.view.layers if view.layers[name].applies(state.scene)}
+    for layer in layers - {"cost", *(empty or "").split()} if field == next(iter(view.shadings)) else ():
         assert (pixels("none", layer) != bare).sum() > 20, layer
 
 
@@ -97,7 +99,7 @@ def test_a_term_of_the_dictionary_lights_up_its_object(qtbot, launch):
     window = launch("dictionary")
     card, pictures = window.panels.cards["dictionary"], []
     for row, name in enumerate(view_of(window.session.editing.scene).terms):
-        qtbot.mouseClick(card, LEFT, pos=QPoint(60, card.height() - 8 - 32 * (6 - row) + 16))
+        qtbot.mouseClick(card, LEFT, pos=QPoint(60, card.height() - 8 - 32 * (7 - row) + 16))
         assert window.session.editing.scene.view.term == name
         pictures.append(window.canvas.grab().toImage())
     assert all(one != other for k, one in enumerate(pictures) for other in pictures[:k])

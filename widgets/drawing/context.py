@@ -119,3 +119,9 @@ class Layer[S: Scene = Scene, R: Result = Result]:
     is_paint: bool = False
     applies: Callable[[S], bool] = lambda _: True
     companions: tuple[tuple[str, str, Style], ...] = ()
+
+    def drawn_by[OtherS: Scene, OtherR: Result](
+        self, draw: Callable[[DrawContext[OtherS, OtherR]], None], **changes: Any
+    ) -> Layer[OtherS, OtherR]:
+        """The same entry of the legend, for an experiment that draws it in its own way."""
+        return Layer(**vars(self) | changes | {"draw": draw})

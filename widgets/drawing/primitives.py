@@ -1,7 +1,7 @@
 """Small things that every picture draws."""
 
 import functools
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -120,7 +120,8 @@ def polyline(xs: Array, ys: Array, connect: str = "finite") -> QPainterPath:
 def points(xs: Array, ys: Array) -> QPolygonF:
     (polygon := QPolygonF()).resize(len(xs))
     if len(xs):
-        corners = np.frombuffer(VoidPtr(polygon.data(), 16 * len(xs), True), np.float64).reshape(-1, 2)
+        memory: Any = VoidPtr(polygon.data(), 16 * len(xs), True)  # type: ignore[call-arg, arg-type]
+        corners = np.frombuffer(memory, np.float64).reshape(-1, 2)
         corners[:, 0], corners[:, 1] = xs, ys
     return polygon
 

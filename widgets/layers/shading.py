@@ -96,10 +96,14 @@ def _met_by(solution: Solution, crowds: Crowds | None) -> tuple[float, float]:
 
 
 def value(
-    state: RenderState[Scene, ControlResult], cache: DrawCache, other: FieldSeries | None = None, quiet: bool = False
+    state: RenderState[Scene, ControlResult],
+    cache: DrawCache,
+    other: FieldSeries | None = None,
+    quiet: bool = False,
+    scaled_to: Crowds | None = None,
 ) -> Shade | None:
     """V, or an `other` value on the same scale. One that is `quiet` lies under a blue crowd."""
-    answer, crowds = state.result.answer, state.result.crowds or state.crowds
+    answer, crowds = state.result.answer, scaled_to or state.result.crowds or state.crowds
     if not (answer and answer.has_a_way):
         return None
     solution = answer.solution

@@ -14,7 +14,7 @@ from widgets.drawing.theme import faded
 from widgets.plots.card import HEADER, Card, Panel, draw_backdrop, draw_figures, row_boxes
 from widgets.state.session import Session
 from widgets.views.view import View
-lazy from widgets.plots.explorer import Explorer
+lazy from widgets.panels.explorer import Explorer
 
 TALLEST = 480
 READING_SECONDS, MOVING_SECONDS = 0.2, 0.045

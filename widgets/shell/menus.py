@@ -141,7 +141,7 @@ def _fill_view_menu(window: Window, view: QMenu) -> None:
     colours, pairs = view.addMenu("&Colours"), view.addMenu("&Side by Side")
     plots = view.addMenu("E&xplore a Plot")
     for menu in (colours, pairs, plots):
-        menu.aboutToShow.connect(menu.clear)
+        menu.aboutToShow.connect(partial(QMenu.clear, menu))
     plots.aboutToShow.connect(lambda: _list_plots(window, plots))
     colours.aboutToShow.connect(lambda: add_colour_choices(colours, session))
     pairs.aboutToShow.connect(lambda: add_choices(pairs, session, side_by_side_choices(session.editing.scene)))

@@ -20,7 +20,7 @@ from widgets.render.sweep_figure import SweepFigure, sheet_of
 from widgets.state.session import Session
 from widgets.sweep.form import SweepForm
 from widgets.sweep.runner import Runner
-lazy from widgets.plots.explorer import Explorer
+lazy from widgets.panels.explorer import Explorer
 
 KINDS = {".csv": "CSV table", ".png": "PNG picture", ".pdf": "PDF figure"}
 SAVED = Size(1920, 1080)
@@ -96,7 +96,9 @@ class SweepDialog(QDialog):
 
     def explore(self) -> Explorer:
         """Open the plot in a window of its own."""
-        explorer = Explorer(self, self._session.display, "Sweep", lambda: (figure := self._figure()) and figure.plot)
+        explorer = Explorer(
+            self, self._session.display, "Sweep", lambda: figure.plot if (figure := self._figure()) else None
+        )
         for signal in (self.runner.changed, self.form.readout.edited):
             signal.connect(explorer.refresh)
         explorer.show()

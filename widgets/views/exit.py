@@ -1,7 +1,6 @@
 """The view of `exit`."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -78,7 +77,9 @@ def strip(state: State) -> Strip:
     def along(xs: Array) -> Array:
         return np.nan_to_num(np.interp(xs, field.mesh.xs, field.values[0, 0]), posinf=0) if field else 0 * xs
 
-    return Strip("chance", "exact", along, (0.0, 1.0)) if ruin else Strip("wait", "exact", along)
+    if ruin:
+        return Strip("chance", "exact", along, (0.0, 1.0))
+    return Strip("wait", "exact", along, (0.0, float(along(np.linspace(0, 1, 256)).max()) or 1.0))
 
 
 def exits(state: State) -> Card:
@@ -153,8 +154,8 @@ VIEW = View[ExitScene, ExitResult](
         **common.WORLD,
         "contours": Layer("contours", "Lines of equal shade", "exact", "line", draw_contours),
         "cost": common.PAINT,
-        "exposure": replace(common.EXPOSURE, draw=draw_route, reads=("crowds", "won")),
-        "passive": replace(common.PASSIVE, draw=draw_passive),
+        "exposure": common.EXPOSURE.drawn_by(draw_route, reads=("crowds", "won")),
+        "passive": common.PASSIVE.drawn_by(draw_passive),
         "kept": Layer(
             "bound for the goal",
             "The paths that reach the goal first",

@@ -40,7 +40,8 @@ def model(state: State, cache: DrawCache) -> Shade | None:
     if not mixture:
         return None
     peak = float(np.max(mixture.weights / (2 * np.pi * (mixture.spreads * state.frame.length) ** 2)))
-    return shading.of_series(state, cache, _now(state, mixture, False), "density", state.theme.field, (0.0, peak), True)
+    every = _now(state, mixture, False)
+    return shading.of_series(state, cache, every, "density", state.theme.quiet_field, (0.0, peak), True)
 
 
 def classifier(state: State, cache: DrawCache) -> Shade | None:

@@ -130,7 +130,7 @@ VIEW = View[HopfColeScene, HopfColeResult](
             reads=("direct",),
         ),
         "cost": common.PAINT,
-        "exposure": replace(common.EXPOSURE, draw=draw_routes),
+        "exposure": common.EXPOSURE.drawn_by(draw_routes),
         "passive": common.PASSIVE,
         "linear": Layer(
             "linear control",

@@ -13,6 +13,7 @@ from widgets.drawing.numerals import percent
 from widgets.drawing.render_state import RenderState
 from widgets.layers import episodes, hover, shading
 from widgets.layers.colour_scale import Shade
+from widgets.layers.shading import Shading
 from widgets.plots.card import Card, Panel, Row
 from widgets.plots.plot import Axis, Series
 from widgets.views import common, planner
@@ -25,9 +26,7 @@ ENDINGS = {"terminal": "Φ", "way": "the shortest way", "oracle": "exact V (an o
 
 def value(state: State, cache: DrawCache) -> Shade | None:
     """On the scale of the exact crowd."""
-    return shading.value(
-        replace(state, result=replace(state.result, crowds=state.result.exact), crowds=None), cache, quiet=True
-    )
+    return shading.value(state, cache, quiet=True, scaled_to=state.result.exact)
 
 
 def episodes_card(state: State) -> Card:
@@ -70,7 +69,7 @@ def ledger(state: State) -> Card:
 
 VIEW = View[MppiScene, MppiResult](
     equations=planner.EQUATIONS,
-    shadings={"value": replace(common.VALUE, make=value), "cost": common.COST},
+    shadings={"value": Shading(common.VALUE.label, common.VALUE.help, value), "cost": common.COST},
     layers={
         **common.WORLD,
         "contours": common.CONTOURS,
@@ -84,8 +83,8 @@ VIEW = View[MppiScene, MppiResult](
             reads=("learned_drift",),
         ),
         "cost": common.PAINT,
-        "exposure": replace(
-            common.EXPOSURE, label="exact route", colour="exact", draw=episodes.draw_exact_route, reads=("exact",)
+        "exposure": common.EXPOSURE.drawn_by(
+            episodes.draw_exact_route, label="exact route", colour="exact", reads=("exact",)
         ),
         "exact": Layer(
             "exact", "The crowd under the exact controller", "exact", "dots", episodes.draw_exact, reads=("exact",)
