@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF
 
 from lab.errors import InputError
 from lab.files.preset_file import locate, read_preset
-from tests.widgets.driving import settle
+from tests.widgets.driving import LEFT, settle
 from widgets.drawing.context import DrawCache
 from widgets.drawing.theme import DARK
 from widgets.drawing.typeset import paragraph, prose_and_equations
@@ -93,3 +93,17 @@ def test_an_explored_plot_reads_values_on_log_axes_and_follows_its_source(qtbot,
     explorer.refresh()
     explorer.read_at(explorer.graph.getPlotItem().getViewBox().mapViewToScene(QPointF(1.05, 1.4)))
     assert explorer.reading.text() == "exact:  λ = 10,  V = 30"
+
+
+def test_a_click_in_the_browser_opens_a_scene_or_folds_a_topic(qtbot, window):
+    listed = window.sidebar.browser.list
+
+    def click(row):
+        qtbot.mouseClick(listed.viewport(), LEFT, pos=listed.visualItemRect(listed.item(row)).center())
+        qtbot.wait(50)
+
+    rows, title = listed.count(), listed.item(2).text()
+    click(2)
+    assert window.session.editing.scene.title == title
+    click(0)
+    assert listed.count() == rows - 12

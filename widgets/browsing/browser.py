@@ -8,7 +8,6 @@ from typing import NamedTuple
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QMenu, QVBoxLayout, QWidget
-from shiboken6 import isValid
 
 import presets
 from lab.files.document import Document
@@ -62,9 +61,9 @@ class Browser(QWidget):
         self.list.setWordWrap(True)
         self.list.setFont(font(12))
         self.list.currentRowChanged.connect(lambda row: self._open(self._rows[row]), Qt.ConnectionType.QueuedConnection)
-        self.list.itemClicked.connect(self._fold, Qt.ConnectionType.QueuedConnection)
+        self.list.clicked.connect(lambda index: self._fold(index.row()))
         self.list.addAction(
-            unfold := action(self.list, "Fold or Unfold", lambda: self._fold(self.list.currentItem()), ["Return"])
+            unfold := action(self.list, "Fold or Unfold", lambda: self._fold(self.list.currentRow()), ["Return"])
         )
         unfold.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -140,9 +139,9 @@ class Browser(QWidget):
             if self._session.editing.document in shown:
                 self.list.setCurrentRow(shown.index(self._session.editing.document))
 
-    def _fold(self, item: QListWidgetItem | None) -> None:
-        if item and isValid(item) and (group := item.data(Qt.ItemDataRole.UserRole)):
-            row, bar = self.list.row(item), self.list.verticalScrollBar()
+    def _fold(self, row: int) -> None:
+        if (item := self.list.item(row)) and (group := item.data(Qt.ItemDataRole.UserRole)):
+            bar = self.list.verticalScrollBar()
             scrolled = bar.value()
             self._unfolded ^= {group}
             self._fill()

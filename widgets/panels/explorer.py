@@ -18,6 +18,13 @@ from widgets.state.display import Display
 HINT = "Drag to pan, scroll to zoom, and point at a curve to read it"
 
 
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    def logTickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        """Over a decade or more, only 1, 2 and 5 have labels, or they would overlap."""
+        wide = abs(self.range[1] - self.range[0]) > 0.9
+        return [number(10.0**at) * (not wide or round(10 ** (at % 1), 3) in (1, 2, 5, 10)) for at in values]
+
+
 class Explorer(QDialog):
     """`source` gives the plot as it is now, or None while there is none."""
 
@@ -27,7 +34,8 @@ class Explorer(QDialog):
         self.plot: Plot | None = None
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.graph, self.reading = pg.PlotWidget(enableMenu=False), label(HINT, "figure")
+        axes = {side: _Axis(side) for side in ("bottom", "left")}
+        self.graph, self.reading = pg.PlotWidget(enableMenu=False, axisItems=axes), label(HINT, "figure")
         self._item, self._pointer = self.graph.getPlotItem(), pg.ScatterPlotItem(size=11, brush=None)
         self._legend = self._item.addLegend(offset=(-8, 8))
         self._item.hideButtons()

@@ -113,7 +113,9 @@ class View[S: Scene = Scene, R: Result = Result]:
         """What can stand side by side, by the words for it: any two kinds of paths, or any two fields."""
         if self.panes or self.diagram:
             return {}
-        paths = {name: each.label for name, each in self.layers.items() if each.reads and each.applies(scene)}
+        paths = {
+            name: each.label for name, each in reversed([*self.layers.items()]) if each.reads and each.applies(scene)
+        }
         fields = {name: each.label for name, each in self.shadings.items()}
         return {f"{named[a]} | {named[b]}": (a, b) for named in (paths, fields) for a, b in combinations(named, 2)}
 
