@@ -13,12 +13,14 @@ GROUPS = {
     "Wanting": ("detour", "spring", "gather", "maze", "way-out"),
     "Noise decides": ("cliff", "two-ways", "late-choice"),
     "A world that moves": ("whirlpool", "moving-gate", "red-light", "chase"),
+    "Real dynamics": ("pendulum", "hill-car", "docking", "stop-the-clock", "storm", "ring"),
     "The logarithm": ("hopf-cole", "superpose"),
     "Sampling": ("double-well", "double-slit", "cures", "hjb-100d"),
     "Planning by sampling": (
         "mppi-particle",
         "mppi-dead-end",
         "mppi-learner",
+        "mppi-pendulum",
         "mppi-robot",
         "mppi-car",
         "mppi-quadrotor",
@@ -37,12 +39,12 @@ GROUPS = {
     ),
     "Optimism": ("lottery", "casino", "risky-bridge"),
     "Free energy": ("free-energy", "no-feedback", "global-tilt", "t-maze", "matching-pennies", "stag-hunt"),
-    "Tours": ("tour-detour", "tour-cooling", "tour-kept"),
+    "Tours": ("tour-detour", "tour-cooling", "tour-kept", "tour-pendulum"),
 }
 """In the order of the argument."""
 SHELF = (
     *("detour", "duality", "slot", "rollouts", "rejection", "whirlpool"),
-    *("cliff", "hopf-cole", "morph", "guidance", "mppi-car", "frozen-lake"),
+    *("pendulum", "hopf-cole", "morph", "guidance", "mppi-car", "frozen-lake"),
 )
 """The dozen that the browser opens on."""
 

@@ -65,6 +65,16 @@ def assemble(raster: Mesh, times: Array, found: Sequence[Faces], events: Array) 
     return walls
 
 
+def with_images(found: Sequence[Faces], axis: int, period: float) -> list[Faces]:
+    """The faces, and for those along a periodic axis their images on either side, so that walls are seen round it."""
+    along = [each for each in found if each.axis == axis]
+    epoch, line, position = (np.concatenate([each[k] for each in along]) for k in (1, 2, 3))
+    position = np.add.outer([-period, 0, period], np.clip(position, 0, period)).ravel()
+    faces, counts = np.unique([np.tile(epoch, 3), np.tile(line, 3), position], axis=1, return_counts=True)
+    epoch, line, position = faces[:, counts % 2 == 1]  # a wall that goes on past the seam has no face there
+    return [*(each for each in found if each.axis != axis), Faces(axis, epoch.astype(int), line.astype(int), position)]
+
+
 def no_walls(width: float, height: float) -> Walls:
     """Walls with no faces, in a world of these reduced sides."""
     return assemble(Mesh.covering(width, height, 8), np.array([0.0, 1.0]), [], np.empty(0))

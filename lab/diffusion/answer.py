@@ -9,7 +9,6 @@ from lab.diffusion.finite_horizon import log_psi_like
 from lab.diffusion.narrow_gaps import is_cut_off
 from lab.diffusion.solution import Solution
 from solvers.elementary import log_mean_exp
-from solvers.grid.interpolate import slope_at
 from solvers.jit import Array, Checkpoint
 
 
@@ -36,8 +35,7 @@ class ControlAnswer:
             return cls(
                 solution, None, -math.inf, "The start is inside a wall." if inside else solution.fault or blocked
             )
-        slope = slope_at(solution.mesh, problem.walls, 0.0, solution.slices.logs[0], np.array(problem.origin.at))
-        control = 2 * problem.motion.noise * slope * frame.length / frame.horizon
+        control = solution.control_at(0.0, np.array(problem.origin.at)) * frame.length / frame.horizon
         cut_off = "There is no way through to the target, so the crowd gets as close as it can."
         return cls(
             solution,

@@ -15,6 +15,10 @@ GUIDANCE_GRID = 1.2e9
 HJB_GRID = 1.5e9
 LOGARITHMIC_STEP = 60
 """What one step in log ψ costs."""
+SPLIT_STEP = 100
+"""What one step of the split scheme costs."""
+SPLIT_GRID = 1.2e9
+"""After a march of it that takes more, no finer grid is tried."""
 IMPLICIT_STEP = 30
 """What one base step costs, of the three implicit marches that give an answer and its error."""
 

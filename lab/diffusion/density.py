@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.diffusion.solution import Solution
+from lab.diffusion.splitting import SplitDiscretisation
 from solvers.grid.interpolate import deposit
 from solvers.grid.time_stepping import Method
 from solvers.jit import Array, Checkpoint
-from solvers.mesh import Mesh
+from solvers.mesh import Mesh, mean_position, wrapped
 
 FAINTEST = np.float32(-50)
 """The log of a share of the peak that counts as none."""
@@ -33,13 +34,14 @@ class Density:
     def of(cls, mesh: Mesh, times: Array, mass: Array) -> Density:
         """The density whose `mass` (time, ny, nx) sums to 1 at each time, with its marginals and mean."""
         along_x, along_y = mass.sum(axis=1), mass.sum(axis=2)
-        mean = np.column_stack([(along_x * mesh.xs).sum(axis=1), (along_y * mesh.ys).sum(axis=1)])
+        given = zip((mesh.xs, mesh.ys), (along_x, along_y), mesh.periods, strict=True)
+        mean = np.column_stack([mean_position(*each) for each in given])
         return cls(mesh, times, mass, (along_x, along_y), mean, float(np.median(mass.max(axis=(1, 2)))))
 
     def variance(self, axis: int) -> Array:
         """(time,)"""
         shares = self.marginals[axis].astype(np.float64)
-        centres = (self.mesh.xs, self.mesh.ys)[axis] - self.mean[:, axis, None]
+        centres = wrapped((self.mesh.xs, self.mesh.ys)[axis] - self.mean[:, axis, None], self.mesh.periods[axis])
         return (shares * centres**2).sum(axis=1)
 
 
@@ -47,6 +49,8 @@ def steered_density(solution: Solution, checkpoint: Checkpoint, stride: int = 1)
     """The exact law of the steered crowd, at one in `stride` of the solution's slices."""
     mesh, schedule, psi = solution.mesh, solution.schedule, solution.slices.logs
     level = solution.discretised(solution.lam, checkpoint)
+    if isinstance(level, SplitDiscretisation):
+        return _followed(level, solution, stride)
     if solution.problem.infinite_horizon:
         schedule = level.affordable()
     elif stride > 1:
@@ -62,3 +66,12 @@ def steered_density(solution: Solution, checkpoint: Checkpoint, stride: int = 1)
     mass *= mass > 2 * np.exp(FAINTEST)
     mass /= np.maximum(mass.sum(axis=(1, 2), keepdims=True), 1)
     return Density.of(mesh, forward.times, mass)
+
+
+def _followed(level: SplitDiscretisation, solution: Solution, stride: int) -> Density:
+    """By the steered drift itself, since a forward density with no noise along an axis is too sharp for logs."""
+    schedule = (level.affordable() if solution.problem.infinite_horizon else solution.schedule).thinned(stride)
+    mass = level.steered_mass(schedule, solution.slices)
+    np.maximum(mass, 0, out=mass)
+    mass /= np.maximum(mass.sum(axis=(1, 2), keepdims=True), 1e-30)
+    return Density.of(solution.mesh, schedule.times, mass)

@@ -19,6 +19,7 @@ from lab.fields.wall_tracing import wall_faces
 from solvers.grid.cut_cells import CutCells, cut_cells_on
 from solvers.grid.interpolate import log_at
 from solvers.grid.low_noise import LogStepper
+from solvers.grid.steady_state import solve_steady_logs
 from solvers.grid.step_weights import longest_explicit_step
 from solvers.grid.time_stepping import Method, Schedule, Segment, Slices, Stepper
 from solvers.jit import Array, Checkpoint
@@ -71,7 +72,7 @@ class Discretisation:
         """The chain of an epoch, with any added killing rate."""
         self.stepper = Stepper(self.chain_of, checkpoint)
         self._log_stepper = LogStepper(self.chains.terms, mesh, problem.motion.noise, checkpoint)
-        self._given_terminal = log_terminal
+        self._given_terminal, self.checkpoint = log_terminal, checkpoint
 
     @cached_property
     def final_cut_cells(self) -> CutCells:
@@ -235,6 +236,15 @@ class Discretisation:
         if schedule.method is Method.LOGARITHMIC:
             return self._log_stepper.forward(log_mass, schedule)
         return self.stepper.extrapolating(self.stepper.forward, log_mass, schedule)
+
+    def plainly(self, first: Array, schedule: Schedule, forward: bool = False) -> Array:
+        """(time, ny, nx) with no logs: an expectation of either sign, or by the exact transpose a mass."""
+        return self.stepper.plainly(first, schedule, forward)
+
+    def steady_logs(self) -> tuple[Array, float]:
+        """With no horizon: log ψ (ny, nx), which is +∞ if there is no finite answer; and the error of an iteration."""
+        assert self.goal
+        return solve_steady_logs(self.chain_of(0), self.goal.cells, self.log_on_goal, self.checkpoint), 0.0
 
     def log_psi_at_start(self, slices: Slices) -> Array:
         """−V/λ at each of the start's points."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from lab.diffusion import budgets
 from lab.diffusion.discretisation import FEWEST_IMPLICIT_STEPS, Discretisation
-from lab.diffusion.infinite_horizon import solve_steady_on, steady_solutions
+from lab.diffusion.infinite_horizon import solutions_from, solve_steady_on, steady_solutions
 from lab.diffusion.narrow_gaps import grid_of
 from lab.diffusion.problem import Problem
 from lab.diffusion.refinement import (
@@ -22,9 +22,11 @@ from lab.diffusion.refinement import (
     judged,
     meshes_for,
     refine_meshes,
+    refinements,
     tolerance_for,
 )
 from lab.diffusion.solution import Solution, value_of
+from lab.diffusion.splitting import discretise
 from lab.diffusion.start_law import quadrature
 from lab.fields.tables import cost_table
 from lab.statistics.estimate import UNCONVERGED
@@ -82,7 +84,19 @@ def _solutions(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator
     if inside_a_wall or walls_under_risk:
         level = Discretisation(problem, lam, meshes_for(problem)[0], checkpoint)
         return iter([Solution.infinite(level, "" if inside_a_wall else WALLS_UNDER_RISK)])
-    return (steady_solutions if problem.infinite_horizon else _by_the_better_method)(problem, lam, checkpoint)
+    if problem.infinite_horizon:
+        return steady_solutions(problem, lam, checkpoint)
+    return (_by_splitting if problem.motion.is_split else _by_the_better_method)(problem, lam, checkpoint)
+
+
+def _by_splitting(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Solution]:
+    def solve_on(mesh: Mesh) -> GridOutcome[Solution]:
+        level = discretise(problem, lam, mesh, checkpoint)
+        solution = Solution.of(level, schedule := level.affordable(), level.solve(schedule))
+        scale = max(_error_scale(problem, lam, solution.value), 1e-3 * lam)
+        return GridOutcome(solution, [solution.value], [scale], level.effort(schedule), least_error=SINGLE * scale)
+
+    return solutions_from(refinements(problem, solve_on, _is_first_order(problem)))
 
 
 def _by_the_better_method(problem: Problem, lam: float, checkpoint: Checkpoint) -> Iterator[Solution]:
@@ -162,7 +176,13 @@ def _by_one_method(problem: Problem, lam: float, checkpoint: Checkpoint, logarit
 
 def line_sketch(problem: Problem, lam: float, checkpoint: Checkpoint) -> Solution | None:
     """An answer for a preview, eight times as quick as the first of `refine`; or None where it would not do."""
-    if problem.frame.planar or problem.walls.present or problem.infinite_horizon or problem.cells:
+    if (
+        problem.frame.planar
+        or problem.walls.present
+        or problem.infinite_horizon
+        or problem.cells
+        or problem.motion.is_split
+    ):
         return None
     sketch = _sketch(Discretisation(replace(problem, fineness=0.5), lam, problem.mesh(LINE_SKETCH_CELLS), checkpoint))
     return sketch if sketch.value < math.inf and _steepness(problem, lam, sketch.value) < LINE_SKETCH_CELLS else None
@@ -224,18 +244,18 @@ def _sketch(level: Discretisation) -> Solution:
 
 def log_psi_like(solution: Solution, lam: float, checkpoint: Checkpoint) -> Array:
     """log ψ at the start's points for another λ, by the same grid and steps."""
-    return _log_psi_on(solution.discretised(lam, checkpoint), solution, checkpoint)
+    return _log_psi_on(solution.discretised(lam, checkpoint), solution)
 
 
 def value_like(solution: Solution, problem: Problem, checkpoint: Checkpoint) -> float:
     """V of another problem, by the same grid and steps."""
-    level = Discretisation(problem, solution.lam, solution.mesh, checkpoint)
-    return value_of(level, _log_psi_on(level, solution, checkpoint))
+    level = discretise(problem, solution.lam, solution.mesh, checkpoint)
+    return value_of(level, _log_psi_on(level, solution))
 
 
-def _log_psi_on(level: Discretisation, like: Solution, checkpoint: Checkpoint) -> Array:
+def _log_psi_on(level: Discretisation, like: Solution) -> Array:
     if level.problem.infinite_horizon:
-        return solve_steady_on(level, checkpoint).log_psi
+        return solve_steady_on(level).log_psi
     schedule = like.schedule.ends_only()
     return level.log_psi_at_start(level.solve(schedule.halved() if schedule.implicit else schedule))
 

@@ -97,7 +97,7 @@ def _matters(problem: Problem, mesh: Mesh, lost: Array, ceiling: float) -> bool:
 def is_cut_off(problem: Problem) -> bool:
     """Whether walls that never move keep the start from the cheapest place to end."""
     walls = problem.walls
-    still = walls.present and len(walls.times) == 2 and not problem.infinite_horizon
+    still = walls.present and len(walls.times) == 2 and not (problem.infinite_horizon or problem.motion.is_split)
     return still and _cut_off(problem.wall_field, anchor(problem), problem.terminal)
 
 

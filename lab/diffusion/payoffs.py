@@ -27,6 +27,9 @@ def payoff_on(level: Discretisation, sample: Callable[[Array, Array, Footprint],
     """(ny, nx) of a payoff's mean around each centre, so that a kink or a step counts where it stands."""
     fine = level.mesh.divided(pieces, pieces)
     samples = sample(fine.xs, fine.ys, Footprint.of(fine))
+    if level.problem.motion.is_split:  # whose cubics need no tents, which would reflect at a periodic edge
+        means = samples.reshape(level.mesh.ny, -1, level.mesh.nx, pieces).mean(axis=(1, 3))
+        return np.where(level.final_cut_cells.dead, 0.0, means)
     least = samples.min()
     lifted = np.exp(project(np.log(samples - least + FLOOR), level.final_cut_cells))
     means = np.maximum(lifted - 2 * FLOOR, 0) + least

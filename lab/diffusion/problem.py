@@ -8,7 +8,9 @@ import numpy as np
 
 from lab.diffusion.terminal import Terminal, least_on
 from lab.fields.field import Field
+from lab.fields.footprints import POINT
 from lab.fields.minima import least_running
+from lab.fields.noise import NoisePattern
 from lab.fields.regions import region_of
 from lab.fields.tables import Layers, Resolution, cost_table, drift_table, moves
 from lab.fields.timeline import timeline_of
@@ -30,11 +32,12 @@ CELLS_PER_FINENESS = {1: 256, 2: 64}
 
 @dataclass(frozen=True)
 class Motion:
-    """How a particle moves when left alone. `noise` is in reduced units."""
+    """How a particle moves when left alone. `noise` is in reduced units, and its `pattern` says how it varies."""
 
     noise: float
     potential: Field
     drifts: tuple[Field, ...]
+    pattern: NoisePattern
     resolution: Resolution | None = None
 
     @classmethod
@@ -42,7 +45,18 @@ class Motion:
         """A scene's noise, potential and drift."""
         frame, axes = scene.frame, scene.axes
         drifts = tuple(Field.of(scene, "world.drift", axis) for axis in range(len(axes)))
-        return cls(axes[0].noise * frame.horizon / frame.length**2, Field.of(scene, "world.potential"), drifts)
+        noise = scene.noise * frame.horizon / frame.length**2
+        return cls(noise, Field.of(scene, "world.potential"), drifts, NoisePattern.of(scene))
+
+    @property
+    def is_split(self) -> bool:
+        """Whether it needs the split scheme. The chain takes only isotropic noise, between edges that reflect."""
+        return not self.pattern.is_isotropic or any(self.potential.frame.periods)
+
+    def noises_at(self, time: float, point: Array) -> Array:
+        """Tᵢ along each axis, in reduced units."""
+        shares = self.pattern.sample(point[:1], point[1:], np.array([time]), POINT)
+        return self.noise * shares.ravel()[: len(self.drifts)]
 
     @property
     def temperature(self) -> float:
@@ -66,7 +80,12 @@ class Motion:
     def dynamics(self, seed: int) -> Dynamics:
         """The motion as tables that particles read, with the `seed` of their noise."""
         frame, (epochs, table) = self.potential.frame, self.table
-        return Dynamics(frame.width, frame.height, self.noise, table, epochs, seed, float(frame.planar))
+        world = Dynamics(frame.width, frame.height, self.noise, table, epochs, seed, float(frame.planar))
+        if not self.is_split:
+            return world
+        (ends, spreads), scales = self.pattern.spreads(self.resolution), self.pattern.scales
+        noisy = scales[0] > 0, scales[-1] > 0
+        return world._replace(spreads=spreads, spread_epochs=ends, boundaries=frame.boundaries, noisy=noisy)
 
 
 @dataclass(frozen=True)
@@ -127,7 +146,7 @@ class Problem:
 
     @property
     def _changing(self) -> tuple[Field, ...]:
-        return self.running, self.wall_field, self.motion.potential, *self.motion.drifts
+        return self.running, self.wall_field, self.motion.potential, *self.motion.drifts, *self.motion.pattern.fields
 
     @cached_property
     def moves(self) -> bool:
@@ -167,7 +186,7 @@ class Problem:
             motion.noise * horizon / self.frame.horizon,
             tuple(each.lasting(horizon) for each in motion.drifts),
         )
-        motion = Motion(noise, motion.potential.lasting(horizon), drifts)
+        motion = Motion(noise, motion.potential.lasting(horizon), drifts, motion.pattern.lasting(horizon))
         return replace(self, frame=motion.potential.frame, motion=motion, running=self.running.lasting(horizon))
 
     def effective_lambda(self, lam: float) -> float:
@@ -232,8 +251,10 @@ class Problem:
         return least_on(self.terminal, self.goal_field) if self.infinite_horizon else self.terminal.least
 
     def mesh(self, cells: int) -> Mesh:
-        """The grid over the world with so many cells along the longer side."""
-        return Mesh.covering(self.frame.width, self.frame.height, cells)
+        """The grid over the world with so many cells along the longer side, or in a phase plane along each."""
+        frame = self.frame
+        mesh = Mesh.covering(frame.width, frame.height, cells)._replace(boundaries=frame.boundaries)
+        return mesh._replace(nx=cells, ny=cells) if frame.is_phase_plane else mesh
 
     def cost_tables(self, lam: float) -> CostTables:
         """The costs as particles read them, in units of λ and measured from their least values."""

@@ -14,6 +14,7 @@ from solvers.jit import Array
 from solvers.mesh import Mesh
 
 CELL_COUNTS = {1: [int(256 * 2 ** (k / 2)) for k in range(15)], 2: [64, 96, 128, 192, 256, 384, 512, 768, 1024]}
+SPLIT_CELL_COUNTS = {1: [int(96 * 2 ** (k / 2)) for k in range(14)], 2: [48, 64, 96, 128, 192, 256, 384, 512]}
 TOLERANCE = {1: 5e-4, 2: 2e-3}
 """The error at which refinement stops, as a share of a figure's error scale."""
 EDGE_TOLERANCE = {1: 1e-3, 2: 7.5e-3}
@@ -156,7 +157,10 @@ def tolerance_for(problem: Problem, first_order: bool) -> float:
 
 def meshes_for(problem: Problem) -> list[Mesh]:
     """The grids to try, from the coarsest. They end at the user's own, if there is one."""
-    usual = [grid_of(problem.wall_field, cells) for cells in CELL_COUNTS[problem.frame.dimensions]]
+    if problem.motion.is_split:
+        usual = [problem.mesh(cells) for cells in SPLIT_CELL_COUNTS[problem.frame.dimensions]]
+    else:
+        usual = [grid_of(problem.wall_field, cells) for cells in CELL_COUNTS[problem.frame.dimensions]]
     if problem.cells is None:
         return usual
     chosen = [problem.mesh(round(problem.cells * share)) for share in (0.5, 0.7, 1)]

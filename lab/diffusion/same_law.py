@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lab.diffusion.rejection import Kept
+from lab.scene.frame import Frame
 from lab.statistics import same_law as law
 from solvers.jit import Array
 from solvers.paths.time_steps import positions_at, tick_at
@@ -22,9 +23,10 @@ class SameLaw(NamedTuple):
     effective: float
 
     @classmethod
-    def of(cls, steered: Array, kept: Kept, sides: tuple[float, ...], time: float) -> SameLaw:
+    def of(cls, steered: Array, kept: Kept, frame: Frame, time: float) -> SameLaw:
         """`steered` are paths (time, 2, particle), and `time` a share of the horizon."""
-        crowd, survivors = positions_at(steered, time), positions_at(kept.paths, time)
+        crowd, survivors = (positions_at(each, time, frame.periods) for each in (steered, kept.paths))
+        sides = frame.sides
         pairs = [
             (law.histogram(crowd[axis], side), law.histogram(survivors[axis], side, kept.weights))
             for axis, side in enumerate(sides)

@@ -8,8 +8,9 @@ import numpy as np
 from lab.diffusion.chains import Chains
 from lab.diffusion.discretisation import SMALL_GRID, Discretisation
 from lab.diffusion.problem import Problem
+from lab.diffusion.splitting import discretise
 from lab.statistics.estimate import Estimate
-from solvers.grid.interpolate import log_at
+from solvers.grid.interpolate import log_at, slope_at
 from solvers.grid.time_stepping import Method, Schedule, Segment, Slices, slice_at
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
@@ -67,7 +68,7 @@ class Solution:
     def discretised(self, lam: float, checkpoint: Checkpoint) -> Discretisation:
         """Its problem on its grid, at any λ."""
         chains = self.chains if self.chains and self.chains.problem is self.problem else None
-        return Discretisation(self.problem, lam, self.mesh, checkpoint, chains=chains)
+        return discretise(self.problem, lam, self.mesh, checkpoint, chains=chains)
 
     @property
     def estimate(self) -> Estimate:
@@ -78,6 +79,11 @@ class Solution:
         slices = self.slices
         logs = log_at(self.mesh, self.problem.walls, time, slice_at(slices.times, slices.logs, time), points)
         return logs + np.interp(time, slices.times, slices.tops)
+
+    def control_at(self, time: float, point: Array) -> Array:
+        """u*ᵢ = 2Tᵢ ∂ᵢ log ψ at one point, in reduced units; NaN where it is undefined."""
+        logs, noises = slice_at(self.slices.times, self.slices.logs, time), self.problem.motion.noises_at(time, point)
+        return np.where(noises > 0, 2 * noises * slope_at(self.mesh, self.problem.walls, time, logs, point), 0)
 
     @classmethod
     def infinite(cls, level: Discretisation, fault: str = "") -> Solution:

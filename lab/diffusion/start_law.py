@@ -1,4 +1,4 @@
-"""The law of the start, as points to integrate over and as particles. The edges fold it, and walls cut it away."""
+"""The law of the start, as points to integrate over and as particles. Edges fold or wrap it, and walls cut it."""
 
 import functools
 
@@ -24,7 +24,8 @@ def quadrature(origin: StartLaw, walls: Walls, spacing: float) -> tuple[Array, A
     elif origin.is_region:
         points, weights = _patches(origin.region, min(spacing, COARSEST_PATCH))
     else:
-        axes = [_nodes(at, origin.spread, side, spacing) for at, side in zip(origin.at, _sides(walls), strict=True)]
+        given = zip(origin.at, _sides(walls), origin.region.frame.periods, strict=True)
+        axes = [_nodes(at, origin.spread, side, spacing, bool(period)) for at, side, period in given]
         points = np.array(np.meshgrid(axes[0][0], axes[1][0])).reshape(2, -1)
         weights = np.outer(axes[1][1], axes[0][1]).ravel()
     free = free_points(walls, 0.0, points)
@@ -62,7 +63,8 @@ def _draw_normally(origin: StartLaw, seed: int, particles: Array, stream: int) -
     drawn, frame = np.empty((2, len(particles))), origin.region.frame
     noise.fill_normals(seed, particles, 0, stream, drawn[0], drawn[1])
     for axis, side in enumerate((frame.width, frame.height)):
-        drawn[axis] = _fold(origin.at[axis] + origin.spread * drawn[axis], side)
+        places = origin.at[axis] + origin.spread * drawn[axis]
+        drawn[axis] = places % side if frame.periods[axis] else _fold(places, side)
     return drawn
 
 
@@ -99,12 +101,13 @@ def _fold(positions: Array, side: float) -> Array:
     return side - np.abs(np.mod(positions, 2 * side) - side) if side else np.zeros_like(positions)
 
 
-def _nodes(at: float, spread: float, side: float, spacing: float) -> tuple[Array, Array]:
+def _nodes(at: float, spread: float, side: float, spacing: float, periodic: bool) -> tuple[Array, Array]:
     if not (spread and side):
         return np.array([at]), np.ones(1)
     spread = min(spread, 3 * side)  # any wider is uniform to many places
-    low, high = max(at - REACH * spread, 0), min(at + REACH * spread, side)
+    reach = min(REACH * spread, side / 2) if periodic else REACH * spread
+    low, high = (at - reach, at + reach) if periodic else (max(at - reach, 0), min(at + reach, side))
     count = max(48, int((high - low) / spacing))
     nodes = low + (np.arange(count) + 0.5) * (high - low) / count
-    images = np.add.outer(2 * side * np.arange(-10, 11), [at, -at]).ravel()
-    return nodes, np.exp(-0.5 * ((nodes[:, None] - images) / spread) ** 2).sum(axis=1)
+    images = np.add.outer(2 * side * np.arange(-10, 11), [at, at + side if periodic else -at]).ravel()
+    return nodes % side, np.exp(-0.5 * ((nodes[:, None] - images) / spread) ** 2).sum(axis=1)

@@ -65,7 +65,11 @@ def policy_of(solution: Solution) -> FeedbackPolicy:
         slices.tops + problem.least_to_go(slices.times) / solution.lam,
         problem.effective_lambda(solution.lam) / solution.lam,
     )
-    steepest = math.inf if solution.schedule.method is Method.LOGARITHMIC else STEEPEST * max(abs(power), 1)
+    steepest = (
+        math.inf
+        if solution.schedule.method is Method.LOGARITHMIC or problem.motion.is_split
+        else STEEPEST * max(abs(power), 1)
+    )
     return FeedbackPolicy(solution.mesh, slices.times, slices.logs, tops, power, steepest, _blur(solution))
 
 

@@ -15,7 +15,7 @@ from lab.scene.model import Scene
 from solvers.grid.cut_cells import CutCells
 from solvers.grid.terminal import project
 from solvers.jit import Array
-from solvers.mesh import Mesh
+from solvers.mesh import Mesh, wrapped
 
 ZOOMS, ZOOM = 3, 48
 
@@ -47,7 +47,8 @@ class Terminal:
 
     def sample(self, xs: Array, ys: Array, over: Footprint = POINT) -> Array:
         """Φ (ny, nx) in the user's units, at reduced coordinates."""
-        across, up = self.weight * (xs - self.target[0]) ** 2, self.weight * (ys[:, None] - self.target[1]) ** 2
+        offsets = zip((xs - self.target[0], ys[:, None] - self.target[1]), self.field.frame.periods, strict=True)
+        across, up = (self.weight * wrapped(*each) ** 2 for each in offsets)
         return across + up if self.field.is_zero else self.field.sample(xs, ys, over=over)[0] + across + up
 
     def for_particles(self, lam: float) -> TerminalTable:

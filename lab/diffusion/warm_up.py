@@ -9,6 +9,7 @@ from lab.diffusion.density import steered_density
 from lab.diffusion.finite_horizon import refine
 from lab.diffusion.problem import Problem
 from lab.diffusion.solution import STEADY, Solution
+from lab.diffusion.splitting import SplitDiscretisation
 from lab.diffusion.start_law import draw_starts
 from lab.fields.checks import check_fields
 from lab.fields.minima import lowest_places
@@ -107,6 +108,13 @@ def load_grid_kernels() -> None:
     for kind in (np.float64, np.int64):
         sweep_halves(np.zeros((12, 3), kind), np.zeros((2, 3, 10, 1)), 1)
     _solve(_QUIET_PLANE)
+
+
+def load_splitting_kernels() -> None:
+    """Call those for noise that differs by axis or by place, and for periodic axes."""
+    problem = Problem.of(_Tiny.model_validate(_LINE))
+    level = SplitDiscretisation(problem, 1.0, problem.mesh(8), keep_going)
+    level.backward(level.span(1))
 
 
 def load_path_kernels() -> None:

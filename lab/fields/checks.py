@@ -7,6 +7,7 @@ import numpy as np
 from lab.errors import InputError
 from lab.fields.field import Field
 from lab.fields.footprints import INSET, Footprint
+from lab.fields.minima import lowest_places
 from lab.fields.programs import program_of
 from lab.fields.regions import region_of
 from lab.fields.timeline import timeline_of
@@ -28,6 +29,8 @@ def check_fields(scene: Scene) -> None:
     """Raises InputError, naming the key."""
     # A grid world reads its formulas only at its cells, and an option its payoff only where the price may go.
     for key in scene.formulas if isinstance(scene, ContinuousScene) else ():
+        if key.startswith("mechanism."):
+            continue
         name, _, axis = key.rstrip("]").partition("[")
         field = Field.of(scene, name, int(axis or 0))
         assert field.formula
@@ -39,6 +42,9 @@ def check_fields(scene: Scene) -> None:
         if not field.formula.variables:
             continue
         _check_detail(key, _formula_alone(field))
+        if name == "world.noise":  # to read it where it is least raises, if it is negative there
+            times = np.linspace(0, 1, 9 if "t" in field.formula.variables else 1)
+            field.formula_at(*np.nan_to_num(lowest_places(field, field.formula, times).T), times)
         for point in () if name in REGIONS else _poles(_formula_alone(field)):
             if not _is_out_of_reach(scene, field, point):
                 used = [k for k, each in enumerate("xyt") if each in field.formula.variables or (k, each) == (0, "r")]

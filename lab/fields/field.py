@@ -1,11 +1,12 @@
 """One function samples any field for any grid and times. A field is a formula, then a picture, then strokes."""
 
+import math
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, groupby
+from itertools import compress, groupby, product
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ _PICTURED = {
 
 @dataclass(frozen=True)
 class Field:
-    """A number at each place and time. `axis` picks one component of a drift.
+    """A number at each place and time. `axis` picks one component of a drift or the noise.
 
     `span` is None, or says that the strokes are just those that stand in that span between the `switches`.
     A `coarse` field has coarser tables and walls, as will do for a preview.
@@ -52,7 +53,7 @@ class Field:
     @classmethod
     def of(cls, scene: Scene, name: str, axis: int = 0) -> Field:
         """The field of a scene at a key, such as "cost.running". It is zero if the scene has no such key."""
-        formula = scene.formulas.get(f"{name}[{axis}]" if name == "world.drift" else name)
+        formula = scene.formulas.get(name) or scene.formulas.get(f"{name}[{axis}]")
         picture = scene.imported_picture
         picture = picture if picture and name in _PICTURED and _PICTURED[name][0](picture) else None
         return cls(name, scene.frame, formula, scene.strokes_on(name), axis, picture)
@@ -175,7 +176,11 @@ class Field:
 
     def growth_from(self, former: Field) -> tuple[float, float] | None:
         """If this is the former field with its last stroke drawn further, the span of the last axis that it gains."""
-        if not (self.strokes and former.strokes) or self.varies == self.frame.planar:
+        if (
+            not (self.strokes and former.strokes)
+            or self.varies == self.frame.planar
+            or self.frame.periods[self.frame.planar]
+        ):
             return None
         last, was = self.strokes[-1], former.strokes[-1]
         count, alike = (
@@ -277,6 +282,9 @@ def _with_strokes(
     for curves, some in groupby(strokes, lambda stroke: stroke.shape == "curve"):
         if not curves:
             marks = [widened(mark_of(field, stroke), over, field.name in REGIONS) for stroke in some]
+            marks = (
+                [image for mark in marks for image in _images(mark, field.frame)] if any(field.frame.periods) else marks
+            )
             lay(marks, xs, rows, samples.reshape(-1, len(xs)))
         for curve in some if curves else ():
             places, (along, heights) = (
@@ -286,6 +294,18 @@ def _with_strokes(
             covered = (places >= along[0]) & (places <= along[-1])
             samples[..., covered] = np.interp(places[covered], along, heights)
     return samples
+
+
+def _images(mark: RasterStroke, frame: Frame) -> list[RasterStroke]:
+    """A mark, moved by each number of periods that leaves some of it in the world."""
+    low, high = mark.points.min(axis=0) - mark.radius, mark.points.max(axis=0) + mark.radius
+    shifts = [
+        period * np.arange(max(-np.floor(high[axis] / period), -2), min(1 - np.floor(low[axis] / period), 3))
+        if period
+        else [0.0]
+        for axis, period in enumerate(frame.periods)
+    ]
+    return [mark._replace(points=mark.points + shift) for shift in product(*shifts)]
 
 
 def mark_of(field: Field, stroke: Stroke) -> RasterStroke:
@@ -302,8 +322,10 @@ def mark_of(field: Field, stroke: Stroke) -> RasterStroke:
     else:
         reduced, shape = np.column_stack([x, [-1e6, 1e6]]), RECTANGLE
     value = stroke.value[field.axis] if isinstance(stroke.value, tuple) else stroke.value
+    if field.name == "world.noise" and value:  # its paint is kept as a log, so that factors multiply
+        value = math.log(value)
     # A potential with a sharp edge would have no gradient to follow.
-    mode = ERASE if stroke.erase else MOUND if field.name == "world.potential" else ADD
+    mode = ERASE if stroke.erase else MOUND if field.name in ("world.potential", "world.noise") else ADD
     return RasterStroke(reduced, radius, 1.0 if value is None else value, mode, shape)
 
 

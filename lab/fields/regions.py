@@ -50,6 +50,7 @@ def _paint_grid(field: Field) -> tuple[Array, Array, Mesh]:
     corner = np.array([frame.width, frame.height])
     low = np.clip(np.min([mark.points.min(axis=0) - mark.radius for mark in marks], axis=0), 0, corner)
     high = np.clip(np.max([mark.points.max(axis=0) + mark.radius for mark in marks], axis=0), 0, corner)
+    low, high = np.where(frame.periods, 0, low), np.where(frame.periods, corner, high)
     width, height = np.maximum(high - low, 1e-12) * (corner > 0)
     mesh = Mesh.covering(float(width), float(height), PIXELS[frame.dimensions])
     return low[0] + mesh.xs, low[1] + mesh.ys, mesh

@@ -44,7 +44,8 @@ def moves(*fields: Field) -> bool:
     return any(field.varies for field in fields) and bool(timeline_of(*fields).density.any())
 
 
-def _layout(fields: tuple[Field, ...], cells: int, resolution: Resolution | None) -> tuple[Array, Mesh]:
+def layout_for(fields: tuple[Field, ...], cells: int, resolution: Resolution | None) -> tuple[Array, Mesh]:
+    """The epochs and the cells of a table of some fields."""
     frame = fields[0].frame
     epochs = (
         np.array(resolution.epochs) if resolution else timeline_of(*fields).epochs(USUAL_FINENESS[frame.dimensions])
@@ -69,7 +70,7 @@ def cost_table(field: Field, resolution: Resolution | None = None, coldness: flo
 def _cost_table(field: Field, resolution: Resolution | None, coldness: float) -> Layers:
     if field.is_zero:
         return Layers(ALWAYS, np.zeros((1, 1, 1), np.float32))
-    epochs, mesh = _layout(
+    epochs, mesh = layout_for(
         (field,), (COARSE_COST_CELLS if field.coarse else COST_CELLS)[field.frame.dimensions], resolution
     )
     over = Footprint.of(mesh).during(epochs)._replace(coldness=coldness)
@@ -118,7 +119,7 @@ def _drift_table(potential: Field, drifts: tuple[Field, ...], noise: float, reso
     cells = (
         STEPPED_DRIFT_CELLS if potential.jumps_in_space and noise else NARROW_DRIFT_CELLS if noise else DRIFT_CELLS
     )[frame.dimensions]
-    epochs, mesh = _layout((potential, *drifts), cells, resolution)
+    epochs, mesh = layout_for((potential, *drifts), cells, resolution)
     table = drift_at(potential, drifts, mesh, epochs, noise)
     corner = table[:, :, :1, :1]
     return Layers(epochs, corner.copy() if (table == corner).all() else table)

@@ -16,7 +16,7 @@ from solvers.intervals.arithmetic import CROSSING, bounds
 from solvers.intervals.cells import boxes_of, rough_cells, witnesses
 from solvers.jit import Array
 from solvers.mesh import Mesh
-from solvers.walls import BEFORE_THE_EDGE, PAST_THE_EDGE, Faces, Walls, assemble, no_walls
+from solvers.walls import BEFORE_THE_EDGE, PAST_THE_EDGE, Faces, Walls, assemble, no_walls, with_images
 
 STILL_PIXELS = {1: 65_536, 2: 2048}
 COARSE_PIXELS = {1: 4096, 2: 512}
@@ -68,6 +68,8 @@ def _traced(field: Field, raster: Mesh, epochs: Array) -> Walls:
     found = [
         faces._replace(epoch=some[faces.epoch]) for each, some in batches for faces in _faces(each, raster, times[some])
     ]
+    for axis in np.flatnonzero(field.frame.periods).tolist():
+        found = with_images(found, axis, field.frame.periods[axis])
     return assemble(raster, epochs.copy(), found, timeline_of(field).events)
 
 

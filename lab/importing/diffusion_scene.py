@@ -62,7 +62,7 @@ def stage(reading: Reading, title: str, changes: Changes, checkpoint: Checkpoint
     duration = given_horizon or length / (ROBOT_SPEED if reading.in_metres else 1)
     # In a narrow way, keeping off the walls costs more than going forward unless the noise is low.
     depth = max(DEPTH, trip.length / trip.width)
-    noise = drafted.world.noise if "world.noise" in changes else length**2 / (4 * depth * duration)
+    noise = drafted.noise if "world.noise" in changes else length**2 / (4 * depth * duration)
     # Among walls, time is the natural cost: 1 for each moment until the goal, with effort priced to match.
     first_exit = not (given_horizon or reading.priced) and drafted.picture and drafted.picture.wall_level is not None
     effort_rate = 1.0 if first_exit else (length / duration) ** 2 / 2

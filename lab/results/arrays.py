@@ -32,6 +32,7 @@ def arrays_of(frame: Frame, named_fields: Mapping[str, FieldSeries], paths: Mapp
     arrays = {"t": times * frame.horizon, "x": frame.restore(0, first.mesh.xs)}
     if frame.planar:
         arrays["y"] = frame.restore(1, first.mesh.ys)
+    arrays = {name: arrays[key] for name, key in zip(frame.names, "xy"[: frame.dimensions], strict=False)} | arrays
     for name, field_series in named_fields.items():
         field = np.stack([resampled(field_series.at(time), field_series.mesh, first.mesh) for time in times]).swapaxes(
             1, 2

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import presets
 from lab.diffusion import warm_up
+from lab.diffusion.problem import Motion
 from lab.experiments import experiment_of, solve
 from lab.files.preset_file import read_preset
 from lab.scene.discrete import DiscreteScene
@@ -37,6 +38,7 @@ _PARTS = {
     "sweeps": warm_up.load_sweep_kernels,
     "drawing": load_raster_kernels,
     "formulas": warm_up.load_formula_kernels,
+    "splitting": warm_up.load_splitting_kernels,
     "grid": warm_up.load_grid_kernels,
     "culling": warm_up.load_culling_kernels,
 }
@@ -76,7 +78,7 @@ def prepare_for(scene: Scene, checkpoint: Checkpoint) -> None:
     """Compile all that a scene in the window may come to need."""
     if _diffuses(scene) and not warm_up.is_plain(scene):
         _compile([["formulas", "culling"], ["grid"]], checkpoint)
-    _compile([_own_parts(scene)], checkpoint)
+    _compile([_own_parts(scene), ["splitting"] * (_diffuses(scene) and Motion.of(scene).is_split)], checkpoint)
 
 
 def prepare_to_solve(scene: Scene, with_paths: bool, checkpoint: Checkpoint) -> None:

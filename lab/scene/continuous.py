@@ -101,7 +101,13 @@ class BoxScene(ContinuousScene):
 
     @property
     def per_axis(self) -> dict[str, Sequence[object] | None]:
-        return super().per_axis | {"world.drift": self.world.drift}
+        world = self.world
+        lists = {"world.drift": world.drift, "world.names": world.names or None, "world.units": world.units or None}
+        return super().per_axis | lists
+
+    @property
+    def axis_names(self) -> Sequence[str]:
+        return self.world.names
 
     @override
     def faults(self) -> Iterator[str]:
@@ -109,7 +115,7 @@ class BoxScene(ContinuousScene):
             yield "world.y: a scene with a picture needs two axes"
         if self.cells and self.cells > (most := MOST_CELLS[len(self.axes)]):
             yield f"world.cells: the limit is {most:,} in this many dimensions"
-        yield from box_faults(self.world)
+        yield from box_faults(self)
         yield from super().faults()
 
 

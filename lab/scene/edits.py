@@ -162,6 +162,7 @@ def _describe(model: type[Scene], experiment: str, fault: ErrorDetails) -> str:
         r"^(Value error,|Input|Tuple|String|Dictionary) ", "", fault["msg"]
     )
     words = re.sub(r"\d{12,}", lambda digits: f"{float(digits[0]):g}", words).replace(" after validation", "")
+    words = words.replace("this experiment", f"the {experiment} experiment")
     if fault["type"].startswith(("greater", "less")):
         words += f", not {str(fault['input'])[:40]}"
     return f"{key}: {words}" if key else words

@@ -24,16 +24,24 @@ def evaluate(key: str, formula: Formula, variables: Mapping[str, Any]) -> Any:
     variables = {**variables, "r": variables["x"]}  # what `radial` calls its axis
     values = np.asarray(formula(variables))
     if values.dtype != np.bool_ and not -LARGEST <= values.min() <= values.max() <= LARGEST:
-        used = sorted(formula.variables & variables.keys(), key="rxyt".index)
-        values, *places = np.broadcast_arrays(values, *(variables[name] for name in used))
-        first = np.unravel_index(np.argmin(np.abs(values) <= LARGEST), values.shape)
-        where = ", ".join(f"{name} = {place[first]:.4g}" for name, place in zip(used, places, strict=True))
-        if np.isnan(values[first]):
+        faulty = ~(np.abs(values) <= LARGEST)
+        if np.isnan(values[faulty][0]):
             fault, mend = "has no value", "look for a root or log of a negative number, or 0/0"
         else:
             fault, mend = f"is beyond ±{LARGEST:g}", "bound it with min(…), or use cost.walls for an infinite cost"
-        raise InputError(f"{key}: the formula {fault}{' at ' + where if where else ''}; {mend}")
+        raise InputError(f"{key}: the formula {fault}{_first_place(faulty, formula, variables)}; {mend}")
+    if key.startswith("world.noise") and values.min() < 0:
+        raise InputError(
+            f"{key}: the noise is negative{_first_place(values < 0, formula, variables)}; bound it with max(…, 0)"
+        )
     return values
+
+
+def _first_place(faulty: Any, formula: Formula, variables: Mapping[str, Any]) -> str:
+    used = sorted(formula.variables & variables.keys(), key="rxyt".index)
+    faulty, *places = np.broadcast_arrays(faulty, *(variables[name] for name in used))
+    first = np.unravel_index(np.argmax(faulty), faulty.shape)
+    return " at " * bool(used) + ", ".join(f"{name} = {at[first]:.4g}" for name, at in zip(used, places, strict=True))
 
 
 @functools.lru_cache(maxsize=64)

@@ -131,6 +131,14 @@ class Formula(str):
         used = {place: constants[str(node.leaf)] for place, node in enumerate(self.nodes) if node.leaf in constants}
         return self.with_numbers(used) if used else self
 
+    def renamed(self, names: Mapping[str, str]) -> Formula:
+        """With other names for some of its variables."""
+        if not self.variables & names.keys():
+            return self
+        other = str.__new__(Formula, f"{self} with {names}")
+        other._hold(tuple(node._replace(leaf=names[node.leaf]) if node.leaf in names else node for node in self.nodes))
+        return other
+
     def with_numbers(self, numbers: Mapping[int, float]) -> Formula:
         """With the nodes at some places fixed. The text then says so, since caches tell formulas apart by it."""
         fixed = str.__new__(Formula, f"{self} given {numbers}")

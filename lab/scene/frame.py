@@ -2,22 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from solvers.boundaries import PERIODIC, REFLECTING, Boundaries
+
+_GREEK = {"alpha": "α", "beta": "β", "theta": "θ", "rho": "ρ", "phi": "φ", "xi": "ξ", "omega": "ω"}
 PAINT_ASPECT = 1.5
 """On a line, paint lies in the plane of time and x, where the horizon counts as this many widths of the world."""
 
 
 class Axis(NamedTuple):
-    """One coordinate of the state, in the user's units. A step along it has variance 2·noise·dt."""
+    """One coordinate of the state, in the user's units. A step along it has variance 2·noise·dt at most."""
 
     name: str
     low: float
     high: float
     noise: float = 0.0
-    boundary: Literal["reflecting"] = "reflecting"
+    boundary: int = REFLECTING
+    unit: str = ""
+
+    @property
+    def symbol(self) -> str:
+        """Its name, or the Greek letter that this spells."""
+        return _GREEK.get(self.name, self.name)
+
+    @property
+    def label(self) -> str:
+        return f"{self.symbol} ({self.unit})" if self.unit else self.symbol
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -41,14 +54,27 @@ class Frame:
     width: float
     height: float
     horizon: float
+    boundaries: Boundaries = (REFLECTING, REFLECTING)
+    names: tuple[str, str] = ("x", "y")
+    is_phase_plane: bool = False
+    """Whether an axis has no noise. The two then measure different things, and need not share a scale."""
 
     @classmethod
     def of(cls, axes: Sequence[Axis], horizon: float | None) -> Frame:
         """The frame of some axes. With no horizon, the unit of time is that in which noise crosses the world."""
         x, y = (*axes, Axis("y", 0.0, 0.0))[:2]
         length = max(x.length, y.length)
-        horizon = horizon or length**2 / (x.noise or 1.0)
-        return cls((x.low, y.low), length, x.length / length, y.length / length, horizon)
+        horizon = horizon or length**2 / (max(x.noise, y.noise) or 1.0)
+        sides, is_phase_plane = (
+            (x.length / length, y.length / length),
+            len(axes) == 2 and bool(x.noise) != bool(y.noise),
+        )
+        return cls((x.low, y.low), length, *sides, horizon, (x.boundary, y.boundary), (x.name, y.name), is_phase_plane)
+
+    @property
+    def periods(self) -> tuple[float, float]:
+        """Of each axis, in reduced units; 0 if it has none."""
+        return self.width * (self.boundaries[0] == PERIODIC), self.height * (self.boundaries[1] == PERIODIC)
 
     @property
     def planar(self) -> bool:

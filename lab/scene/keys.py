@@ -12,7 +12,7 @@ from lab.scene.types import IGNORED
 
 _ORDER = (
     *("format", "title", "about", "experiment", "seed", "parameters", "world", "cost", "start", "target", ""),
-    *("sampling", "view", "try", "paint", "tour", "picture"),
+    *("mechanism", "sampling", "view", "try", "paint", "tour", "picture"),
 )
 
 

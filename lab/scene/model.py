@@ -1,6 +1,6 @@
 """What the scenes of all experiments share. Validation, forms and the page of keys derive from these models."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
 from pydantic import Field, field_validator, model_validator
@@ -72,6 +72,16 @@ class Scene(Table):
         raise NotImplementedError
 
     @property
+    def axis_names(self) -> Sequence[str]:
+        """What formulas may call x and y."""
+        return ()
+
+    @property
+    def noise(self) -> float:
+        """The greatest, on any axis."""
+        return max(axis.noise for axis in self.axes)
+
+    @property
     def frame(self) -> Frame:
         return _frame_of(self)
 
@@ -128,7 +138,8 @@ class Scene(Table):
 
 def _with_parameters(scene: Scene) -> dict[str, Formula]:
     constants = {name: parameter.value for name, parameter in scene.named_parameters.items()}
-    return {key: formula.given(constants) for key, formula in _formulas_in(scene)}
+    names = {name: axis for name, axis in zip(scene.axis_names, "xy", strict=False) if name != axis}
+    return {key: formula.given(constants).renamed(names) for key, formula in _formulas_in(scene)}
 
 
 def _frame(scene: Scene) -> Frame:
@@ -139,9 +150,12 @@ _formulas_of, _frame_of = for_latest(8, _with_parameters), for_latest(8, _frame)
 
 
 def _formulas_in(scene: Scene) -> Iterator[tuple[str, Formula]]:
+    def within(key: str, value: object) -> Iterator[tuple[str, Formula]]:
+        if isinstance(value, Formula):
+            yield key, value
+        for place, item in enumerate(value if isinstance(value, tuple) else ()):
+            yield from within(f"{key}[{place}]", item)
+
     for name, table in vars(scene).items():
         for key, value in vars(table).items() if isinstance(table, Table) else ():
-            if isinstance(value, Formula):
-                yield f"{name}.{key}", value
-            elif isinstance(value, tuple) and value and isinstance(value[0], Formula):
-                yield from ((f"{name}.{key}[{axis}]", formula) for axis, formula in enumerate(value))
+            yield from within(f"{name}.{key}", value)

@@ -23,6 +23,7 @@ FieldName = Literal[
     "cost.goal",
     "world.potential",
     "world.drift",
+    "world.noise",
     "start.region",
     "end.region",
     "world.ice",
@@ -50,7 +51,7 @@ class Stroke(Table):
     value: Number | tuple[Number, Number] | None = Field(
         default=None,
         title="Value",
-        description="Added under the stroke; a pair for a drift in the plane. Regions need none.",
+        description="Added under the stroke; a pair for a planar drift, a factor for the noise. Regions need none.",
     )
     erase: Switch = Field(
         default=False, title="Erase", description="Clear the field under the stroke, formula and all."
@@ -79,6 +80,8 @@ class Stroke(Table):
             raise ValueError("give a value or erase = true, not both")
         if not self.erase and self.value is None and not set(self.on) <= set(REGIONS):
             raise ValueError("give a value, or erase = true")
+        if "world.noise" in self.on and isinstance(self.value, float) and not 1e-6 <= self.value <= 1e6:
+            raise ValueError("the value on world.noise multiplies it, so give one between 1e-6 and 1e6")
         if self.shape == "stroke" and self.radius is None:
             raise ValueError("give a radius")
         if self.shape != "stroke" and len(self.path.points) != 2:

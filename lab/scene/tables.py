@@ -1,8 +1,9 @@
 """The tables that several experiments' scenes are composed from."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from lab.scene.frame import Axis
 from lab.scene.paint import Stroke
@@ -16,6 +17,7 @@ from lab.scene.types import (
     Number,
     Point,
     Positive,
+    Range,
     Table,
 )
 
@@ -25,7 +27,17 @@ MOST_PARTICLES = 500_000
 MOST_KEPT = 100_000
 MOST_TRIALS = 1_000_000_000
 
-Noise = Annotated[Positive, Field(title="Noise T", description="Each step has variance 2T·dt.")]
+
+def _one_number(noise: Any) -> Any:
+    if isinstance(noise, str | list | tuple):
+        raise ValueError("this experiment takes one number, without quotes, and no formula or list")
+    return noise
+
+
+Noise = Annotated[
+    Positive, BeforeValidator(_one_number), Field(title="Noise T", description="Each step has variance 2T·dt.")
+]
+Words = Annotated[tuple[Annotated[str, Field(max_length=24)], ...], ONE_OR_MORE]
 HORIZON = Field(
     title="Horizon",
     description="The time at which Φ is paid. With a goal it may be left out. A grid world counts steps.",
@@ -62,14 +74,24 @@ Trials = Annotated[Count, Field(ge=1, le=MOST_TRIALS, title="Trials", descriptio
 class Box(Table):
     """A line or a rectangle, with noise."""
 
-    x: Interval = Field(title="x range", description="The ends of the x axis. The edges reflect.")
-    y: Annotated[Interval | None, Y_RANGE] = None
+    x: Range = Field(title="x range", description='The ends of the x axis, which may be written as in "-pi".')
+    y: Annotated[Range | None, Y_RANGE] = None
     noise: Noise
     horizon: Horizon = None
+    names: Words = Field(
+        default=(), title="Axis names", description="One for each axis, which formulas may use beside x and y."
+    )
+    units: Words = Field(default=(), title="Axis units", description="One for each axis, shown beside its name.")
+
+    def axes_with(self, noises: Sequence[float]) -> tuple[Axis, ...]:
+        """With the noise of each."""
+        names, units = (*self.names, *"xy"[len(self.names) :]), (*self.units, "", "")
+        ends = filter(None, (self.x, self.y))
+        return tuple(Axis(names[k], *each, noises[k], unit=units[k]) for k, each in enumerate(ends))
 
     @property
     def axes(self) -> tuple[Axis, ...]:
-        return tuple(Axis(name, *ends, self.noise) for name, ends in (("x", self.x), ("y", self.y)) if ends)
+        return self.axes_with([self.noise] * 2)
 
 
 class DriftingBox(Box):

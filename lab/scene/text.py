@@ -9,6 +9,8 @@ from pydantic import BaseModel
 
 from lab.errors import InputError
 
+_PIECES = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|.""", re.DOTALL)
+
 
 def parse_setting(text: str) -> tuple[str, Any]:
     """KEY=VALUE, with a TOML value. A shell takes the quotes off text, so whatever is not TOML counts as text."""
@@ -24,6 +26,18 @@ def parse_value(text: str) -> Any:
         return tomllib.loads(f"value = {text}")["value"] if text else None
     except ValueError, RecursionError:
         return float(text) if re.fullmatch(r"[-+]?(\.\d+|\d+\.)(e[-+]?\d+)?", text) else text
+
+
+def split_items(text: str) -> tuple[list[str], bool]:
+    """What stands between the commas that are not within brackets or quotes; and whether the brackets match."""
+    items, depth = [""], 0
+    for piece in _PIECES.findall(text):
+        depth += (piece in "([{") - (piece in ")]}")
+        if piece == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += piece
+    return [item.strip() for item in items if item.strip()], not depth
 
 
 def setting_text(key: str, value: Any) -> str:

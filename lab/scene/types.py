@@ -48,12 +48,22 @@ class Path(str):
             raise ValueError('write the points as numbers, with a comma between points: "0 0.5, 0.1 0.6"')
 
 
-def _to_formula(value: Any) -> Formula:
+def to_formula(value: Any) -> Formula:
+    """Raises ValueError if a value is none."""
     if isinstance(value, Formula):
         return value
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise ValueError('should be a formula in quotes, such as "x^2"')
     return Formula(str(value))
+
+
+def _evaluated(value: Any) -> Any:
+    """A formula with no variables, such as "-pi", stands for its value."""
+    if not isinstance(value, str):
+        return value
+    if (formula := Formula(value)).variables:
+        raise ValueError(f'should be a number, or a constant such as "2*pi", but it uses {min(formula.variables)}')
+    return float(formula({}))
 
 
 def _to_path(value: Any) -> Path:
@@ -97,9 +107,11 @@ Number = Annotated[float, Strict(), AfterValidator(_not_huge)]
 Positive = Annotated[float, Strict(), Field(gt=0), AfterValidator(_not_huge)]
 Count = Annotated[int, BeforeValidator(lambda v: int(v) if isinstance(v, float) and v.is_integer() else v), Strict()]
 Switch = Annotated[bool, Strict()]
+Constant = Annotated[Number, BeforeValidator(_evaluated)]
 Interval = Annotated[tuple[Number, Number], AfterValidator(_rising)]
+Range = Annotated[tuple[Constant, Constant], AfterValidator(_rising)]
 Point = Annotated[tuple[Number, ...], ONE_OR_MORE]
-FormulaText = Annotated[Formula, PlainValidator(_to_formula), PlainSerializer(str)]
+FormulaText = Annotated[Formula, PlainValidator(to_formula), PlainSerializer(str)]
 NotNegative = Annotated[float, Strict(), Field(ge=0), AfterValidator(_not_huge)]
 Settings = Annotated[tuple[Annotated[str, AfterValidator(_readable)], ...], ONE_OR_MORE]
 RasterText = Annotated[Raster, PlainValidator(_to_raster), PlainSerializer(str)]

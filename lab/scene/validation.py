@@ -9,7 +9,6 @@ from lab.scene.keys import field_at
 from lab.scene.model import Scene
 from lab.scene.paint import TIMELESS, FieldName
 from lab.scene.stroke_index import one_of_each_kind
-from lab.scene.tables import Box
 
 
 def point_faults(scene: Scene, lists: Mapping[str, Sequence[object] | None], inside: Collection[str]) -> Iterator[str]:
@@ -25,12 +24,12 @@ def point_faults(scene: Scene, lists: Mapping[str, Sequence[object] | None], ins
                 yield f"{key}: {name} = {at:g} is outside world.{name}; move it between {low:g} and {high:g}"
 
 
-def box_faults(box: Box) -> Iterator[str]:
+def box_faults(scene: Scene) -> Iterator[str]:
     """Proportions that the solvers cannot hold."""
-    sides = [axis.length for axis in box.axes]
+    sides = [axis.length for axis in scene.axes]
     if max(sides) > 1e3 * min(sides):
         yield "world.y: one side of the world is over 1,000 times the other; leave out y for a line"
-    elif box.horizon and not 1e-12 <= box.noise * box.horizon / max(sides) ** 2 <= 1e6:
+    elif scene.horizon and not 1e-12 <= scene.noise * scene.horizon / max(sides) ** 2 <= 1e6:
         yield "world.noise: noise × horizon should be between 1e-12 and 1e6 times the world's longer side squared"
 
 
@@ -39,14 +38,23 @@ def formula_faults(scene: Scene) -> Iterator[str]:
     for name in scene.named_parameters:
         if fault := naming_fault(name):
             yield f"parameters.{name}: {fault}"
-    known = [*(axis.name for axis in scene.axes), "t"]
+    for name, axis in zip(scene.axis_names, "xy", strict=False):
+        if fault := name != axis and naming_fault(name):
+            yield f"world.names: {fault}"
+        elif name in scene.named_parameters or scene.axis_names.count(name) > 1:
+            yield f"world.names: {name} is used twice; choose another name"
+    known = [*(axis.name for axis in scene.axes), *"xy"[: len(scene.axis_names)], "t"]
     for key, formula in scene.formulas.items():
         for name in sorted(formula.variables.difference(known)):
             mend = f"{suggestion(name, [*known, *scene.named_parameters])} (or add it to [parameters])"
             if name == "y" and "x" in known:
                 mend = "add world.y for a second axis"
             yield f"{key}: there is no variable {name}; {mend}"
-        if "t" in formula.variables and (scene.is_steady or key in ("cost.goal", "world.ice")):
+        if (
+            "t" in formula.variables
+            and not key.startswith("mechanism.")
+            and (scene.is_steady or key in ("cost.goal", "world.ice"))
+        ):
             reason = _why_steady(scene) if scene.is_steady else "such a region stands still"
             yield f"{key}: it cannot depend on t, since {reason}"
 
@@ -55,6 +63,8 @@ def paint_faults(scene: Scene, paintable: Collection[str] | None = None) -> Iter
     """Strokes that do not suit the scene. The `paintable` fields are by default those that it has keys for."""
     planar = len(scene.axes) == 2
     fields = {name for name in get_args(FieldName) if field_at(type(scene), name)} if paintable is None else paintable
+    if not field_at(type(scene), "world.periodic"):
+        fields = {*fields} - {"world.noise"}
     for number, stroke in one_of_each_kind(scene.strokes):
         pairs = stroke.path.points.shape[1] == 2
         if unused := set(stroke.on).difference(fields):

@@ -56,6 +56,8 @@ class ViewSettings(Table):
         default=None, title="Cell", description="In a grid world, the column and row whose Q values are on show."
     )
 
+    particle: Count = Field(default=0, ge=0, title="Particle", description="The one that a mechanism picks out.")
+
     @classmethod
     def names(cls, kind: str) -> tuple[str, ...]:
         """Of all the experiment's "layers" or "panels"."""

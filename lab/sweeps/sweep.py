@@ -3,7 +3,6 @@
 import csv
 import itertools
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,13 +14,12 @@ from lab.experiments import report
 from lab.results.readouts import NOTICE, Readout, flatten, names_in
 from lab.scene.edits import build
 from lab.scene.model import Scene
-from lab.scene.text import parse_value, value_text
+from lab.scene.text import parse_value, split_items, value_text
 from solvers.jit import Checkpoint
 
 MOST_POINTS = 400
 LEFT_OUT = "none"
 CROWD = "sampling.crowd"
-_PIECES = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|.""", re.DOTALL)
 
 
 class Varied(NamedTuple):
@@ -36,16 +34,10 @@ class Varied(NamedTuple):
         key, equals, listed = (part.strip() for part in text.partition("="))
         if not (key and equals):
             raise InputError(f"cannot read {text[:80]!r}; write KEY=V1,V2,…, such as cost.lambda=0.1,0.3,1")
-        items, depth = [""], 0
-        for piece in _PIECES.findall(listed.replace("−", "-")):
-            depth += (piece in "([{") - (piece in ")]}")
-            if piece == "," and not depth:
-                items.append("")
-            else:
-                items[-1] += piece
-        if depth:
+        items, matched = split_items(listed.replace("−", "-"))
+        if not matched:
             raise InputError(f"{key}: the brackets in {listed[:80]!r} do not match; close each one that opens")
-        values = tuple(None if item == LEFT_OUT else parse_value(item) for item in map(str.strip, items) if item)
+        values = tuple(None if item == LEFT_OUT else parse_value(item) for item in items)
         if not values:
             raise InputError(f"{key}: give the values to try, with commas between")
         return cls(key, values)

@@ -101,6 +101,8 @@ def _catch_specks(mesh: Mesh, walls: Walls, epoch: int, distance: Array, dead: A
     for line in range(walls.raster.ny):
         y = (line + 0.5) * mesh.ny / walls.raster.ny - 0.5
         for face in range(walls.first[epoch, 0, line], walls.first[epoch, 0, line + 1], 2):
+            if walls.faces[face] >= mesh.width or walls.faces[face + 1] <= 0:
+                continue
             x = (max(walls.faces[face], 0.0) + min(walls.faces[face + 1], mesh.width)) / 2 * mesh.nx / mesh.width - 0.5
             j, i = min(int(y + 0.5), mesh.ny - 1), min(int(x + 0.5), mesh.nx - 1)
             seen = False

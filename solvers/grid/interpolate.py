@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from solvers.boundaries import PERIODIC
 from solvers.jit import Array, inline, kernel
 from solvers.mesh import Mesh, between_centres, per_unit
 from solvers.walls import Walls, epoch_at, gap, is_free
@@ -31,8 +32,8 @@ def slope_at(mesh: Mesh, walls: Walls, time: float, logs: Array, point: Array) -
         half = min(spacing / 2, _room_along(walls, time, axis, point[0], point[1]) / 8)
         pair = np.repeat(point[:, None], 2, axis=1)
         pair[axis] += (-half, half)
-        side = (mesh.width, mesh.height)[axis]
-        pair[axis] = side - np.abs(side - np.abs(pair[axis]))
+        side, period = (mesh.width, mesh.height)[axis], mesh.periods[axis]
+        pair[axis] = pair[axis] % period if period else side - np.abs(side - np.abs(pair[axis]))
         before, after = log_at(mesh, walls, time, logs, pair)
         slopes.append((after - before) / (2 * half) if half > 0 and min(before, after) > -np.inf else np.nan)
     return np.array(slopes)
@@ -86,12 +87,22 @@ def _along(
 
 
 @inline
-def _sag(line: Array, first: int, second: int, share: float) -> float:
+def _flanking(position: float, side: float, cells: int, boundary: int) -> tuple[int, int, float, tuple[float, float]]:
+    """The two cells whose centres flank a position, the share of the second, and where those centres lie."""
+    lower, upper, share = between_centres(position, per_unit(cells, side), cells)
+    first, second = np.int64(lower), np.int64(upper)
+    if boundary == PERIODIC and first == second:
+        first, second = (first, second + 1) if first else (first - 1, second)
+    return first % cells, second % cells, share, ((first + 0.5) * (side / cells), (second + 0.5) * (side / cells))
+
+
+@inline
+def _sag(line: Array, first: int, second: int, share: float, boundary: int) -> float:
     """What a parabola adds to the straight line between two centres, if those on either side agree on its curvature."""
-    if first == 0 or second == len(line) - 1:
+    if boundary != PERIODIC and (first == 0 or second == len(line) - 1):
         return 0.0
     lower, upper = np.float64(line[first]), np.float64(line[second])
-    before, after = line[np.int64(first) - 1] - 2 * lower + upper, lower - 2 * upper + line[np.int64(second) + 1]
+    before, after = line[first - 1] - 2 * lower + upper, lower - 2 * upper + line[(second + 1) % len(line)]
     return share * (share - 1) * before * after / (before + after) if 0 < before * after < np.inf else 0.0
 
 
@@ -101,9 +112,8 @@ def _read(mesh: Mesh, walls: Walls, time: float, logs: Array, points: Array, out
     dx, dy = mesh.width / mesh.nx, mesh.height / mesh.ny
     for k in range(len(out)):
         x, y = points[0, k], points[1, k]
-        i0, i1, share_x = between_centres(x, per_unit(mesh.nx, mesh.width), mesh.nx)
-        j0, j1, share_y = between_centres(y, per_unit(mesh.ny, mesh.height), mesh.ny)
-        xs, ys = ((i0 + 0.5) * dx, (i1 + 0.5) * dx), ((j0 + 0.5) * dy, (j1 + 0.5) * dy)
+        i0, i1, share_x, xs = _flanking(x, mesh.width, mesh.nx, mesh.boundaries[0])
+        j0, j1, share_y, ys = _flanking(y, mesh.height, mesh.ny, mesh.boundaries[1])
         lower = _along(
             np.float64(logs[j0, i0]), np.float64(logs[j0, i1]), share_x, x, xs, gap(walls, epoch, 0, x, ys[0])
         )
@@ -113,25 +123,24 @@ def _read(mesh: Mesh, walls: Walls, time: float, logs: Array, points: Array, out
         column, row = gap(walls, epoch, 1, y, x), gap(walls, epoch, 0, x, y)
         out[k] = _along(lower, upper, share_y, y, ys, column)
         if min(x - row[0], row[1] - x) > NEAR_WALL * dx and column[0] < ys[0] and ys[1] < column[1]:
-            out[k] += _sag(logs[j1 if share_y > 0.5 else j0], i0, i1, share_x)
+            out[k] += _sag(logs[j1 if share_y > 0.5 else j0], i0, i1, share_x, mesh.boundaries[0])
         if min(y - column[0], column[1] - y) > NEAR_WALL * dy and row[0] < xs[0] and xs[1] < row[1]:
-            out[k] += _sag(logs[:, i1 if share_x > 0.5 else i0], j0, j1, share_y)
+            out[k] += _sag(logs[:, i1 if share_x > 0.5 else i0], j0, j1, share_y, mesh.boundaries[1])
 
 
 @kernel
 def _deposit(mesh: Mesh, walls: Walls, logs: Array, points: Array, weights: Array, out: Array) -> None:
-    dx, dy = mesh.width / mesh.nx, mesh.height / mesh.ny
     for k in range(len(weights)):
         x, y = points[0, k], points[1, k]
-        i0, i1, share_x = between_centres(x, per_unit(mesh.nx, mesh.width), mesh.nx)
-        j0, j1, share_y = between_centres(y, per_unit(mesh.ny, mesh.height), mesh.ny)
+        i0, i1, share_x, xs = _flanking(x, mesh.width, mesh.nx, mesh.boundaries[0])
+        j0, j1, share_y, ys = _flanking(y, mesh.height, mesh.ny, mesh.boundaries[1])
         below, above = gap(walls, 0, 1, y, x)
         total = 0.0
         for adding in (False, True):
-            for j, row_share in ((j0, 1.0 - share_y), (j1, 0.0 + share_y)):
-                left, right = gap(walls, 0, 0, x, (j + 0.5) * dy)
-                for i, share in ((i0, 1.0 - share_x), (i1, 0.0 + share_x)):
-                    if below < (j + 0.5) * dy < above and left < (i + 0.5) * dx < right and logs[j, i] > -np.inf:
+            for j, up, row_share in ((j0, ys[0], 1.0 - share_y), (j1, ys[1], 0.0 + share_y)):
+                left, right = gap(walls, 0, 0, x, up)
+                for i, across, share in ((i0, xs[0], 1.0 - share_x), (i1, xs[1], 0.0 + share_x)):
+                    if below < up < above and left < across < right and logs[j, i] > -np.inf:
                         if adding:
                             out[j, i] += weights[k] * (row_share * share + 1e-12) / total
                         else:

@@ -37,6 +37,8 @@ class Method(Enum):
     IMPLICIT = auto()
     LOGARITHMIC = auto()
     """Steps in log ψ, which take the place of the chain at low noise."""
+    SPLIT = auto()
+    """Steps along the drift, between steps of each axis' own noise."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,8 @@ class Slices:
     def of(cls, times: Array, logs: Array) -> Slices:
         """Slices from `logs` (time, ny, nx), each measured from its own top."""
         tops = logs.max(axis=(1, 2))
-        return cls(times, (logs - np.where(np.isfinite(tops), tops, 0)[:, None, None]).astype(np.float32), tops)
+        shifts = np.where(np.isfinite(tops), tops, 0)[:, None, None]
+        return cls(times, np.subtract(logs, shifts, out=np.empty(logs.shape, np.float32)), tops)
 
 
 class Stepper:
@@ -175,7 +178,7 @@ class Stepper:
                 chain, dt = self._chain_of(segment.epoch), (segment.end - segment.begin) / segment.steps
             step = build_step(chain, dt, schedule.implicit, step)
             weights = (step.transposed() if forward else step).weights
-            for steps, places in _bursts(done, done + segment.steps, kept, burst):
+            for steps, places in bursts_of(done, done + segment.steps, kept, burst):
                 self._checkpoint()
                 yield (
                     weights,
@@ -211,7 +214,7 @@ def _extrapolate(coarse: Array, fine: Array) -> None:
         fine[k] += fine[k] - coarse[k] if coarse[k] > -np.inf else fine.dtype.type(0)
 
 
-def _bursts(begin: int, end: int, kept: Array, most: Callable[[], float]) -> Iterator[tuple[Array, Array]]:
+def bursts_of(begin: int, end: int, kept: Array, most: Callable[[], float]) -> Iterator[tuple[Array, Array]]:
     """Split steps into bursts of at most `most`. Each is the steps to each of a run of kept slices, and their places;
     or else a stretch that keeps nothing, whose place is −1."""
     while begin < end:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.jit import Array, helper, kernel
+from solvers.mesh import bilinear
 from solvers.mppi.planner import Planner, Workspace, improve, smooth
 from solvers.mppi.plant import ARRIVED, Plant, diffuse, drive, felt_at
 from solvers.mppi.rollouts import Model, Sampler, roll_out
 from solvers.mppi.system import Pair, System
-from solvers.paths.tables import bilinear, layer
+from solvers.paths.tables import layer
 
 FATE, TALLY, CONTROL, MET, VERDICT, ESS, TEMPERATURE, COLUMNS = 7, 8, 9, 11, 13, 14, 15, 16
 """A row of a track holds the state, the fate and the tally so far; and then the control that was chosen there, the

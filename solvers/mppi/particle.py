@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
+from numpy import float32 as single
 
-from solvers.elementary import greater
-from solvers.jit import inline
+from solvers.boundaries import Boundaries
 from solvers.mppi.system import Felt, Pair, State
+from solvers.paths.heun import fold, folding_of
 
 
 class Particle(NamedTuple):
@@ -16,12 +16,14 @@ class Particle(NamedTuple):
     width: float
     height: float
     retreat: float
+    boundaries: Boundaries
 
     def move(self, state: State, control: Pair, felt: Felt) -> State:
         """The state after one step with the control as its velocity, beside the drift."""
-        x = _reflected(state[0] + (control[0] + felt[0]) * self.dt, self.width)
-        y = _reflected(state[1] + (control[1] + felt[1]) * self.dt, self.height)
-        return x, y, 1.0, 0.0, 0.0, 0.0, 0.0
+        along_x, along_y = folding_of(self.width, self.boundaries[0]), folding_of(self.height, self.boundaries[1])
+        x = fold(single(state[0] + (control[0] + felt[0]) * self.dt), along_x)
+        y = fold(single(state[1] + (control[1] + felt[1]) * self.dt), along_y)
+        return 1.0 * x, 1.0 * y, 1.0, 0.0, 0.0, 0.0, 0.0
 
     def price(self, state: State, control: Pair) -> float:
         """Its effort is priced by the weights themselves."""
@@ -34,8 +36,3 @@ class Particle(NamedTuple):
     def safe(self, state: State, felt: Felt, away: Pair) -> Pair:
         """The control that cancels the drift and backs `away` from the walls."""
         return self.retreat * away[0] - felt[0], self.retreat * away[1] - felt[1]
-
-
-@inline
-def _reflected(position: float, side: float) -> float:
-    return greater(side - np.abs(side - np.abs(position)), 0.0)

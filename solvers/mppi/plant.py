@@ -11,7 +11,7 @@ from solvers.mppi.system import Felt, Pair, State, System, clip
 from solvers.paths import noise
 from solvers.paths.arrival import meeting_place, missing
 from solvers.paths.fixed_step import heun_step
-from solvers.paths.tables import Dynamics, drift_in, nearest, terminal_at
+from solvers.paths.tables import Dynamics, channels, drift_in, nearest, spreads_at, terminal_at
 from solvers.walls import span_holding
 
 UNDER_WAY, ARRIVED, COLLIDED = range(3)
@@ -56,18 +56,19 @@ def diffuse(
     world, cost_tables, piece = plant.world, model.cost_tables, dt / plant.pieces
     x, y, paid, fate, noise_x, noise_y = state[0], state[1], 0.0, UNDER_WAY, 0.0, 0.0
     spread, shove = np.sqrt(2 * world.noise * piece), plant.shoves[tick]
+    along_x, along_y = channels(world)
     for part in range(plant.pieces):
         draw = noise.TRULY + 4 * part
         kick_x, kick_y = noise.normals(world.seed, episode, tick, draw)
-        kick_x, kick_y = spread * kick_x, spread * world.sideways * kick_y
+        kick_x, kick_y = spread * along_x * kick_x, spread * along_y * kick_y
         noise_x, noise_y = noise_x + kick_x, noise_y + kick_y
-        push_x = control[0] * piece + kick_x + shove[0] / plant.pieces
-        push_y = control[1] * piece + kick_y + shove[1] / plant.pieces
-        to_x, to_y, cost, chance = heun_step(
+        spread_x, spread_y = spreads_at(world, tick * dt + part * piece, x, y)
+        push_x = control[0] * piece + kick_x + (shove[0] / plant.pieces / spread_x if spread_x else 0.0)
+        push_y = control[1] * piece + kick_y + (shove[1] / plant.pieces / spread_y if spread_y else 0.0)
+        to_x, to_y, cost, chance, missed = heun_step(
             world, cost_tables, tick * dt + part * piece, piece, (x, y), (push_x, push_y)
         )
         cost += (control[0] ** 2 + control[1] ** 2) * piece / (4 * world.noise)
-        missed = missing(cost_tables, 0.0, piece, (x, y), (to_x, to_y), world.noise)
         if noise.uniform(world.seed, episode, tick, draw + 1) > chance:
             fate = COLLIDED
         elif noise.uniform(world.seed, episode, tick, draw + 2) > missed:
@@ -97,7 +98,7 @@ def drive(
     if collides(walls, plant.cells, time, model.radius, x, y, to_x, to_y):
         to_x, to_y = min(max(to_x, 0.0), world.width), min(max(to_y, 0.0), world.height)
         fate = COLLIDED
-    elif missing(model.cost_tables, 0.0, dt, (x, y), (to_x, to_y), 0.0) == 0:
+    elif missing(model.cost_tables, 0.0, dt, (x, y), (to_x, to_y), (0.0, 0.0)) == 0:
         fate = ARRIVED
     elif ending.lap:
         table = ending.table[0]

@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as single
 
-from solvers.elementary import either, greater
+from solvers.boundaries import PERIODIC
+from solvers.elementary import either, greater, lesser
 from solvers.jit import Array, fill, helper, inline
+from solvers.mesh import bilinear
 from solvers.mppi.system import State, System, clip
 from solvers.paths import noise
 from solvers.paths.block_layout import PITCH
-from solvers.paths.tables import CostTables, Dynamics, bilinear, gather_nearest, layer, nearest, terminal_at
+from solvers.paths.tables import CostTables, Dynamics, channels, gather_nearest, layer, nearest, terminal_at
 from solvers.walls import span_holding
 
 X, Y, COS, SIN, VX, VY, SPIN, U, V, PERTURBATION_U, PERTURBATION_V, FLOW_X, FLOW_Y, ICE = (
@@ -132,8 +134,10 @@ def roll_out(
         drift = world.drift[span_holding(world.epochs, now)]
         gather_nearest(drift[0], world, xs, ys, cells, block[FLOW_X:])
         gather_nearest(drift[1], world, xs, ys, cells, block[FLOW_Y:], True)
+        if world.spreads.size > 2 or world.spreads[0, 0, 0, 0] != world.spreads[0, 1, 0, 0]:
+            _follow_uneven_noise(world, now, sampler.dt, count, block, cells)
         gather_nearest(model.ice[0], world, xs, ys, cells, block[ICE:])
-        _move(system, count, block)
+        _move(system, world, count, block)
         gather_nearest(cost_tables.running[span_holding(cost_tables.epochs, later)], world, xs, ys, cells, block[RATE:])
         gather_nearest(model.room[layer(model.room, later)], world, xs, ys, cells, block[ROOM:])
         gather_nearest(model.goal[0], world, xs, ys, cells, block[AT_GOAL:])
@@ -157,15 +161,16 @@ def _draw_controls(
     first, tick, episode = stream
     memory = single(sampler.memory if step else 0.0)
     fresh = single(sampler.spread * np.sqrt(1 - memory * memory))
-    u, v, limit, sideways = plan[step, 0], plan[step, 1], single(sampler.limit), single(world.sideways)
+    u, v, limit = plan[step, 0], plan[step, 1], single(sampler.limit)
+    along_x, along_y = single(channels(world)[0]), single(channels(world)[1])
     before, per_fresh = plan[max(step - 1, 0)], single(1 / fresh if fresh > 0 else 0.0)
     news_u, news_v = (u - memory * before[0]) * per_fresh, (v - memory * before[1]) * per_fresh
     for p in range(count):
         block[U + p], block[V + p] = noise.polar(world.seed, (episode << 24) + first + p, tick, noise.IMAGINED + step)
     for p in range(count):
         one, other = noise.box_muller(block[U + p], block[V + p])
-        block[PERTURBATION_U + p] = memory * block[PERTURBATION_U + p] + fresh * one
-        block[PERTURBATION_V + p] = memory * block[PERTURBATION_V + p] + fresh * other * sideways
+        block[PERTURBATION_U + p] = memory * block[PERTURBATION_U + p] + fresh * one * along_x
+        block[PERTURBATION_V + p] = memory * block[PERTURBATION_V + p] + fresh * other * along_y
         block[EFFORT + p] += (news_u * one + news_v * other) * block[GOING + p]
         block[EFFORT + p] += (news_u * news_u + news_v * news_v) * single(0.5) * block[GOING + p]
         block[U + p], block[V + p] = (
@@ -179,11 +184,32 @@ def _draw_controls(
 
 
 @helper
-def _move(system: System, count: int, block: Array) -> None:
+def _follow_uneven_noise(world: Dynamics, time: float, dt: float, count: int, block: Array, cells: Array) -> None:
+    """Scale the controls by σ, and read the drift again half a step on, since Euler's rule pumps up an oscillator."""
+    xs, ys, spreads = block[X : X + count], block[Y:], world.spreads[span_holding(world.spread_epochs, time)]
+    halfway_xs, halfway_ys = block[RATE : RATE + count], block[ROOM:]  # both rows are read afresh after the move
+    gather_nearest(spreads[0], world, xs, ys, cells, halfway_xs)
+    gather_nearest(spreads[1], world, xs, ys, cells, halfway_ys, True)
+    for p in range(count):
+        block[U + p] *= block[RATE + p]
+        block[V + p] *= block[ROOM + p]
+        block[RATE + p] = block[X + p] + (block[FLOW_X + p] + block[U + p]) * single(dt / 2)
+        block[ROOM + p] = block[Y + p] + (block[FLOW_Y + p] + block[V + p]) * single(dt / 2)
+    drift = world.drift[span_holding(world.epochs, time)]
+    gather_nearest(drift[0], world, halfway_xs, halfway_ys, cells, block[FLOW_X:])
+    gather_nearest(drift[1], world, halfway_xs, halfway_ys, cells, block[FLOW_Y:], True)
+
+
+@helper
+def _move(system: System, world: Dynamics, count: int, block: Array) -> None:
+    """A stride that spans most of a periodic axis has gone the other way round."""
+    period_x = world.width if world.boundaries[0] == PERIODIC else np.inf
+    period_y = world.height if world.boundaries[1] == PERIODIC else np.inf
     for p in range(count):
         before, control = state_in(block, p), (1.0 * block[U + p], 1.0 * block[V + p])
         after = system.move(before, control, (1.0 * block[FLOW_X + p], 1.0 * block[FLOW_Y + p], 1.0 * block[ICE + p]))
-        block[STRIDE + p] = np.sqrt(single((after[0] - before[0]) ** 2 + (after[1] - before[1]) ** 2))
+        across, up = abs(after[0] - before[0]), abs(after[1] - before[1])
+        block[STRIDE + p] = np.sqrt(single(lesser(across, period_x - across) ** 2 + lesser(up, period_y - up) ** 2))
         block[COST + p] += system.price(after, control) * block[GOING + p]
         _store(after, block[GOING + p] > 0, block, p)
 

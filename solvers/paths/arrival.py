@@ -1,7 +1,7 @@
 """Whether a step touches the goal, and where the path is then taken to end."""
 
 from solvers.jit import helper, inline
-from solvers.paths.tables import CostTables, survival
+from solvers.paths.tables import CostTables, Pair, survival
 from solvers.walls import Walls, gap, is_free
 
 INSIDE = 3
@@ -9,11 +9,9 @@ INSIDE = 3
 
 
 @inline
-def missing(
-    cost_tables: CostTables, time: float, dt: float, start: tuple[float, float], end: tuple[float, float], noise: float
-) -> float:
+def missing(cost_tables: CostTables, time: float, dt: float, start: Pair, end: Pair, noises: Pair) -> float:
     """The chance that a Brownian path between two points does not touch the goal."""
-    return survival(cost_tables.goal, 0, time, dt, start, end, noise) if len(cost_tables.goal.faces) else 1.0
+    return survival(cost_tables.goal, 0, time, dt, start, end, noises) if len(cost_tables.goal.faces) else 1.0
 
 
 @inline

@@ -6,7 +6,7 @@ Offsets that are known at compile time let loops over a block vectorise, and `bl
 BLOCK = 256
 PITCH = BLOCK + 16
 """Rows that lay a multiple of 4 KB apart would make loads wait on unrelated stores."""
-ROWS = 42
+ROWS = 44
 
 # What a particle last read from the fields, and then what it would read after a whole step.
 READINGS = 6
@@ -24,5 +24,7 @@ GOING, ARRIVED, LOST = range(3)
 STIFFNESS = 28 * PITCH
 # What it had paid for its state before the totals were last cleared.
 SPENT = 29 * PITCH
+# σ where it stands, which scales its kick and its control for a whole step.
+SPREAD_X, SPREAD_Y = 30 * PITCH, 31 * PITCH
 # Where a place lies among the centres of a table, and the values at nine of those.
-ACROSS, UP, SPARE, NEAR = (row * PITCH for row in range(30, 34))
+ACROSS, UP, SPARE, NEAR = (row * PITCH for row in range(32, 36))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from solvers.boundaries import REFLECTING
 from solvers.jit import Array, kernel
 from solvers.mesh import Mesh
 from solvers.paths.tables import Clearance, Dynamics
@@ -45,7 +46,7 @@ def find_clearance(
     dimensions, ends = 1 + walls.raster.planar, np.union1d(walls.times, epochs)
     ends = np.append(ends[: -1 : len(ends) // MOST_LAYERS[dimensions] + 1], 1.0)
     cells = min(int((MOST_ENTRIES / (len(ends) - 1)) ** (1 / dimensions)), MOST_CELLS[dimensions] // (1 + coarse))
-    mesh = Mesh.covering(world.width, world.height, cells)
+    mesh = Mesh.covering(world.width, world.height, cells)._replace(boundaries=world.boundaries)
     cell, table = min(mesh.spacings), np.full((len(ends) - 1, *mesh.shape), np.inf, np.float32)
     if hard:
         firsts, lasts = epochs.searchsorted(ends[:-1], "right") - 1, epochs.searchsorted(ends[1:])
@@ -61,22 +62,24 @@ def find_clearance(
         _mark_walls(region, ends, 0.0, table)
     if table.min() == np.inf:
         return OPEN
-    rooms = _rooms_around(table, dimensions, cell)
-    return Clearance(
-        ends, rooms, (rooms if edges is None else _rooms_around(edges, dimensions, cell)) if hard else _FAR, hard
-    )
+    rooms = _rooms_around(table, mesh)
+    return Clearance(ends, rooms, (rooms if edges is None else _rooms_around(edges, mesh)) if hard else _FAR, hard)
 
 
-def _rooms_around(table: Array, dimensions: int, cell: float) -> Array:
+def _rooms_around(table: Array, mesh: Mesh) -> Array:
     """From the rooms, in cells, at the features themselves. It uses the table up."""
-    for axis in range(dimensions):  # a cell is as near as its neighbours are
+    for axis in range(len(mesh.spacings)):  # a cell is as near as its neighbours are
         lower, upper = (table[:, :-1], table[:, 1:]) if axis else (table[..., :-1], table[..., 1:])
         both = np.minimum(lower, upper)
         lower[...] = both
         np.minimum(upper, both, out=upper)
     _spread(table)
+    for axis in np.flatnonzero(mesh.periods).tolist():  # again with the seam in the middle
+        half = table.shape[2 - axis] // 2
+        _spread(table := np.roll(table, half, 2 - axis))
+        table = np.roll(table, -half, 2 - axis)
     # Steps along axes and diagonals overstate a distance by up to 8%.
-    return table * np.float32(0.92 * cell)
+    return table * np.float32(0.92 * min(mesh.spacings))
 
 
 def _rooms_in_drift(world: Dynamics, sharp: bool) -> Array | None:
@@ -90,7 +93,7 @@ def _rooms_in_drift(world: Dynamics, sharp: bool) -> Array | None:
     to_steps = np.sqrt(2 * LONGEST_TICK / world.noise)
     for axis in range(2 if world.height else 1):
         flows, out = (drift[:, 1].swapaxes(1, 2), jumps.T) if axis else (drift[:, 0], jumps)
-        for edge, outward in ((0, -1), (-1, 1)):
+        for edge, outward in ((0, -1), (-1, 1)) if world.boundaries[axis] == REFLECTING else ():
             pressing = (outward * flows[..., edge]).max(axis=0)
             out[:, edge] = np.maximum(out[:, edge], pressing * (pressing * to_steps > 1))
         for component in range(2 if sharp else 0):
@@ -160,6 +163,8 @@ def _mark_walls(walls: Walls, ends: Array, foresight: float, table: Array) -> No
                     for face in range(walls.first[epoch, axis, line], walls.first[epoch, axis, line + 1], 2):
                         enter = (walls.faces[face] - abs(walls.speeds[face]) * lead) * per_unit
                         leave = (walls.faces[face + 1] + abs(walls.speeds[face + 1]) * lead) * per_unit
+                        if leave < -1 or enter > count + 1:  # an image, on a periodic axis
+                            continue
                         first, last = int(min(max(enter, 0.0), count - 1)), int(min(max(leave, 0.0), count - 1))
                         # The lines along x have marked all but the walls that run between them.
                         for cell in range(first, last + 1, max(last - first, 1) if axis else 1):

@@ -59,7 +59,7 @@ class Crowd:
 
 def changes_in(world: Dynamics, cost_tables: CostTables) -> Array:
     """The shares of the horizon at which any table or wall changes, in no order."""
-    return np.concatenate([world.epochs, cost_tables.epochs, cost_tables.walls.times])
+    return np.concatenate([world.epochs, world.spread_epochs, cost_tables.epochs, cost_tables.walls.times])
 
 
 def zero_costs(world: Dynamics, clearance: Clearance = OPEN) -> CostTables:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as single
 
+from solvers.boundaries import PERIODIC, STICKY
 from solvers.elementary import either, greater, lesser
 from solvers.jit import Array, fill, helper, inline
 from solvers.mesh import per_unit
@@ -41,10 +42,24 @@ class Precision(NamedTuple):
         )
 
 
+Folding = tuple[single, single, single, single, single]
+
+
 @inline
-def _fold(position: single, side: single) -> single:
-    periods = np.floor(position * (single(0.5) / side if side > 0 else single(0)) + single(0.5))
-    return single(abs(position - (side + side) * periods))
+def folding_of(side: float, boundary: int) -> Folding:
+    """The numbers with which one formula, that vectorises, brings a position back by any boundary's rule."""
+    if boundary == STICKY or side == 0:
+        return single(0), single(side), single(0), single(0), single(0)
+    period = single(side if boundary == PERIODIC else 2 * side)
+    return single(-np.inf), single(np.inf), period, single(1) / period, single(0.5 * (boundary != PERIODIC))
+
+
+@inline
+def fold(position: single, folding: Folding) -> single:
+    """A position brought back into the world."""
+    least, most, period, per_period, offset = folding
+    position = lesser(greater(position, least), most)
+    return single(abs(position - period * np.floor(position * per_period + offset)))
 
 
 @inline
@@ -160,11 +175,22 @@ def _read(
     elif len(policy.times):
         _read_control(logs, world, policy, block, cells)
     xs, ys = block[at.TO_X : at.TO_X + at.BLOCK], block[at.TO_Y :]
+    for p in range(at.BLOCK if len(policy.times) else 0):
+        block[at.TO_CONTROL_X + p] *= block[at.SPREAD_X + p]
+        block[at.TO_CONTROL_Y + p] *= block[at.SPREAD_Y + p]
     gather_nearest(step.running, world, xs, ys, cells, block[at.TO_RATE :])
     gather_nearest(step.rooms, world, xs, ys, cells, block[at.TO_ROOM :])
     least, scale = single(cost_tables.least_running), single(cost_tables.running_scale)
     for p in range(at.BLOCK):
         block[at.TO_RATE + p] = (block[at.TO_RATE + p] - least) * scale
+
+
+@helper
+def read_spreads(world: Dynamics, step: TimeStep, block: Array, cells: Array) -> None:
+    """Where each particle stands."""
+    xs, ys = block[at.X : at.X + at.BLOCK], block[at.Y :]
+    gather_nearest(step.spreads[0], world, xs, ys, cells, block[at.SPREAD_X :])
+    gather_nearest(step.spreads[1], world, xs, ys, cells, block[at.SPREAD_Y :], True)
 
 
 @inline
@@ -208,11 +234,13 @@ def heun_block(
     cells: Array,
 ) -> None:
     """Move each WAITING particle for which one step is enough. `logs` is log ψ at the step's end."""
-    dt, width, height = single(step.length), single(world.width), single(world.height)
+    dt = single(step.length)
+    along_x, along_y = folding_of(world.width, world.boundaries[0]), folding_of(world.height, world.boundaries[1])
     for p in range(at.BLOCK):
-        step_x = (block[at.DRIFT_X + p] + block[at.CONTROL_X + p]) * dt + block[at.KICK_X + p]
-        step_y = (block[at.DRIFT_Y + p] + block[at.CONTROL_Y + p]) * dt + block[at.KICK_Y + p]
-        x, y = _fold(block[at.X + p] + step_x, width), _fold(block[at.Y + p] + step_y, height)
+        spread_x, spread_y = block[at.SPREAD_X + p], block[at.SPREAD_Y + p]
+        step_x = (block[at.DRIFT_X + p] + spread_x * block[at.CONTROL_X + p]) * dt + spread_x * block[at.KICK_X + p]
+        step_y = (block[at.DRIFT_Y + p] + spread_y * block[at.CONTROL_Y + p]) * dt + spread_y * block[at.KICK_Y + p]
+        x, y = fold(block[at.X + p] + step_x, along_x), fold(block[at.Y + p] + step_y, along_y)
         # A control that is NaN must not become an index.
         block[at.TO_X + p], block[at.TO_Y + p] = x if x >= 0 else single(0), y if y >= 0 else single(0)
     _read(world, cost_tables, policy, step, logs, block, cells)
@@ -226,20 +254,21 @@ def heun_block(
     for p in range(at.BLOCK):
         was_x, was_y = block[at.CONTROL_X + p], block[at.CONTROL_Y + p]
         control_x, control_y = block[at.TO_CONTROL_X + p], block[at.TO_CONTROL_Y + p]
-        speed_x, speed_y = block[at.DRIFT_X + p] + was_x, block[at.DRIFT_Y + p] + was_y
-        bend_x = block[at.TO_DRIFT_X + p] + control_x - speed_x
-        bend_y = block[at.TO_DRIFT_Y + p] + control_y - speed_y
+        spread_x, spread_y = block[at.SPREAD_X + p], block[at.SPREAD_Y + p]
+        speed_x, speed_y = block[at.DRIFT_X + p] + spread_x * was_x, block[at.DRIFT_Y + p] + spread_y * was_y
+        bend_x = block[at.TO_DRIFT_X + p] + spread_x * control_x - speed_x
+        bend_y = block[at.TO_DRIFT_Y + p] + spread_y * control_y - speed_y
         room, speed, square = (
             block[at.ROOM + p],
             speed_x * speed_x + speed_y * speed_y,
             control_x * control_x + control_y * control_y,
         )
-        move_x, move_y = speed_x * dt + block[at.KICK_X + p], speed_y * dt + block[at.KICK_Y + p]
+        move_x, move_y = speed_x * dt + spread_x * block[at.KICK_X + p], speed_y * dt + spread_y * block[at.KICK_Y + p]
         moved = move_x * move_x + move_y * move_y
         stiffness = np.sqrt((bend_x * bend_x + bend_y * bend_y) / greater(moved, spread * spread))
         calm = (block[at.STIFFNESS + p] <= stiffest) & (stiffness * dt < single(WILD))
         easy = calm & (square < steepest)
-        easy &= (block[at.TO_ROOM + p] > margin) & (room > needed) & (moved < room * room)
+        easy &= (block[at.TO_ROOM + p] > margin) & (room > needed * greater(spread_x, spread_y)) & (moved < room * room)
         easy &= (single(4) * speed * dt * dt < room * room) & (block[at.WAITING + p] > block[at.STALE + p])
         easy |= (block[at.SPENT + p] + block[at.STATE_COST + p] > hopeless) & (block[at.WAITING + p] > 0) & calm
         block[at.WAITING + p] -= single(easy)
@@ -247,8 +276,8 @@ def heun_block(
         block[at.EFFORT + p] += (was_x * was_x + was_y * was_y + square) * effort_rate if easy else single(0)
         martingale = was_x * block[at.KICK_X + p] + was_y * block[at.KICK_Y + p]
         block[at.MARTINGALE + p] += martingale * per_noise if easy else single(0)
-        _update(block, at.X + p, easy, _fold(block[at.TO_X + p] + bend_x * half, width))
-        _update(block, at.Y + p, easy, _fold(block[at.TO_Y + p] + bend_y * half, height))
+        _update(block, at.X + p, easy, fold(block[at.TO_X + p] + bend_x * half, along_x))
+        _update(block, at.Y + p, easy, fold(block[at.TO_Y + p] + bend_y * half, along_y))
         _update(block, at.DRIFT_X + p, easy, block[at.TO_DRIFT_X + p])
         _update(block, at.DRIFT_Y + p, easy, block[at.TO_DRIFT_Y + p])
         _update(block, at.CONTROL_X + p, easy, control_x)

@@ -4,9 +4,19 @@ import numpy as np
 
 from solvers.elementary import greater, lesser
 from solvers.jit import Array, kernel
+from solvers.mesh import nearest_image
 from solvers.paths import noise
 from solvers.paths.block_layout import BLOCK
-from solvers.paths.tables import CostTables, Dynamics, gather_nearest, mean_rate, survival_through, terminal_at
+from solvers.paths.tables import (
+    CostTables,
+    Dynamics,
+    gather_nearest,
+    mean_rate,
+    noises_of,
+    spreads_at,
+    survival_through,
+    terminal_at,
+)
 from solvers.paths.time_steps import TICKS, TIMES
 from solvers.walls import span_holding
 
@@ -78,6 +88,8 @@ def _price_ways(
                 / 2
             )
             if len(cost_tables.walls.faces) and last_tick[p] == TICKS:
-                chance = survival_through(cost_tables.walls, time, dt, start, end, world.noise)
+                noises = noises_of(world, spreads_at(world, time, *start))
+                end = nearest_image(world, start[0], start[1], end[0], end[1])
+                chance = survival_through(cost_tables.walls, time, dt, start, end, noises)
                 if chance < 1 and noise.uniform(world.seed, particles[p], tick, noise.CHANCE) > chance:
                     costs[p], last_tick[p] = np.inf, tick

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import float32 as single
 
+from solvers.boundaries import PERIODIC
 from solvers.elementary import either, greater, lesser
 from solvers.jit import Array, helper, inline
 from solvers.mesh import Mesh, per_unit
-
-Pair = tuple[float, float]
 
 
 class FeedbackPolicy(NamedTuple):
@@ -37,7 +36,7 @@ class FeedbackPolicy(NamedTuple):
         return cls(Mesh(1, 1, 1.0, 0.0), np.empty(0), np.empty((0, 1, 1), np.float32), np.empty(0))
 
     def room_for_slices(self) -> Array:
-        """For two of them. Each has a border that mirrors its edges, though on a line only at the two ends."""
+        """For two of them. Each has a border that mirrors or wraps its edges, though on a line only at the two ends."""
         return np.zeros((2, self.mesh.ny + 2 * self.mesh.planar, self.mesh.nx + 2), np.float32)
 
 
@@ -50,7 +49,8 @@ def blend_slices(policy: FeedbackPolicy, time: float, out: Array) -> float:
     share = single(min((time - policy.times[later - 1]) / (policy.times[later] - policy.times[later - 1]), 1.0))
     ny, nx = policy.mesh.ny, policy.mesh.nx
     for j in range(len(out)):
-        source, row = min(max(j - 1, 0), ny - 1), out[j, 1:]
+        source = (j - 1) % ny if policy.mesh.boundaries[1] == PERIODIC else min(max(j - 1, 0), ny - 1)
+        row = out[j, 1:]
         before, after = policy.logs[later - 1, source], policy.logs[later, source]
         for i in range(nx):
             row[i] = between(before[i], after[i], share)
@@ -58,7 +58,7 @@ def blend_slices(policy: FeedbackPolicy, time: float, out: Array) -> float:
         for i in range(nx if later == last and share < 1 else 0):
             floor = before[i] / (single(1) - share)
             row[i] = either(floor > row[i], floor, row[i])
-        out[j, 0], row[nx] = row[0], row[nx - 1]
+        out[j, 0], row[nx] = (row[nx - 1], row[0]) if policy.mesh.boundaries[0] == PERIODIC else (row[0], row[nx - 1])
     return float(policy.tops[later - 1] + share * (policy.tops[later] - policy.tops[later - 1]))
 
 
@@ -97,7 +97,7 @@ def spline_value(below: Any, own: Any, above: Any, share: single) -> Any:
 
 
 @inline
-def slope(slices: Array, share: float, mesh: Mesh, x: float, y: float) -> Pair:
+def slope(slices: Array, share: float, mesh: Mesh, x: float, y: float) -> tuple[float, float]:
     """The gradient at `share` of the way from one slice to the next, away from obstacles."""
     per_x, per_y = per_unit(mesh.nx, mesh.width), per_unit(mesh.ny, mesh.height)
     (column, across), (row, up) = locate(x, per_x, mesh.nx), locate(y, per_y, mesh.ny)

@@ -1,4 +1,4 @@
-"""The one particle stepper: dX = (b + u) dt + √(2T) dW. Each step is taken by Heun's method, in adaptive substeps,
+"""The one particle stepper: dXᵢ = (bᵢ + uᵢ) dt + √(2Tᵢ) dWᵢ. Each step is taken by Heun's method, in adaptive substeps,
 or from its tilted law."""
 
 from typing import NamedTuple
@@ -9,10 +9,10 @@ from numpy import float32 as single
 from solvers.jit import Array, helper, inline, kernel
 from solvers.paths import block_layout as at
 from solvers.paths import noise
-from solvers.paths.heun import Precision, heun_block, read_afresh
+from solvers.paths.heun import Precision, fold, folding_of, heun_block, read_afresh, read_spreads
 from solvers.paths.policy import FeedbackPolicy, blend_slices
 from solvers.paths.substeps import DEEPEST, adaptive_substeps
-from solvers.paths.tables import CostTables, Dynamics, TimeStep, clearance_at, fold, list_equal, step_from
+from solvers.paths.tables import CostTables, Dynamics, TimeStep, clearance_at, list_equal, step_from
 from solvers.paths.tilted_step import land
 from solvers.paths.time_steps import BRIEFEST, TICKS, TIMES, TimeGrid
 from solvers.references import by_reference
@@ -62,6 +62,7 @@ def advance(
     free = (
         not steered and world.drift[0].size == 2 and cost_tables.running.size == cost_tables.clearance.rooms.size == 1
     )
+    free &= world.spreads[0].size == 2
     for number in range(*steps):
         tick, begin, end = clock.ticks[number], clock.times[number], clock.times[number + 1]
         step = by_reference(
@@ -103,10 +104,11 @@ def advance(
 def _glide(world: Dynamics, step: TimeStep, block: Array) -> None:
     """With nothing to read but an even wind."""
     wind_x, wind_y = step.drift[0, 0, 0] * step.length, step.drift[1, 0, 0] * step.length
-    width, height = world.width, world.height
+    spread_x, spread_y = step.spreads[0, 0, 0], step.spreads[1, 0, 0]
+    along_x, along_y = folding_of(world.width, world.boundaries[0]), folding_of(world.height, world.boundaries[1])
     for p in range(at.BLOCK):
-        block[at.X + p] = fold(block[at.X + p] + block[at.KICK_X + p] + wind_x, width)
-        block[at.Y + p] = fold(block[at.Y + p] + block[at.KICK_Y + p] + wind_y, height)
+        block[at.X + p] = fold(single(block[at.X + p] + spread_x * block[at.KICK_X + p] + wind_x), along_x)
+        block[at.Y + p] = fold(single(block[at.Y + p] + spread_y * block[at.KICK_Y + p] + wind_y), along_y)
 
 
 @inline
@@ -123,7 +125,8 @@ def _take(
     scratch: Scratch,
 ) -> None:
     slices, cells, pending = scratch.slices, scratch.cells, scratch.pending
-    if fresh:
+    if fresh or step.spreads.size > 2:
+        read_spreads(world, step, block, cells)
         read_afresh(world, cost_tables, policy, step, slices[0], block, cells)
     if lands:
         stale = cells[: list_equal(block[at.STALE :], len(particles), single(1), cells)]
@@ -152,7 +155,8 @@ def _must_land(world: Dynamics, cost_tables: CostTables, step: TimeStep, own: Ar
     room = min(
         clearance_at(cost_tables, world, end - BRIEFEST / 10, x, y), clearance_at(cost_tables, world, end + 1e-12, x, y)
     )
-    return bool(room < LANDING_REACH * np.sqrt(2 * world.noise * step.length) + glide)
+    spread = np.sqrt(2 * world.noise * step.length) * max(own[at.SPREAD_X], own[at.SPREAD_Y])
+    return bool(room < LANDING_REACH * spread + glide)
 
 
 @helper

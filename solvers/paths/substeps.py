@@ -6,13 +6,24 @@ The step is halved at Brownian midpoints, again and again, so the noise is the s
 import numpy as np
 
 from solvers.jit import Array, helper, inline
+from solvers.mesh import inside, nearest_image
 from solvers.paths import block_layout as at
 from solvers.paths import noise
 from solvers.paths.arrival import meeting_place, missing
 from solvers.paths.heun import MEMORY, WILD, Precision
 from solvers.paths.near_walls import slope_near_walls
 from solvers.paths.policy import FeedbackPolicy
-from solvers.paths.tables import CostTables, Dynamics, TimeStep, drift_in, fold, nearest, rate_in, survival
+from solvers.paths.tables import (
+    CostTables,
+    Dynamics,
+    TimeStep,
+    drift_in,
+    nearest,
+    noises_of,
+    rate_in,
+    spreads_in,
+    survival,
+)
 from solvers.walls import is_free
 
 DEEPEST = 22
@@ -43,7 +54,9 @@ def _read(
     own[at.TO_DRIFT_X], own[at.TO_DRIFT_Y] = drift_in(step.drift, world, x, y)
     if len(policy.times):
         slope_x, slope_y, distance = slope_near_walls(world, cost_tables, policy, step, slices, share, closest, x, y)
-        own[at.TO_CONTROL_X], own[at.TO_CONTROL_Y] = 2 * world.noise * slope_x, 2 * world.noise * slope_y
+        spread_x, spread_y = spreads_in(step.spreads, world, x, y)
+        own[at.TO_CONTROL_X] = 2 * world.noise * spread_x * slope_x if spread_x else 0.0
+        own[at.TO_CONTROL_Y] = 2 * world.noise * spread_y * slope_y if spread_y else 0.0
         room = min(room, distance)
     own[at.TO_RATE], own[at.TO_ROOM] = rate_in(step.running, cost_tables, world, x, y), room
 
@@ -61,7 +74,7 @@ def _set_free(world: Dynamics, cost_tables: CostTables, step: TimeStep, particle
     for attempt in range(48):
         away = walls.raster.width / walls.raster.nx * 1.2**attempt / 100 if attempt else 0.0
         kick_x, kick_y = noise.normals(world.seed, particle, step.key, noise.CHOICE + attempt * noise.ATTEMPT)
-        to_x, to_y = fold(x + away * kick_x, world.width), fold(y + away * kick_y, world.height)
+        to_x, to_y = inside(world, x + away * kick_x, y + away * kick_y)
         if is_free(walls, step.wall_epoch, step.begin, to_x, to_y):
             own[at.X], own[at.Y] = to_x, to_y
             own[at.EFFORT] += attempt > 0
@@ -124,9 +137,11 @@ def _cross(
         node = int(pending[top, 0])
         share, room = noise.share_of(node), 1.0 * own[at.ROOM]
         dt, time = share * step.length, step.begin + passed * step.length
-        spread, gliding = np.sqrt(gain * dt), dt * (attempt < REDRAWS // 2)
-        glide_x = (own[at.DRIFT_X] + own[at.CONTROL_X]) * gliding
-        glide_y = (own[at.DRIFT_Y] + own[at.CONTROL_Y]) * gliding
+        spread_x, spread_y = spreads = spreads_in(step.spreads, world, x, y)
+        deviation, gliding = np.sqrt(gain * dt), dt * (attempt < REDRAWS // 2)
+        spread, noises = deviation * max(spread_x, spread_y), noises_of(world, spreads)
+        glide_x = (own[at.DRIFT_X] + spread_x * own[at.CONTROL_X]) * gliding
+        glide_y = (own[at.DRIFT_Y] + spread_y * own[at.CONTROL_Y]) * gliding
         glide = np.sqrt(glide_x**2 + glide_y**2)
         divisible = node < 1 << DEEPEST and max(spread, glide / 2) > precision.finest and not attempt
         stiff = own[at.STIFFNESS] * dt > precision.relaxation and node < 1 << DEEPEST_IF_STIFF
@@ -135,18 +150,20 @@ def _cross(
             if passed >= counted:  # once for each step that is tried, whatever its noise then leads to
                 own[at.MARTINGALE] += (own[at.CONTROL_X] * pending[top, 1] + own[at.CONTROL_Y] * pending[top, 2]) / gain
                 counted = passed + share
-            to_x = fold(x + glide_x + pending[top, 1], world.width)
-            to_y = fold(y + glide_y + pending[top, 2], world.height)
-            stride = np.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
+            kick_x, kick_y = spread_x * pending[top, 1], spread_y * pending[top, 2]
+            to_x, to_y = inside(world, x + glide_x + kick_x, y + glide_y + kick_y)
+            end = nearest_image(world, x, y, to_x, to_y)
+            stride = np.sqrt((end[0] - x) ** 2 + (end[1] - y) ** 2)
             near, chance = room < stride + 2.5 * spread or room < 1.01 * cell, 1.0
             # The control keeps a path off the walls, so the chance of a touch counts only where it cannot be followed.
             exposed, draw = not (steered and spread <= precision.reach * room), attempt << DEEPEST + 1 | node
             if near and walled and (exposed or stride > 0.7 * room):
-                chance = survival(cost_tables.walls, step.wall_epoch, time, dt, (x, y), (to_x, to_y), world.noise)
+                chance = survival(cost_tables.walls, step.wall_epoch, time, dt, (x, y), end, noises)
             touched = chance == 0
             if exposed and 0 < chance < 1:
                 touched = noise.uniform(world.seed, particle, step.key, noise.CHANCE + draw) > chance
-            if touched and not steered:
+            # Along an axis with no noise, nothing can keep a steered path from a wall that the drift takes it to.
+            if touched and (not steered or (attempt == REDRAWS // 2 - 1 and spread_x * spread_y == 0)):
                 own[at.FATE], own[at.ENDED] = at.LOST, time + dt / 2
                 break
             closest = max(precision.finest / 2, CLOSEST * spread)
@@ -155,8 +172,9 @@ def _cross(
                 if own[at.TO_ROOM] == 0:
                     touched, chance = True, 0.0
                 elif steered and (own[at.TO_RATE] - own[at.RATE]) * dt > 1:  # a hard edge, which ψ may draw it through
-                    drawn = own[at.CONTROL_X] * (to_x - x) + own[at.CONTROL_Y] * (to_y - y) > 0
-                    drawn &= own[at.TO_CONTROL_X] * (to_x - x) + own[at.TO_CONTROL_Y] * (to_y - y) > 0
+                    drawn = own[at.CONTROL_X] * (end[0] - x) + own[at.CONTROL_Y] * (end[1] - y) > 0
+                    drawn &= own[at.TO_CONTROL_X] * (end[0] - x) + own[at.TO_CONTROL_Y] * (end[1] - y) > 0
+                    drawn |= spread_x * spread_y == 0
                     touched = divisible or not drawn
             # Within a pixel the two axes may disagree on a face, and a step then meets one that neither has in sight.
             unseen = touched and chance == 0 and spread < min(pixel / 4, precision.reach * room / 2)
@@ -167,25 +185,25 @@ def _cross(
                 attempt += 1
                 own[at.EFFORT] += 0.0 if unseen else 1 / attempt
                 kick_x, kick_y = noise.normals(world.seed, particle, step.key, noise.REDRAW + draw)
-                pending[top, 1], pending[top, 2] = kick_x * spread, kick_y * spread * world.sideways
+                pending[top, 1], pending[top, 2] = kick_x * deviation, kick_y * deviation * world.sideways
                 continue
             if touched and not divisible:  # the last resort is to stand still
                 own[at.STATE_COST] += own[at.RATE] * dt
                 own[at.STALE], top, passed, attempt = 1, top - 1, passed + share, 0
                 continue
             control_x, control_y = own[at.TO_CONTROL_X], own[at.TO_CONTROL_Y]
-            bend_x = (own[at.TO_DRIFT_X] + control_x) * gliding - glide_x
-            bend_y = (own[at.TO_DRIFT_Y] + control_y) * gliding - glide_y
+            bend_x = (own[at.TO_DRIFT_X] + spread_x * control_x) * gliding - glide_x
+            bend_y = (own[at.TO_DRIFT_Y] + spread_y * control_y) * gliding - glide_y
             bend = np.sqrt(bend_x**2 + bend_y**2)
-            stiffness = bend / dt / max(stride, spread)
+            stiffness = bend / dt / max(stride, spread, 1e-30)
             wild = (stiffness * dt > WILD or stride > max(room, cell)) and node < 1 << DEEPEST_IF_STIFF + 4
             if not (divisible and (touched or wild)):
                 own[at.STIFFNESS] = max(stiffness, MEMORY * own[at.STIFFNESS])
                 if near:
-                    missed = missing(cost_tables, time, dt, (x, y), (to_x, to_y), world.noise)
+                    missed = missing(cost_tables, time, dt, (x, y), end, noises)
                     if missed < 1 and noise.uniform(world.seed, particle, step.key, noise.ARRIVAL + draw) > missed:
                         own[at.FATE], own[at.ENDED], dt = at.ARRIVED, time + dt / 2, dt / 2
-                        to_x, to_y = meeting_place(cost_tables, x, y, to_x, to_y, stride + 3 * spread)
+                        to_x, to_y = meeting_place(cost_tables, x, y, end[0], end[1], stride + 3 * spread)
                         own[at.TO_RATE], top, bend = own[at.RATE], 0, np.inf
                 squares = own[at.CONTROL_X] ** 2 + own[at.CONTROL_Y] ** 2 + control_x**2 + control_y**2
                 own[at.EFFORT] += squares * dt / (4 * gain)
@@ -194,7 +212,7 @@ def _cross(
                 _keep_reading(own)
                 own[at.STALE] = own[at.ROOM] < 2 * spread and spread > precision.finest
                 correct = 0.5 if bend < min(own[at.ROOM], 2 * max(spread, stride)) and (steered or not near) else 0.0
-                x, y = fold(to_x + bend_x * correct, world.width), fold(to_y + bend_y * correct, world.height)
+                x, y = inside(world, to_x + bend_x * correct, to_y + bend_y * correct)
                 if (
                     own[at.ROOM] < 4 * pixel
                     and correct
@@ -204,6 +222,6 @@ def _cross(
                     x, y = to_x, to_y
                 top, passed, attempt = top - 1, passed + share, 0
                 continue
-        noise.halve(world.seed, particle, step.key, spread, world.sideways, pending, top)
+        noise.halve(world.seed, particle, step.key, deviation, world.sideways, pending, top)
         top += 1
     own[at.X], own[at.Y] = x, y

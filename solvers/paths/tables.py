@@ -4,15 +4,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solvers.boundaries import REFLECTING, Boundaries
 from solvers.jit import Array, Real, fill, helper, inline
-from solvers.mesh import between_centres, cell_holding, per_unit
+from solvers.mesh import bilinear, cell_holding, nearest_image, per_unit
 from solvers.walls import Gap, Walls, epoch_at, gap_at, is_free, span_holding
+
+Pair = tuple[float, float]
 
 
 class Dynamics(NamedTuple):
-    """dX = b dt + √(2T) dW in a box that reflects. drift: (epoch, 2, ny, nx), with one cell if uniform.
+    """dXᵢ = bᵢ dt + σᵢ·(vᵢ dt + √(2T) dWᵢ) in a box, so that the control is uᵢ = σᵢvᵢ and its effort |v|²/4T.
 
-    epochs: their ends. sideways: the kicks along y as a share of those along x. It is 0 on a line.
+    drift, spreads: (epoch, 2, ny, nx) of b and σ, with one cell if uniform. epochs, spread_epochs: their ends.
+    sideways: the kicks along y as a share of those along x. It is 0 on a line.
     """
 
     width: float
@@ -22,6 +26,10 @@ class Dynamics(NamedTuple):
     epochs: Array
     seed: int
     sideways: float
+    spreads: Array = np.ones((1, 2, 1, 1), np.float32)
+    spread_epochs: Array = np.array([0.0, 1.0])
+    boundaries: Boundaries = (REFLECTING, REFLECTING)
+    noisy: tuple[bool, bool] = (True, True)
 
     def drifting(self, drift: Array) -> Dynamics:
         """With another drift, whose layers divide time evenly."""
@@ -57,7 +65,7 @@ class CostTables(NamedTuple):
     running_scale: float
     terminal: Array
     stepwise: bool
-    target: tuple[float, float]
+    target: Pair
     weight: float
     least_terminal: float
     terminal_scale: float
@@ -72,6 +80,7 @@ class TimeStep(NamedTuple):
     key: int
     wall_epoch: int
     drift: Array
+    spreads: Array
     running: Array
     rooms: Array
     to_edges: Array
@@ -87,13 +96,32 @@ def step_from(world: Dynamics, cost_tables: CostTables, begin: float, length: fl
     )
     layer = span_holding(clearance.epochs, middle)
     rooms, to_edges = clearance.rooms[layer], clearance.to_edges[min(layer, len(clearance.to_edges) - 1)]
-    return TimeStep(begin, length, key, epoch_at(cost_tables.walls, middle), drift, running, rooms, to_edges)
+    spreads = world.spreads[span_holding(world.spread_epochs, middle)]
+    return TimeStep(begin, length, key, epoch_at(cost_tables.walls, middle), drift, spreads, running, rooms, to_edges)
 
 
 @inline
-def fold(position: float, side: float) -> float:
-    """Reflect a position into [0, side]."""
-    return float(abs(position - 2 * side * np.floor(position * (0.5 / side) + 0.5))) if side > 0 else 0.0
+def spreads_in(table: Array, world: Dynamics, x: float, y: float) -> Pair:
+    """σ along each axis at a point, from one layer (2, ny, nx) of its table."""
+    return np.float64(nearest(table[0], world, x, y)), np.float64(nearest(table[1], world, x, y))
+
+
+@inline
+def spreads_at(world: Dynamics, time: float, x: float, y: float) -> Pair:
+    """σ along each axis, at a point and a time."""
+    return spreads_in(world.spreads[span_holding(world.spread_epochs, time)], world, x, y)
+
+
+@inline
+def noises_of(world: Dynamics, spreads: Pair) -> Pair:
+    """Tᵢ along each axis."""
+    return world.noise * spreads[0] ** 2, world.noise * spreads[1] ** 2
+
+
+@inline
+def channels(world: Dynamics) -> Pair:
+    """How much of a draw of noise each axis takes, which is none if it never has any."""
+    return 1.0 * world.noisy[0], world.sideways * world.noisy[1]
 
 
 @inline
@@ -140,18 +168,7 @@ def list_equal(values: Array, count: int, wanted: Real, out: Array) -> int:
 
 
 @inline
-def bilinear(plane: Array, world: Dynamics, x: float, y: float) -> float:
-    """A `plane` (ny, nx) between its centres, at a point in reduced coordinates."""
-    ny, nx = plane.shape
-    i0, i1, across = between_centres(x, per_unit(nx, world.width), nx)
-    j0, j1, up = between_centres(y, per_unit(ny, world.height), ny)
-    lower = plane[j0, i0] + across * (plane[j0, i1] - plane[j0, i0])
-    upper = plane[j1, i0] + across * (plane[j1, i1] - plane[j1, i0])
-    return np.float64(lower + up * (upper - lower))
-
-
-@inline
-def drift_in(field: Array, world: Dynamics, x: float, y: float) -> tuple[float, float]:
+def drift_in(field: Array, world: Dynamics, x: float, y: float) -> Pair:
     """The reduced drift at a point, from one layer (2, ny, nx) of its table."""
     if field.size == 2:
         return np.float64(field[0, 0, 0]), np.float64(field[1, 0, 0])
@@ -159,7 +176,7 @@ def drift_in(field: Array, world: Dynamics, x: float, y: float) -> tuple[float, 
 
 
 @inline
-def mean_drift(world: Dynamics, time: float, dt: float, x: float, y: float) -> tuple[float, float]:
+def mean_drift(world: Dynamics, time: float, dt: float, x: float, y: float) -> Pair:
     """At one place, over a span that may hold several epochs."""
     along_x = along_y = 0.0
     for epoch in range(span_holding(world.epochs, time), span_holding(world.epochs, time + dt) + 1):
@@ -195,7 +212,8 @@ def mean_rate(cost_tables: CostTables, world: Dynamics, time: float, dt: float, 
 @inline
 def terminal_at(cost_tables: CostTables, world: Dynamics, x: float, y: float) -> float:
     """Φ above its least value at a point, in units of λ."""
-    pull = cost_tables.weight * ((x - cost_tables.target[0]) ** 2 + (y - cost_tables.target[1]) ** 2)
+    target_x, target_y = nearest_image(world, x, y, cost_tables.target[0], cost_tables.target[1])
+    pull = cost_tables.weight * ((x - target_x) ** 2 + (y - target_y) ** 2)
     cost = (
         np.float64(nearest(cost_tables.terminal, world, x, y))
         if cost_tables.stepwise
@@ -231,30 +249,28 @@ def survival(
     epoch: int,
     time: float,
     dt: float,
-    start: tuple[float, float],
-    end: tuple[float, float],
-    noise: float,
+    start: Pair,
+    end: Pair,
+    noises: Pair,
 ) -> float:
     """The chance that a Brownian path between two points touches no wall, during a span within one epoch.
 
     Moving along x and then along y gives the exact chance beside a straight wall at any angle. The middle of the
     straight line must be free too, so that a path as drawn cuts no corner.
     """
-    (x, y), (to_x, to_y), variance = start, end, 2 * noise * dt
-    chance = _stays_within(gap_at(walls, epoch, time, 0, x, y), x, to_x, dt, variance)
+    (x, y), (to_x, to_y) = start, end
+    chance = _stays_within(gap_at(walls, epoch, time, 0, x, y), x, to_x, dt, 2 * noises[0] * dt)
     if chance == 0 or walls.raster.height == 0:
         return chance
     column = gap_at(walls, epoch, time + dt, 1, y, to_x)
-    chance *= _stays_within(Gap(column.low, column.high, 0.0, 0.0), y, to_y, dt, variance)
+    chance *= _stays_within(Gap(column.low, column.high, 0.0, 0.0), y, to_y, dt, 2 * noises[1] * dt)
     middle_x = (x + to_x) / 2
     row = gap_at(walls, epoch, time + dt / 2, 0, middle_x, (y + to_y) / 2)
     return chance if chance > 0 and row.low < row.high and is_free(walls, epoch, time + dt, to_x, to_y) else 0.0
 
 
 @inline
-def survival_through(
-    walls: Walls, time: float, dt: float, start: tuple[float, float], end: tuple[float, float], noise: float
-) -> float:
+def survival_through(walls: Walls, time: float, dt: float, start: Pair, end: Pair, noises: Pair) -> float:
     """As `survival`, over a span that may hold several epochs. Each sees its part of the straight line."""
     chance, (x, y), (to_x, to_y) = 1.0, start, end
     for epoch in range(epoch_at(walls, time), epoch_at(walls, time + dt * (1 - 1e-12)) + 1):
@@ -262,8 +278,8 @@ def survival_through(
         last = first + _share(walls.times, epoch, time, dt)
         near, far = (x + first * (to_x - x), y + first * (to_y - y)), (x + last * (to_x - x), y + last * (to_y - y))
         # Shared out like this, a face that stands in several epochs counts just as if it stood in one.
-        part = survival(
-            walls, epoch, time + first * dt, (last - first) * dt, near, far, noise / max(last - first, 1e-12)
-        )
-        chance *= part ** max(last - first, 1e-12) if last - first < 1 else part
+        share = max(last - first, 1e-12)
+        shared = noises[0] / share, noises[1] / share
+        part = survival(walls, epoch, time + first * dt, (last - first) * dt, near, far, shared)
+        chance *= part**share if last - first < 1 else part
     return chance

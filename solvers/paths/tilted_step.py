@@ -4,11 +4,11 @@ appears. Its effort is the divergence of that law from the passive one."""
 import numpy as np
 
 from solvers.jit import Array, helper, inline
-from solvers.mesh import per_unit
+from solvers.mesh import inside, nearest_image, per_unit
 from solvers.paths import block_layout as at
 from solvers.paths import noise
-from solvers.paths.policy import FeedbackPolicy, Pair, locate, spline_value
-from solvers.paths.tables import CostTables, Dynamics, TimeStep, fold, rate_in, survival, terminal_at
+from solvers.paths.policy import FeedbackPolicy, locate, spline_value
+from solvers.paths.tables import CostTables, Dynamics, Pair, TimeStep, noises_of, rate_in, survival, terminal_at
 from solvers.walls import epoch_at, is_free
 
 BATCH = 8
@@ -21,19 +21,19 @@ OVERPAID = 15
 
 
 @helper
-def _terminal(cost_tables: CostTables, world: Dynamics, x: float, y: float) -> float:
-    return terminal_at(cost_tables, world, fold(x, world.width), fold(y, world.height))
+def _terminal(cost_tables: CostTables, world: Dynamics, centre: Pair, spreads: Pair, dx: float, dy: float) -> float:
+    return terminal_at(cost_tables, world, *inside(world, centre[0] + spreads[0] * dx, centre[1] + spreads[1] * dy))
 
 
 @helper
 def _land_on_quadratic(
-    cost_tables: CostTables, world: Dynamics, x: float, y: float, spread: float, kick_x: float, kick_y: float
+    cost_tables: CostTables, world: Dynamics, place: Pair, spreads: Pair, spread: float, kick_x: float, kick_y: float
 ) -> tuple[float, float, float]:
-    """The end and the effort of a last step about (x, y), where Φ is quadratic. Elsewhere the effort is NaN."""
-    arm = 2 * spread
-    centre = _terminal(cost_tables, world, x, y)
-    left, right = _terminal(cost_tables, world, x - arm, y), _terminal(cost_tables, world, x + arm, y)
-    below, above = _terminal(cost_tables, world, x, y - arm), _terminal(cost_tables, world, x, y + arm)
+    """The end and the effort of a last step about a place, where Φ is quadratic. Elsewhere the effort is NaN."""
+    arm, (x, y), around = 2 * spread, place, (cost_tables, world, place, spreads)
+    centre = _terminal(*around, 0.0, 0.0)
+    left, right = _terminal(*around, -arm, 0.0), _terminal(*around, arm, 0.0)
+    below, above = _terminal(*around, 0.0, -arm), _terminal(*around, 0.0, arm)
     slope_x, slope_y = (right - left) / (2 * arm), (above - below) / (2 * arm)
     bend_x, bend_y = (left + right - 2 * centre) / arm**2, (below + above - 2 * centre) / arm**2
     narrow_x, narrow_y = 1 / max(1 + bend_x * spread**2, 0.1), 1 / max(1 + bend_y * spread**2, 0.1)
@@ -44,14 +44,15 @@ def _land_on_quadratic(
     far = 3 * spread
     for dx, dy in ((far, far), (-far, -far), (far, -far), (-far, far), (step_x, step_y)):
         model = centre + dx * (slope_x + bend_x * dx / 2) + dy * (slope_y + bend_y * dy / 2)
-        if not abs(_terminal(cost_tables, world, x + dx, y + dy) - model) < allowed:
+        if not abs(_terminal(*around, dx, dy) - model) < allowed:
             return x, y, np.nan
     effort = ((shift_x**2 + shift_y**2) / spread**2 + narrow_x + narrow_y - 2 - np.log(narrow_x * narrow_y)) / 2
-    return fold(x + step_x, world.width), fold(y + step_y, world.height), effort
+    to_x, to_y = inside(world, x + spreads[0] * step_x, y + spreads[1] * step_y)
+    return to_x, to_y, effort
 
 
 @inline
-def _survival(world: Dynamics, cost_tables: CostTables, step: TimeStep, start: Pair, end: Pair) -> float:
+def _survival(world: Dynamics, cost_tables: CostTables, step: TimeStep, start: Pair, end: Pair, spreads: Pair) -> float:
     """The chance of touching no wall during a step, and 0 if one appears over its end."""
     walls, finish = cost_tables.walls, step.begin + step.length
     if not len(walls.faces):
@@ -59,7 +60,8 @@ def _survival(world: Dynamics, cost_tables: CostTables, step: TimeStep, start: P
     for epoch in range(step.wall_epoch + 1, epoch_at(walls, finish + 1e-12) + 1):
         if not is_free(walls, epoch, walls.times[epoch], *end):
             return 0.0
-    return survival(walls, step.wall_epoch, step.begin, step.length, start, end, world.noise)
+    end = nearest_image(world, start[0], start[1], end[0], end[1])
+    return survival(walls, step.wall_epoch, step.begin, step.length, start, end, noises_of(world, spreads))
 
 
 @helper
@@ -100,23 +102,27 @@ def _land_by_choice(
     effort. log ψ at the step's end is `top` + `logs`, and the tries go on until their mean weight is near
     exp(`expected`)."""
     x, y, dt, last = 1.0 * own[at.X], 1.0 * own[at.Y], step.length, step.begin + step.length > 1 - 1e-12
-    variance, axes, most = 2 * world.noise * dt, 2 if world.height > 0 else 1, MOST_BATCHES * fewest
+    spreads = 1.0 * own[at.SPREAD_X], 1.0 * own[at.SPREAD_Y]
+    noisy_x, noisy_y = spreads[0] > 0, spreads[1] > 0 and world.height > 0
+    variance, axes, most = 2 * world.noise * dt, noisy_x + noisy_y, MOST_BATCHES * fewest
     total, chosen_x, chosen_y, chosen_worth, tries = -np.inf, np.nan, np.nan, 0.0, 0
     while tries < (most if total > -np.inf else most + DESPERATE_TRIES):
         widening = 1.0 if tries < 2 * fewest else 2.0 if tries < 6 * fewest else 4.0
         if tries >= most:
             widening = 2.0 ** (tries % 11 - 4)
         kick_x, kick_y = noise.normals(world.seed, particle, step.key, noise.LANDING + tries)
-        kick_x, kick_y = kick_x * np.sqrt(variance), kick_y * np.sqrt(variance) * (axes - 1)
+        kick_x, kick_y = kick_x * np.sqrt(variance), kick_y * np.sqrt(variance)
         if not tries:
             kick_x, kick_y = 1.0 * own[at.KICK_X], 1.0 * own[at.KICK_Y]
+        kick_x, kick_y = kick_x * noisy_x, kick_y * noisy_y
         # Every other wide try leaves the control out, in case it is the control that leads astray.
         trust = 0.0 if widening != 1 and tries & 1 else dt
         step_x, step_y = own[at.CONTROL_X] * trust + kick_x * widening, own[at.CONTROL_Y] * trust + kick_y * widening
-        to_x = fold(x + own[at.DRIFT_X] * dt + step_x, world.width)
-        to_y = fold(y + own[at.DRIFT_Y] * dt + step_y, world.height)
+        to_x, to_y = inside(
+            world, x + own[at.DRIFT_X] * dt + spreads[0] * step_x, y + own[at.DRIFT_Y] * dt + spreads[1] * step_y
+        )
         tries += 1
-        chance = _survival(world, cost_tables, step, (x, y), (to_x, to_y))
+        chance = _survival(world, cost_tables, step, (x, y), (to_x, to_y), spreads)
         if chance > 0:
             worth = -terminal_at(cost_tables, world, to_x, to_y) if last else top + _log_psi(logs, policy, to_x, to_y)
             worth -= rate_in(step.running, cost_tables, world, to_x, to_y) * dt / 2
@@ -158,7 +164,8 @@ def land(
             (x + own[at.DRIFT_X] * dt, y + own[at.DRIFT_Y] * dt),
             (1.0 * own[at.KICK_X], 1.0 * own[at.KICK_Y]),
         )
-        to_x, to_y, effort = _land_on_quadratic(cost_tables, world, centre[0], centre[1], spread, kick[0], kick[1])
+        spreads = 1.0 * own[at.SPREAD_X], 1.0 * own[at.SPREAD_Y]
+        to_x, to_y, effort = _land_on_quadratic(cost_tables, world, centre, spreads, spread, kick[0], kick[1])
         # Φ may look quadratic, even flat, while ψ knows of somewhere far better just out of its reach.
         paid = terminal_at(cost_tables, world, to_x, to_y)
         overpaid = cost_tables.stepwise and (effort + paid + expected > 1 or (effort < 1e-6 and paid > OVERPAID))

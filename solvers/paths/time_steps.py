@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.jit import Array
+from solvers.mesh import wrapped
 
 TICKS = 200
 
@@ -70,7 +71,11 @@ def tick_at(time: float) -> tuple[int, float]:
     return tick, place - tick
 
 
-def positions_at(paths: Array, time: float) -> Array:
-    """(2, particle) of some paths (time, 2, particle), between two ticks."""
+def positions_at(paths: Array, time: float, periods: tuple[float, float]) -> Array:
+    """(2, particle) of some paths (time, 2, particle), between two ticks. A period of 0 stands for none."""
     tick, share = tick_at(time)
-    return paths[tick] + np.float32(share) * (paths[tick + 1] - paths[tick])
+    steps = paths[tick + 1] - paths[tick]
+    places = paths[tick] + np.float32(share) * steps
+    for axis in np.flatnonzero(periods):
+        places[axis] = (paths[tick, axis] + np.float32(share) * wrapped(steps[axis], periods[axis])) % periods[axis]
+    return places

@@ -62,14 +62,22 @@ def _ink_segment(x: float, y: float, to_x: float, to_y: float, amount: float, wi
 
 @kernel
 def ink_paths(
-    first: Array, second: Array, amounts: Array, fading: Array, place: Placement, width: float, sheet: Array
+    first: Array,
+    second: Array,
+    amounts: Array,
+    fading: Array,
+    place: Placement,
+    width: float,
+    longest: tuple[float, float],
+    sheet: Array,
 ) -> None:
-    """Polylines (time, path), each segment inked by its path's amount times its time's fading. NaN ends a path."""
+    """Polylines (time, path), each segment inked by its path's amount times its time's fading. NaN ends a path, and a
+    segment that is not shorter than the `longest` across and up is left out."""
     for time in range(len(first) - 1):
         for p in range(len(amounts)):
             x, y = place.left + place.across * first[time, p], place.top + place.down * second[time, p]
             to_x, to_y = place.left + place.across * first[time + 1, p], place.top + place.down * second[time + 1, p]
-            if amounts[p] > 0 and np.isfinite(x + y + to_x + to_y):
+            if amounts[p] > 0 and abs(to_x - x) < longest[0] and abs(to_y - y) < longest[1]:
                 _ink_segment(x - 0.5, y - 0.5, to_x - 0.5, to_y - 0.5, amounts[p] * fading[time], width, sheet)
 
 

@@ -13,7 +13,7 @@ def load_raster_kernels() -> None:
     row, sheet, pixels = np.zeros(8, np.float32), np.zeros((3, 3), np.float32), np.zeros((3, 3), np.int32)
     place = Placement(0.0, 1.0, 0.0, 1.0)
     ink_dots(row, row, row, place, 1.0, False, sheet)
-    ink_paths(sheet, sheet, row[:3], row, place, 1.0, sheet)
+    ink_paths(sheet, sheet, row[:3], row, place, 1.0, (1.0, 1.0), sheet)
     develop(sheet, row, row, sheet.copy(), Surface(pixels))
     lay_over(pixels.copy(), 3, Surface(pixels))
     shade_field(sheet, np.zeros((TONES, LEVELS), np.uint32), place, Relief(), (3, 3), 1, Surface(pixels.copy()))

@@ -5,7 +5,7 @@ import numpy as np
 from solvers.jit import Array, helper, inline, kernel
 from solvers.paths.near_walls import slope_near_walls
 from solvers.paths.policy import FeedbackPolicy, blend_slices
-from solvers.paths.tables import CostTables, Dynamics, TimeStep, step_from
+from solvers.paths.tables import CostTables, Dynamics, TimeStep, spreads_in, step_from
 
 READINGS = 400
 """ψ is read afresh at about this many times along a path."""
@@ -33,10 +33,14 @@ def read_slices(policy: FeedbackPolicy, time: float, slices: Array) -> None:
 def optimal_control(
     world: Dynamics, cost_tables: CostTables, policy: FeedbackPolicy, slices: Array, step: TimeStep, x: float, y: float
 ) -> tuple[float, float]:
-    """u* = 2T·∇log ψ at a point, in reduced units."""
+    """u*/σ = 2Tσ·∇log ψ at a point, in reduced units."""
     closest = CLOSEST * policy.mesh.width / policy.mesh.nx
     along_x, along_y, _ = slope_near_walls(world, cost_tables, policy, step, slices, 0.0, closest, x, y)
-    return 2 * world.noise * along_x, 2 * world.noise * along_y
+    spread_x, spread_y = spreads_in(step.spreads, world, x, y)
+    return (
+        2 * world.noise * spread_x * along_x if spread_x else 0.0,
+        2 * world.noise * spread_y * along_y if spread_y else 0.0,
+    )
 
 
 @kernel

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.jit import Array, inline, kernel
-from solvers.paths.arrival import meeting_place, missing
-from solvers.paths.fixed_step import Pair, heun_step
+from solvers.mesh import bilinear
+from solvers.paths.arrival import meeting_place
+from solvers.paths.fixed_step import heun_step
 from solvers.paths.policy import FeedbackPolicy
-from solvers.paths.tables import CostTables, Dynamics, bilinear, layer, step_from, terminal_at
+from solvers.paths.tables import CostTables, Dynamics, Pair, channels, layer, step_from, terminal_at
 from solvers.paths.time_steps import TICKS, TIMES
 from solvers.sampling.optimal_control import optimal_control, read_slices
 
@@ -57,9 +58,8 @@ class Batch:
 @inline
 def _move(course: PathModel, time: float, dt: float, push: Pair, state: Array) -> None:
     world, cost_tables, x, y = course.world, course.cost_tables, state[X], state[Y]
-    to_x, to_y, cost, chance = heun_step(world, cost_tables, time, dt, (x, y), push)
+    to_x, to_y, cost, chance, missed = heun_step(world, cost_tables, time, dt, (x, y), push)
     state[GOING] += np.log(chance) if chance < 1 else 0.0
-    missed = missing(cost_tables, time, dt, (x, y), (to_x, to_y), world.noise)
     if missed < 1:
         end_x, end_y = meeting_place(cost_tables, x, y, to_x, to_y, 1.0)
         arriving = state[GOING] + np.log1p(-missed) - cost / 2 - terminal_at(cost_tables, world, end_x, end_y)
@@ -82,6 +82,7 @@ def _advance(
     slices: Array,
 ) -> None:
     world, cost_tables, twinned = course.world, course.cost_tables, states.shape[1] > 1
+    along_x, along_y = channels(world)
     for tick in range(first, last):
         time, dt = TIMES[tick], TIMES[tick + 1] - TIMES[tick]
         spread, field = np.sqrt(2 * world.noise * dt), law[layer(law, time)]
@@ -95,7 +96,7 @@ def _advance(
                 u, v = optimal_control(world, cost_tables, policy, slices, step, x, y)
             elif law.size > 2:
                 u, v = bilinear(field[0], world, x, y), bilinear(field[1], world, x, y) if world.height > 0 else 0.0
-            noise_x, noise_y = spread * kicks[tick, 0, p], spread * world.sideways * kicks[tick, 1, p]
+            noise_x, noise_y = spread * along_x * kicks[tick, 0, p], spread * along_y * kicks[tick, 1, p]
             push = u * dt + noise_x, v * dt + noise_y
             surprise = (u * noise_x + v * noise_y + (u * u + v * v) * dt / 2) / (2 * world.noise)
             pushes[tick, 0, p], pushes[tick, 1, p] = push

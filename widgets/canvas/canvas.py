@@ -32,6 +32,7 @@ from widgets.drawing.theme import faded
 from widgets.drawing.viewport import Viewport
 from widgets.layers import hover
 from widgets.layers.brushes import ERASER, INSPECT, ON_STRIP, SHOVE
+from widgets.layers.mechanism import pick_particle
 from widgets.render.decorations import Chip, colour_bar
 from widgets.render.overlays import draw_brush
 from widgets.render.picture import Layout, Picture
@@ -165,6 +166,8 @@ class Canvas(QWidget):
             return
         elif painting and view.touch and (view.diagram or (tool and tool.brush is INSPECT)):
             self._drag = drags.touching(self._session, view.touch, viewport, point)
+        elif painting and tool and tool.brush is INSPECT:
+            self._drag = drags.touching(self._session, pick_particle, viewport, point)
         elif view.diagram:
             return
         elif painting and tool and tool.brush is SHOVE:

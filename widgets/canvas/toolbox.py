@@ -16,6 +16,7 @@ from widgets.canvas.span import SpanMenu
 from widgets.controls.basic import LogSlider, action, button, fix_size, label, set_picture
 from widgets.drawing.numerals import number
 from widgets.layers.brushes import BRUSHES, ERASER, INSPECT, PAYOFF, SHAPES, SHOVE, Brush, Tool
+from widgets.layers.mechanism import mechanism_of
 from widgets.state.session import Session
 from widgets.views.view import View
 
@@ -43,7 +44,7 @@ class Toolbox(QWidget):
         row.setSpacing(2)
         self.tools = QActionGroup(self)
         self._buttons: dict[str, QToolButton] = {}
-        self._view: View | None = None
+        self._offered: tuple[View, list[str]] | None = None
         self._name = label(role="figure")
         fix_size(self._name, 58)
         pan = Brush("Pan", "H", "Drag the view. The right button does this with any brush", "text", ())
@@ -102,12 +103,14 @@ class Toolbox(QWidget):
         scene = editing.opened_scene
         lam = scene.cost.lambda_ if isinstance(scene, ContinuousScene) else 1.0
         unit, lasts = self._cost_scales.get(editing.document, (3 * lam, scene.end_time))
-        if view.usual_cost:
+        if field == "world.noise":
+            unit = 1.0
+        elif view.usual_cost:
             unit = view.usual_cost(scene)
         elif field == "cost.running":
             unit /= lasts
         elif field == "world.potential" or self.brush is PAYOFF:
-            unit = 1.0 if self.brush is PAYOFF else scene.axes[0].noise
+            unit = 1.0 if self.brush is PAYOFF else scene.noise
         return float(f"{self.brush.strength * unit * self._multiples[self.brush]:.2g}")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -148,6 +151,7 @@ class Toolbox(QWidget):
         )
         always = [name for name in fields if name in ("cost.running", "cost.walls", "cost.terminal")]
         others = [name for name in fields if name in REGIONS and not Field.of(scene, name).is_zero]
+        others += ["world.noise"] * bool(scene.strokes_on("world.noise"))
         return tuple(dict.fromkeys([*always, *others])) or (fields[0],)
 
     def _follow_scene(self) -> None:
@@ -157,8 +161,10 @@ class Toolbox(QWidget):
         )
         self._span.setVisible(timed)
         self.span.menuAction().setVisible(timed)
-        if self._view is not session.view:
-            self._view, offered = session.view, [*session.view.brushes, *["eraser"] * bool(session.view.brushes), "pan"]
+        picks = ["inspect"] * bool(mechanism_of(session.editing.scene))
+        offered = [*session.view.brushes, *picks, *["eraser"] * bool(session.view.brushes), "pan"]
+        if self._offered != (session.view, offered):
+            self._offered = session.view, offered
             for name, each in self._buttons.items():
                 each.defaultAction().setVisible(name in offered)
                 each.setVisible(name in offered)

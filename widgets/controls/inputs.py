@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from lab.scene.formula import Formula
 from lab.scene.raster import Raster
-from lab.scene.text import parse_value, value_text
+from lab.scene.text import parse_value, split_items, value_text
 from widgets.controls.basic import label
 
 FORMULA_PAUSE, NUMBER_PAUSE = 40, 350
@@ -92,7 +92,7 @@ class Numbers(Input):
         text = self.line.text().strip().replace("−", "-")
         if text.startswith("["):
             return parse_value(text if "],[" not in text.replace(" ", "") or "[[" in text else f"[{text}]")
-        parts = [parse_value(part.strip()) for part in text.split(",") if part.strip()]
+        parts = [parse_value(part) for part in split_items(text)[0]]
         return parts if len(parts) > 1 else next(iter(parts), None)
 
     def show_value(self, value: Any) -> None:
@@ -162,6 +162,16 @@ class Text(Input):
         text = "\n".join(value or ()) if self._lines else '""' if value == "" != self._empty else value or ""
         with QSignalBlocker(self.box):
             self.box.setPlainText(text)
+
+
+class Nested(Text):
+    """Lists within lists, as a preset spells them."""
+
+    def value(self) -> Any:
+        return parse_value(self.box.toPlainText().strip())
+
+    def show_value(self, value: Any) -> None:
+        super().show_value(value_text(value) if value else "")
 
 
 class PerAxis(Input):
@@ -269,6 +279,8 @@ def input_for(annotation: Any, dimensions: Callable[[], int]) -> Input:
         return Choice(({"as it is": None} if optional else {}) | {"no": False, "yes": True})
     if kind is Raster:
         return Shown()
+    if (item is Formula and ... not in get_args(kind)) or (get_origin(item) is tuple and ... in get_args(kind)):
+        return Nested()
     if item in (Formula, str):
         return PerAxis(dimensions) if item is Formula else Text(lines=True)
     if isinstance(kind, type) and issubclass(kind, str):

@@ -11,6 +11,7 @@ from lab.scene.text import parse_value
 from widgets.controls.basic import Entry, LogSlider, Slider, action, button, fix_size, label
 from widgets.drawing.numerals import number, rounded
 from widgets.drawing.primitives import elided
+from widgets.layers.weather import has_uneven_noise
 from widgets.state.session import Session
 from widgets.views.view import Dial
 
@@ -77,8 +78,13 @@ class LambdaBar(_Bar):
         if lam:
             self.slider.show_value(lam, self._opened / REACH, self._opened * REACH)
             self.entry.show_number(lam, 3 if self._session.editing.stand_in else 6)
-            self._alpha.setText(f"α = {number(lam / (2 * noise))}" if (noise := scene.axes[0].noise) else "")
+            self._alpha.setText(f"α = {number(lam / (2 * scene.noise))}" if _has_one_price(scene) else "")
             self.reset.setEnabled(lam != self._opened)
+
+
+def _has_one_price(scene: Scene) -> bool:
+    """Whether effort costs the same wherever, and along whichever axis, there can be any."""
+    return len({axis.noise for axis in scene.axes} - {0}) == 1 and not has_uneven_noise(scene)
 
 
 class DialBar(_Bar):

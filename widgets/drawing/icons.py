@@ -33,6 +33,7 @@ _SHAPES = {
     "pit": f'<circle cx="12" cy="12" r="7.5"/><circle cx="12" cy="12" r="3.5" {_SOLID}/>',
     "inspect": '<circle cx="10.5" cy="10.5" r="5.5"/><path d="M14.5 14.5L20 20"/>',
     "hill": f'<path d="M3 18c5 0 5-11 9-11s4 11 9 11z" {_SOLID} fill-opacity="0.45"/>',
+    "noise": '<path d="M3 12l2.5-5 2.5 9 2.5-11 2.5 14 2.5-10 2 6 3.5-4" stroke-width="1.4"/>',
     "end": '<circle cx="12" cy="12" r="7" stroke-dasharray="2.4 3.1"/><circle cx="12" cy="12" r="3"/>',
     "ice": '<path d="M12 4v16M5 8l14 8M5 16l14-8M10 5l2 2 2-2M10 19l2-2 2 2" stroke-width="1.4"/>',
     "shove": f'<path d="M3 12h10M10 8.5l3.5 3.5-3.5 3.5"/><circle cx="18.5" cy="12" r="2.5" {_SOLID}/>',

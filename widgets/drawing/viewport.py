@@ -42,7 +42,7 @@ class Viewport:
         ranges = (np.array(wanted) - origins[:, None]) / units[:, None] if wanted else np.outer(whole, [0, 1])
         spans = np.clip(ranges[:, 1] - ranges[:, 0], whole * CLOSEST_ZOOM, whole)
         zoom = size / spans
-        if frame.planar:
+        if frame.planar and not frame.is_phase_plane:
             zoom[:] = zoom.min()
         spans = np.minimum(size / zoom, whole)
         lows = np.clip(ranges.mean(axis=1) - spans / 2, 0, whole - spans)

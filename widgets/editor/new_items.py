@@ -31,6 +31,7 @@ def new_item(key: str, scene: Scene) -> dict[str, Any] | None:
     }
     starters: dict[str, dict[str, Any]] = {
         "target": {"at": middle[-len(scene.axes) :]},
+        "mechanism": {"bobs": [["sin(x)", "-cos(x)"]], "rods": [[[0, 0], ["sin(x)", "-cos(x)"]]]},
         "risk": {"theta": 0},
         "shove": {
             "time": scene.end_time / 4,

@@ -18,7 +18,7 @@ from widgets.presenting.replay import Replay
 from widgets.state.session import Session
 
 USUAL = ("cost", "channel", "parameters", "world", "start", "target", "mix", "end", "risk")
-FOLDED = ("shove", "sampling", "view", "try", "paint")
+FOLDED = ("shove", "mechanism", "sampling", "view", "try", "paint")
 """An experiment's own tables come first, then the usual ones, and last these, which start folded away."""
 
 

@@ -31,7 +31,7 @@ class Brush:
 
 
 BRUSHES = {
-    "inspect": Brush("Inspect", "Q", "Click a cell to see its Q values", "text", ()),
+    "inspect": Brush("Inspect", "Q", "Click a cell to see its Q values, or a particle to pick it", "text", ()),
     "penalty": Brush("Penalty", "P", "Paint a cost for lingering", "penalty", ("cost.running",), 8),
     "reward": Brush("Reward", "R", "Paint a reward for lingering", "reward", ("cost.running",), -1),
     "payoff": Brush(
@@ -43,6 +43,9 @@ BRUSHES = {
     "pit": Brush("Pit", "X", "Paint a pit, which ends the episode", "penalty", ("cost.pit",)),
     "ruin": Brush("Ruin", "W", "Paint ruin, which ends a path on arrival", "wall", ("cost.walls",)),
     "hill": Brush("Hill", "U", "Raise the potential", "passive", ("world.potential",), 2),
+    "noise": Brush(
+        "Noise", "A", "Multiply the noise: above 1 is rough, and below is calm", "passive", ("world.noise",), 5
+    ),
     "start": Brush("Start", "S", "Paint a region for the crowd to start from", "text", ("start.region",)),
     "end": Brush("End", "N", "Paint a region for the crowd to end in", "terminal", ("end.region",)),
     "ice": Brush("Ice", "K", "Paint ice, on which there is little grip", "text", ("world.ice",)),

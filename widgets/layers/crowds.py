@@ -6,6 +6,7 @@ import numpy as np
 
 from lab.diffusion.steering import ended
 from solvers.jit import Array
+from solvers.mesh import wrapped
 from solvers.paths.time_steps import TICKS, TIMES, positions_at, tick_at
 from solvers.raster.compositing import Surface
 from solvers.raster.splat import develop, ink_dots, ink_paths
@@ -62,7 +63,14 @@ def draw_rings(context: DrawContext, colour: str, paths: Array) -> None:
         RING_RADIUS * (context.viewport.box[3] / DOT_HEIGHT) ** 0.6,
         np.full(paths.shape[2], 3.0, np.float32),
     )
-    draw_dots(context, colour, positions_at(paths, context.state.time), amounts, radius, hollow=True)
+    draw_dots(
+        context,
+        colour,
+        positions_at(paths, context.state.time, context.state.frame.periods),
+        amounts,
+        radius,
+        hollow=True,
+    )
 
 
 def _sheet(context: DrawContext) -> Array:
@@ -116,7 +124,10 @@ def ink_lines(context: DrawContext, a: Array, b: Array, amounts: Array, fading: 
     """Lines (point, line) in the canvas' plane. Each stretch has its line's amount of ink, times its own `fading`."""
     scale = context.scale_within(MOST_PIXELS)
     a, b, amounts = (np.ascontiguousarray(each, np.float32) for each in (a, b, amounts))
-    ink_paths(a, b, amounts, fading, context.viewport.placement(scale), width * scale, _sheet(context))
+    place, frame = context.viewport.placement(scale), context.viewport.frame
+    across, up = frame.periods if frame.planar else frame.periods[::-1]
+    longest = abs(place.across) * (across / 2 or np.inf), abs(place.down) * (up / 2 or np.inf)  # not across a seam
+    ink_paths(a, b, amounts, fading, place, width * scale, longest, _sheet(context))
 
 
 def draw_crowd(
@@ -152,7 +163,7 @@ def _draw_trailed(
     context: DrawContext, colour: str, paths: Array, last_tick: Array, opacity: float, trailed: bool
 ) -> None:
     tick, share = tick_at(context.state.time)
-    now, count = positions_at(paths, context.state.time), paths.shape[2]
+    now, count = positions_at(paths, context.state.time, context.state.frame.periods), paths.shape[2]
     size = context.viewport.box[3] / DOT_HEIGHT
     amounts = np.full(count, opacity * min((10_000 / count) ** 0.45, 4) * min(size, 1) ** 0.5, np.float32)
     # A path that met a wall stays where it was last seen, and fades.
@@ -162,7 +173,11 @@ def _draw_trailed(
 
     if trailed:
         first, weights = _trail_weights(tick, share)
-        xs, ys = (weights @ paths[first : tick + 2, axis, :TRAILED] for axis in (0, 1))
+        heads, recent = now[:, :TRAILED], paths[first : tick + 2, :, :TRAILED]
+        xs, ys = (
+            heads[axis] + weights @ wrapped(recent[:, axis] - heads[axis], period)
+            for axis, period in enumerate(context.state.frame.periods)
+        )
         ink_lines(context, xs, ys, amounts[:TRAILED] * (last_tick[:TRAILED] > tick), _FADING)
     draw_dots(context, colour, now, amounts, DOT_RADIUS * size**0.6)
 
@@ -197,7 +212,7 @@ def _draw_history(
 def _draw_profile(context: DrawContext, colour: str, paths: Array, last_tick: Array, style: Style) -> None:
     """The whole crowd at the present time, as a histogram that stands on the line of the present."""
     time, tint = context.state.time, getattr(context.state.theme, colour)
-    xs = positions_at(paths, time)[0]
+    xs = positions_at(paths, time, context.state.frame.periods)[0]
     xs = xs[(last_tick > tick_at(time)[0]) & (xs <= 1)]
     counts = np.bincount(np.minimum((xs * PROFILE_BINS).astype(int), PROFILE_BINS - 1), minlength=PROFILE_BINS)
     widths = np.convolve(counts, [0.25, 0.5, 0.25], "same") * (PROFILE_WIDTH * PROFILE_BINS / paths.shape[2])

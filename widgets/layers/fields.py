@@ -8,6 +8,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 lazy import contourpy
 
+from lab.diffusion.solution import Solution
+from lab.fields.field import ON_THE_LINE
+from lab.fields.footprints import POINT
 from lab.results.result import ControlResult, Result
 from lab.scene.model import Scene
 from solvers.jit import Array
@@ -139,16 +142,33 @@ def draw_arrows(context: DrawContext[Scene, ControlResult]) -> None:
         whole, (rows, columns) = viewport.whole_plane(), gaps.shape
         i = np.clip(((x - whole.left()) / whole.width() * columns).astype(int), 1, columns - 2)
         j = np.clip(((whole.bottom() - y) / whole.height() * rows).astype(int), 1, rows - 2)
-        gain = solution.problem.motion.noise / solution.mesh.spacings[0]
+        motion, spacings = solution.problem.motion, solution.mesh.spacings
+        gains = [
+            motion.noise * share / h
+            for share, h in zip(_noise_shares(context, solution, i, j, gaps), spacings, strict=True)
+        ]
         depth = max((solution.value - solution.problem.least_cost) / solution.lam, 1e-9)
         typical = np.sqrt(2 * solution.problem.motion.noise * depth)
         with np.errstate(invalid="ignore"):
-            up = (gaps[j - 1, i] - gaps[j + 1, i]) * gain * (rows / solution.mesh.shape[not state.frame.planar])
-            across = (gaps[j, i - 1] - gaps[j, i + 1]) * gain * state.frame.planar
+            up = (gaps[j - 1, i] - gaps[j + 1, i]) * gains[-1] * (rows / solution.mesh.shape[not state.frame.planar])
+            across = (gaps[j, i - 1] - gaps[j, i + 1]) * gains[0] * state.frame.planar
             reach = 0.9 * ARROW_SPACING / (np.hypot(across, up) + typical + 0 * gaps[j, i])
             return arrows(x.ravel(), y.ravel(), (across * reach).ravel(), (-up * reach).ravel())
 
     _stroke(context, "arrows", state.result.answer, trace, faded(state.theme.exact, 0.75))
+
+
+def _noise_shares(context: DrawContext, solution: Solution, i: Array, j: Array, plane: Array) -> list[Array | float]:
+    """Of each axis, at some columns and rows of a plane that covers the canvas."""
+    pattern, frame, (rows, columns) = solution.problem.motion.pattern, context.state.frame, plane.shape
+    if pattern.is_uniform:
+        return [*pattern.scales]
+    across, up = (np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows
+    if frame.planar:
+        return [
+            *pattern.sample(across * frame.width, up * frame.height, np.array([context.state.time]), POINT)[0][:, j, i]
+        ]
+    return [pattern.sample(up, ON_THE_LINE, across, POINT)[i, 0, 0, j]]
 
 
 def _centres(context: DrawContext, plane: Array) -> tuple[Array, Array]:

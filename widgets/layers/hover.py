@@ -7,8 +7,7 @@ import numpy as np
 from lab.results.field_series import FieldSeries
 from lab.results.result import ControlResult
 from lab.scene.continuous import ContinuousScene
-from solvers.grid.interpolate import free_points, slope_at
-from solvers.grid.time_stepping import slice_at
+from solvers.grid.interpolate import free_points
 from solvers.jit import Array
 from widgets.drawing.numerals import number, power_of_ten
 from widgets.drawing.render_state import RenderState
@@ -18,7 +17,8 @@ def place(state: RenderState, a: float, b: float) -> list[str]:
     frame, (time, point) = state.frame, _located(state, a, b)
     parts = [] if frame.planar else [f"t {number(time * frame.horizon)}"]
     return parts + [
-        f"{axis.name} {number(float(frame.restore(k, point[k])))}" for k, axis in enumerate(state.scene.axes)
+        f"{axis.symbol} {number(float(frame.restore(k, point[k])))} {axis.unit}".strip()
+        for k, axis in enumerate(state.scene.axes)
     ]
 
 
@@ -41,13 +41,11 @@ def of_control(state: RenderState[ContinuousScene, ControlResult], a: float, b: 
     if not (answer and answer.has_a_way):
         return []
     solution = answer.solution
-    walls, slices, frame = solution.problem.walls, solution.slices, solution.problem.frame
+    walls, frame = solution.problem.walls, solution.problem.frame
     if not free_points(walls, time, point[:, None])[0]:
         return ["wall"]
-    logs = slice_at(slices.times, slices.logs, time)
     log_psi = float(solution.log_psi_at(time, point[:, None])[0])
-    gain = 2 * solution.problem.motion.noise * frame.length / frame.horizon
-    control = gain * slope_at(solution.mesh, walls, time, logs, point)
+    control = solution.control_at(time, point) * (frame.length / frame.horizon)
     parts = [
         f"V {number(-solution.lam * log_psi)}",
         f"ψ {power_of_ten(log_psi / np.log(10)) if log_psi > -np.inf else 0}",
@@ -56,6 +54,8 @@ def of_control(state: RenderState[ContinuousScene, ControlResult], a: float, b: 
         parts.append(f"u* {', '.join(number(part, 2) for part in control)}")
     if cost := float(problem.running.sample(point[:1], point[1:], np.array([time]))[0, 0, 0]):
         parts.append(f"q {number(cost)}")
+    if not (motion := solution.problem.motion).pattern.is_uniform:
+        parts.append(f"T {number(float(motion.noises_at(time, point).max()) * frame.length**2 / frame.horizon)}")
     return parts
 
 

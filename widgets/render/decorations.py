@@ -80,7 +80,7 @@ def draw_axes(context: DrawContext, below: bool, beside: bool) -> None:
     plot, (across, up), names = (
         viewport.plot,
         viewport.ranges,
-        ("time t", *(axis.name for axis in context.state.scene.axes))[-2:],
+        ("time t", *(axis.label for axis in context.state.scene.axes))[-2:],
     )
 
     def ticks(ends: tuple[float, float], most: float) -> list[tuple[float, str]]:
@@ -99,7 +99,11 @@ def draw_axes(context: DrawContext, below: bool, beside: bool) -> None:
         for share, label in ticks(up, plot.height() / 65):
             x, y = max(plot.left() - 7, text_width(label, 11) + 2), plot.bottom() - share * plot.height()
             write(painter, x, y, label, theme.muted, 11, anchor=1)
-        write(painter, plot.left() - 36, plot.center().y() - 14, names[1], theme.muted, anchor=0.5)
+        painter.save()
+        painter.translate(plot.left() - 36, plot.center().y() - 14)
+        painter.rotate(-90 * (len(names[1]) > 2))
+        write(painter, 0, 0, names[1], theme.muted, anchor=0.5)
+        painter.restore()
 
 
 def colour_bar(viewport: Viewport) -> QRectF:

@@ -94,7 +94,10 @@ class Export:
         if self.time is None:
             return arrays
         nearest = np.abs(arrays["t"] / arrays["t"][-1] - self.time / self.scene.end_time).argmin()
-        return {name: each if name in ("x", "y") else each[nearest : nearest + 1] for name, each in arrays.items()}
+        return {
+            name: each if name in ("x", "y", *self.scene.axis_names) else each[nearest : nearest + 1]
+            for name, each in arrays.items()
+        }
 
     @property
     def _timed(self) -> Scene:

@@ -14,7 +14,7 @@ from widgets.drawing.primitives import draw_banner, pen
 from widgets.drawing.render_state import RenderState
 from widgets.drawing.theme import faded
 from widgets.drawing.viewport import RIGHT, TOP, Viewport
-from widgets.layers import diagram, panes, strip
+from widgets.layers import diagram, mechanism, panes, strip
 from widgets.layers.colour_scale import Shade
 from widgets.layers.costs import paint_in
 from widgets.layers.crowds import draw_ghost
@@ -36,6 +36,7 @@ class Layout:
     strip: object
     """What the strip's label depends on."""
     headed: bool
+    mechanism: Viewport | None
 
     @property
     def viewport(self) -> Viewport:
@@ -47,7 +48,8 @@ class Layout:
 
     @property
     def lively(self) -> QRectF:
-        return self.panes[0].lively.united(self.panes[-1].lively).adjusted(0, -panes.HEADING * self.headed, 0, 0)
+        lively = self.panes[0].lively.united(self.panes[-1].lively).adjusted(0, -panes.HEADING * self.headed, 0, 0)
+        return lively.united(self.mechanism.plot.adjusted(-1, -1, 1, 1)) if self.mechanism else lively
 
     def pane_at(self, point: QPointF) -> int:
         """The nearest one."""
@@ -66,20 +68,24 @@ class Picture:
         painted = None if self.live else self.cache.recall("paint", scene, None, lambda: paint_in(scene))
         label, split = shown and (shown.label, shown.ends), view.panes_in(scene.view)
         count, offered = split.count(scene) if split else 0, tuple(each.applies(scene) for each in view.layers.values())
+        machine = mechanism.mechanism_of(scene)
 
         def arrange() -> Layout:
             chips = [*legend(state, True), *_offers(state)] if painted is None else _key(state, painted)
             boxes, frame, window = decorations.lay_out_chips(chips, area), state.frame, scene.view.window
             top = max(TOP, boxes[-1].bottom() - area.top() + 8) if boxes else 14
+            room, beside = area.adjusted(0, 0, -mechanism.SHARE * area.width() * bool(machine), 0), None
+            if machine:
+                beside = mechanism.viewport_for(machine, area.adjusted(room.width(), 0, 0, 0), scale, top)
             if view.diagram:
                 viewports = [Viewport.filling(frame, area.adjusted(12, top, -12, -8))]
             elif count:
                 gap = RIGHT + 6 if _has_two_fields(scene) else panes.GAP
-                viewports = panes.arrange(frame, area, window, scale, top, count, gap, strip.WIDE)
+                viewports = panes.arrange(frame, room, window, scale, top, count, gap, strip.WIDE)
             else:
-                viewports = [Viewport.fitted(frame, area, window, scale, top, strip.WIDE)]
+                viewports = [Viewport.fitted(frame, room, window, scale, top, strip.WIDE)]
             drop = viewports[0].box[1] - area.top() - top - panes.HEADING * bool(count)
-            return Layout(viewports, chips, [box.translated(0, drop) for box in boxes], label, bool(count))
+            return Layout(viewports, chips, [box.translated(0, drop) for box in boxes], label, bool(count), beside)
 
         key = (
             scene.view,
@@ -92,6 +98,8 @@ class Picture:
             label,
             count,
             offered,
+            machine,
+            scene.axes,
         )
         return self.cache.recall("layout", None, key, arrange)
 
@@ -115,6 +123,8 @@ class Picture:
                 self._decorate(context)
             if shade and (context is contexts[-1] or _has_two_fields(state.scene)):
                 decorations.draw_colour_bar(context, shade)
+        if layout.mechanism:
+            mechanism.draw_mechanism(contexts[-1], layout.mechanism)
         overlays.draw_comparison(contexts[0])
         if term := view.lit(state.scene.view):
             state = replace(state, caption=state.caption or term.sentence)

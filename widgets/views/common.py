@@ -3,7 +3,7 @@
 from lab.results.result import ControlResult
 from lab.scene.continuous import ContinuousScene
 from widgets.drawing.context import Layer
-from widgets.layers import costs, crowds, fields, routes, shading, world
+from widgets.layers import costs, crowds, fields, routes, shading, weather, world
 from widgets.layers.shading import Shading
 from widgets.plots.card import Panel
 from widgets.views.same_law_card import same_law
@@ -40,6 +40,15 @@ WORLD: dict[str, Layer] = {
         world.draw_potential,
         is_paint=True,
         applies=world.has_potential,
+    ),
+    "noise": Layer(
+        "noise",
+        "Where the weather is rough, and steering is cheap",
+        "passive",
+        "fill",
+        weather.draw_noise,
+        is_paint=True,
+        applies=weather.has_uneven_noise,
     ),
     "drift": Layer(
         "drift",

@@ -88,8 +88,13 @@ def overlap(state: State) -> Card:
     level = Series("overlap", times * frame.horizon, answer.overlaps, theme.text, "line")
     low, high = sorted((0.0, 1.5 * value or 1.0))
     plots = [
-        fitted("x", "the two factors", factors, zero=True),
-        fitted("x", "their product", [Series("ρ·u", xs, both * across, theme.text, "fill")], zero=True),
+        fitted(state.scene.axes[0].label, "the two factors", factors, zero=True),
+        fitted(
+            state.scene.axes[0].label,
+            "their product",
+            [Series("ρ·u", xs, both * across, theme.text, "fill")],
+            zero=True,
+        ),
         Plot(
             Axis("t", 0, frame.horizon),
             Axis("its area", low, high),

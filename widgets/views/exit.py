@@ -95,7 +95,7 @@ def exits(state: State) -> Card:
         series = [Series("exact", *along_x(state, field), theme.exact, "line")]
         if sampled and state.problem.origin.is_point:
             series.append(Series("particles", np.array([start]), np.array([sampled.value]), theme.text, "dots"))
-        plots.append(fitted("x", name, series, zero=True))
+        plots.append(fitted(state.scene.axes[0].label, name, series, zero=True))
     if left and np.isfinite(left.times).any():
         mean = [ReferenceLine("mean", answer.time.value, theme.exact)]
         plots.append(
@@ -106,7 +106,7 @@ def exits(state: State) -> Card:
 
 def arrhenius(state: State) -> Card:
     result = state.result
-    theme, found, noise = state.theme, result.arrhenius, state.scene.world.noise
+    theme, found, noise = state.theme, result.arrhenius, state.scene.noise
     if not (found and result.answer and np.isfinite(found.times).all() and found.times.min() > 0):
         return Card(note="This needs a potential, and a way out of it." if result.noise else "")
     series = [Series("exact", 1 / found.noises, found.times, theme.exact, "line")]

@@ -112,8 +112,8 @@ VIEW = View[MppiScene, MppiResult](
             has_plots=False,
         ),
     },
-    brushes=("penalty", "reward", "wall", "goal", "shove"),
+    brushes=("penalty", "reward", "wall", "goal", "noise", "shove"),
     invitation="Paint in its way, or drag the target",
     readout=hover.of_control,
-    dials=planner.dials(lambda scene: scene.world.noise),
+    dials=planner.dials(lambda scene: scene.noise),
 )

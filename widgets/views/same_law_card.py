@@ -29,7 +29,7 @@ def same_law(state: RenderState) -> Card:
     if not kept.tried:
         return Card(note="With a goal and a reward for lingering, no path is the cheapest, so rejection has no scale.")
     reweighted = ", reweighted by 1/ψ(x₀)" if kept.count and np.ptp(kept.weights) else ""
-    decades, found = _log10_acceptance(state, kept), SameLaw.of(crowds.steered, kept, state.frame.sides, state.time)
+    decades, found = _log10_acceptance(state, kept), SameLaw.of(crowds.steered, kept, state.frame, state.time)
     if kept.is_staged:
         rows = [Row("Rejection in stages", f"{found.effective:,.0f} effective survivors")]
     else:
@@ -61,7 +61,7 @@ def _family_tree(state: RenderState) -> Offer:
 
 def under_risk(state: RenderState, paths: Array) -> Card:
     """With risk, the steered `paths` are compared only with their own exact density."""
-    theme, steered = state.theme, positions_at(paths, state.time)
+    theme, steered = state.theme, positions_at(paths, state.time, state.frame.periods)
     return Card(
         [Row("With risk, survivors have another law,", ""), Row("so the crowd meets its own exact density.", "")],
         [_marginal(state, axis, law.histogram(steered[axis], side)) for axis, side in enumerate(state.frame.sides)],

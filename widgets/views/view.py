@@ -143,6 +143,6 @@ NOISE = Dial[BoxScene](
     "world.noise",
     "noise T",
     "Each step has variance 2T·dt",
-    lambda opened, _: (opened.world.noise / 10, opened.world.noise * 10),
+    lambda opened, scene: (opened.noise / 10, opened.noise * 10) if isinstance(scene.world.noise, float) else None,
     logarithmic=True,
 )

@@ -27,7 +27,7 @@ class BridgeEnd(End):
 
 class BridgeView(ViewSettings):
     optional = {"layers": ("exposure", "arrows", "passive")}
-    layers: Layers = ("potential", "drift", "cost", "steered")
+    layers: Layers = ("potential", "noise", "drift", "cost", "steered")
     panels: Panels = ("iterations", "coupling", "about")
 
 

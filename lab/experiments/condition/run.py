@@ -13,12 +13,12 @@ import numpy as np
 from lab.diffusion.answer import ControlAnswer
 from lab.diffusion.crowds import PassiveCrowd, run_crowds
 from lab.diffusion.density import Density, steered_density
-from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.end_law import FORBIDDEN, Within, end_of, log_of, mass_on
 from lab.diffusion.problem import Problem, StartLaw
 from lab.diffusion.refinement import GridOutcome, refinements
 from lab.diffusion.rejection import TRIALS_PER_UPDATE, Rejection
 from lab.diffusion.solution import Solution
+from lab.diffusion.splitting import discretise
 from lab.experiments.condition.settings import ConditionScene
 from lab.results.experiment import Experiment, reporting
 from lab.results.field_series import FieldSeries
@@ -50,6 +50,8 @@ def run(scene: ConditionScene, checkpoint: Checkpoint) -> Iterator[Update[Condit
     """The conditioned law on finer and finer grids, with its crowd and the survivors of rejection."""
     plain, lam, sampling = Problem.of(scene), scene.cost.lambda_, scene.sampling
     end, free_spread = end_of(scene, plain), math.sqrt(2 * plain.motion.noise)
+    if end and end.is_point and plain.motion.is_split:  # where no control could reach a pin in a last step
+        end = replace(end, spread=WINDOW * min(free_spread, 0.3))
     pin = end if end and end.is_point else None
     problem = _ending(plain, end, lam, PINPOINT * free_spread)
     tried = _ending(plain, end, lam, WINDOW * min(free_spread, 0.3)) if pin else problem
@@ -58,7 +60,7 @@ def run(scene: ConditionScene, checkpoint: Checkpoint) -> Iterator[Update[Condit
         return float(np.interp(0.5, density.times, density.variance(0))) * problem.frame.length**2
 
     def attempt(mesh: Mesh) -> GridOutcome[tuple[Solution, Density | None]]:
-        level = Discretisation(
+        level = discretise(
             problem, lam, mesh, checkpoint, log_of(mass_on(mesh, pin, problem.on(mesh).walls, True)) if pin else None
         )
         schedule = level.affordable()

@@ -3,19 +3,21 @@
 from typing import Literal
 
 from lab.scene.continuous import EndScene
+from lab.scene.dynamics import DynamicScene, DynamicWorld
 from lab.scene.tables import RejectionSampling
 from lab.scene.view import Layers, Panels, ViewSettings
 
 
 class ConditionView(ViewSettings):
     optional = {"layers": ("exposure", "arrows", "passive")}
-    layers: Layers = ("potential", "drift", "cost", "steered", "kept")
+    layers: Layers = ("potential", "noise", "drift", "cost", "steered", "kept")
     panels: Panels = ("same-law", "variance", "about")
 
 
-class ConditionScene(EndScene):
+class ConditionScene(DynamicScene, EndScene):
     """A passive diffusion, and the event that it is conditioned on."""
 
     experiment: Literal["condition"] = "condition"
+    world: DynamicWorld
     sampling: RejectionSampling = RejectionSampling()
     view: ConditionView = ConditionView()

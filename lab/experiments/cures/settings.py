@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from lab.scene.continuous import ControlScene
+from lab.scene.dynamics import DynamicScene, DynamicWorld
 from lab.scene.tables import CrowdSampling, GoalCost, GoalTarget, Start
 from lab.scene.types import Count, Table
 from lab.scene.view import Layers, Panels, ViewSettings
@@ -23,14 +24,15 @@ class Cures(Table):
 
 class CuresView(ViewSettings):
     optional = {"layers": ("annealed", "resampled", "exact")}
-    layers: Layers = ("potential", "drift", "cost", "plain", "iterated")
+    layers: Layers = ("potential", "noise", "drift", "cost", "plain", "iterated")
     panels: Panels = ("race", "weights", "ledger", "about")
 
 
-class CuresScene(ControlScene):
+class CuresScene(DynamicScene, ControlScene):
     """A control problem whose V is estimated by five samplers."""
 
     experiment: Literal["cures"] = "cures"
+    world: DynamicWorld
     cost: GoalCost
     start: Start
     target: GoalTarget | None = None

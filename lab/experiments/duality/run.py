@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from lab.diffusion.crowds import ROUNDING, CostedPaths, Crowds, PassiveCrowd, mean_over_paths
-from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.payoffs import Payoff, payoff_on
 from lab.diffusion.problem import Problem
 from lab.diffusion.refinement import GridOutcome, refinements
+from lab.diffusion.splitting import discretise
 from lab.errors import InputError
 from lab.experiments.duality.settings import DualityScene
 from lab.results.experiment import Experiment, reporting
@@ -62,13 +62,13 @@ def run(scene: DualityScene, checkpoint: Checkpoint) -> Iterator[Update[DualityR
     problem = replace(problem, terminal=Payoff(**vars(problem.terminal)))
 
     def attempt(mesh: Mesh) -> GridOutcome[Pairing]:
-        level = Discretisation(problem, lam, mesh, checkpoint)
+        level = discretise(problem, lam, mesh, checkpoint)
         schedule, terminal = level.affordable(), problem.terminal
         payoff = payoff_on(level, terminal.sample, terminal.pieces_for(mesh))
         start = deposit(mesh, level.problem.walls, np.zeros(mesh.shape, np.float32), level.points, level.weights)
         with np.errstate(over="ignore", invalid="ignore"):
-            expectation = level.stepper.plainly(payoff, schedule)
-            mass = level.stepper.plainly(start, schedule, forward=True)
+            expectation = level.plainly(payoff, schedule)
+            mass = level.plainly(start, schedule, forward=True)
             overlaps = np.array([np.sum(chances * values) for chances, values in zip(mass, expectation, strict=True)])
         if not np.isfinite(overlaps).all():
             raise InputError(

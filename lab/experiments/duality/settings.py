@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from lab.scene.continuous import BoxScene
-from lab.scene.tables import Lambda, Start, StateCost, Target, World
+from lab.scene.dynamics import DynamicScene
+from lab.scene.tables import Lambda, Start, StateCost, Target
 from lab.scene.view import Layers, Panels, ViewSettings
 
 
@@ -15,15 +15,14 @@ class DualityCost(StateCost):
 
 class DualityView(ViewSettings):
     optional = {"layers": ("passive",)}
-    layers: Layers = ("potential", "drift", "cost", "profiles")
+    layers: Layers = ("potential", "noise", "drift", "cost", "profiles")
     panels: Panels = ("overlap", "ledger", "about")
 
 
-class DualityScene(BoxScene):
+class DualityScene(DynamicScene):
     """A start, and a payoff Φ whose expectation is wanted."""
 
     experiment: Literal["duality"] = "duality"
-    world: World
     cost: DualityCost = DualityCost()
     start: Start
     target: Target | None = None

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lab.diffusion.problem import Problem
-from lab.experiments.exit.equations import ExitEquations
 from lab.experiments.exit.kramers import Barrier, barrier_of, kramers_time
 from lab.experiments.exit.particles import longest_run, wait_for_all
+from lab.experiments.exit.split_equations import equations_on
 from solvers.jit import Array, Checkpoint
 from solvers.mesh import Mesh
 
@@ -30,13 +30,13 @@ class Arrhenius:
 
 def against_noise(problem: Problem, noise: float, mesh: Mesh, seed: int, checkpoint: Checkpoint) -> Arrhenius:
     """`noise` is the problem's own, in the user's units."""
-    barrier, longest = barrier_of(problem), longest_run(problem)
+    barrier, longest = None if problem.motion.is_split else barrier_of(problem), longest_run(problem)
     coldest = max(HIGHEST / barrier.height, 1.1 / noise) if barrier else 3 / noise
     hottest = min(1 / barrier.height, 0.9 / noise) if barrier else 0.3 / noise
     noises, times, sampled = 1 / np.geomspace(hottest, coldest, POINTS), [], []
     for other in noises:
         warmed = replace(problem, motion=replace(problem.motion, noise=problem.motion.noise * other / noise))
-        times.append(mean := ExitEquations(warmed, mesh, checkpoint).mean_time())
+        times.append(mean := equations_on(warmed, mesh, checkpoint).mean_time())
         waited = 0 < mean < math.inf and wait_for_all(
             warmed.lasting(min(longest, 2 * mean)), mean, seed, SAMPLED, checkpoint, with_bias=False
         )

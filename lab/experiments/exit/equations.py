@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lab.diffusion import budgets
 from lab.diffusion.arrival_time import time_for_nearly_all
-from lab.diffusion.discretisation import Discretisation
 from lab.diffusion.problem import Problem
+from lab.diffusion.splitting import discretise
 from lab.results.field_series import FieldSeries
 from lab.statistics.estimate import Estimate
 from solvers.grid.interpolate import log_at
@@ -34,15 +35,13 @@ class ExitEquations:
     """The equations on one grid."""
 
     def __init__(self, problem: Problem, mesh: Mesh, checkpoint: Checkpoint) -> None:
-        self._level, self._checkpoint = Discretisation(problem, 1.0, mesh, checkpoint), checkpoint
-        self._chain = self._level.chain_of(0)
+        self._level, self._checkpoint = discretise(problem, 1.0, mesh, checkpoint), checkpoint
         self._goal = self._level.goal.cells if self._level.goal else np.zeros(mesh.shape, bool)
 
     def odds(self) -> ExitAnswer:
         """The chance of the goal and the mean exit time, as fields and as means over the start."""
         mesh, times = self._level.mesh, self._times()
-        log_hit = solve_steady_logs(self._chain, self._goal, np.zeros(mesh.shape), self._checkpoint)
-        hit = np.exp(np.minimum(log_hit, 0))
+        hit = self._chances()
         problem, chance, wait = self._level.problem, min(self._mean(hit), 1.0), self._mean(times)
         notice = problem.missing_region
         if wait == math.inf and (problem.goal.present or problem.walls.present):
@@ -63,8 +62,17 @@ class ExitEquations:
         share = time_for_nearly_all(lambda rate: math.log(max(1 - rate * self._mean(self._waits(rate)), 1e-15)))
         return share and share * self._level.problem.frame.horizon
 
+    @property
+    def effort(self) -> float:
+        """The share that `odds` took of the most that one grid may."""
+        return 2 * self._level.mesh.size / budgets.STEADY_GRID
+
+    def _chances(self) -> Array:
+        logs = solve_steady_logs(self._level.chain_of(0), self._goal, np.zeros(self._goal.shape), self._checkpoint)
+        return np.exp(np.minimum(logs, 0))
+
     def _waits(self, rate: float) -> Array:
-        chain = self._chain._replace(shared_rate=rate)
+        chain = self._level.chain_of(0)._replace(shared_rate=rate)
         return solve_steady(chain, self._goal, np.zeros(self._goal.shape), 1.0, self._checkpoint)
 
     def _times(self) -> Array:

@@ -8,9 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lab.diffusion import budgets
 from lab.diffusion.problem import Problem
+from lab.diffusion.splitting import turning_rate
 from lab.diffusion.start_law import draw_starts
 from lab.diffusion.steering import significant
 from lab.statistics.estimate import UNSURE, Estimate
+from solvers.boundaries import REFLECTING
 from solvers.jit import Array, Checkpoint
 from solvers.paths.crowd import Crowd, run_passive
 from solvers.paths.time_steps import TICKS
@@ -49,6 +51,8 @@ def longest_run(problem: Problem) -> float:
     table, frame = problem.motion.table.values[0], problem.frame
     if table.shape[2] == 1:
         return math.inf
+    if problem.motion.is_split:  # whose paths may circle, and dwell nowhere
+        return frame.horizon * TICKS * RELAXED / (turning_rate(problem) or 1e-30)
     slopes = np.zeros(table.shape[1:])
     for axis, side in enumerate(frame.sides):
         rises = np.abs(np.diff(table[axis], axis=1 - axis)) * (table.shape[2 - axis] / side)
@@ -62,7 +66,10 @@ def longest_run(problem: Problem) -> float:
 def _exact_run(problem: Problem) -> float:
     """As `longest_run`, and short enough that the edges reflect truly."""
     table, noise = problem.motion.table.values[0], problem.motion.noise
-    outward = max(-table[0, :, 0].min(), table[0, :, -1].max(), -table[1, 0].min(), table[1, -1].max(), 1e-12)
+    pressing = max(-table[0, :, 0].min(), table[0, :, -1].max()), max(-table[1, 0].min(), table[1, -1].max())
+    outward = max(
+        1e-12, *(each * (rule == REFLECTING) for each, rule in zip(pressing, problem.frame.boundaries, strict=True))
+    )
     tick = min(PRESSED * noise / float(outward) ** 2, STRIDE**2 / (2 * noise))
     return min(problem.frame.horizon * TICKS * tick, longest_run(problem))
 

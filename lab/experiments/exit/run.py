@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from lab.diffusion import budgets
 from lab.diffusion.arrival_time import rounded_up
 from lab.diffusion.crowds import Crowds
 from lab.diffusion.problem import Problem
 from lab.diffusion.refinement import GridOutcome, refinements
 from lab.diffusion.start_law import draw_starts
 from lab.experiments.exit.arrhenius import Arrhenius, against_noise
-from lab.experiments.exit.equations import ExitAnswer, ExitEquations
+from lab.experiments.exit.equations import ExitAnswer
 from lab.experiments.exit.particles import Departures, longest_run, one_run, wait_for_all
 from lab.experiments.exit.settings import ExitScene
+from lab.experiments.exit.split_equations import equations_on
 from lab.results.experiment import Experiment, reporting
 from lab.results.field_series import FieldSeries
 from lab.results.result import Headline, Result
@@ -55,9 +55,9 @@ def run(scene: ExitScene, checkpoint: Checkpoint) -> Iterator[Update[ExitResult]
     problem = replace(problem, running=replace(problem.running, picture=None), infinite_horizon=True)
 
     def attempt(mesh: Mesh) -> GridOutcome[ExitAnswer]:
-        odds = ExitEquations(problem, mesh, checkpoint).odds()
+        odds = (equations := equations_on(problem, mesh, checkpoint)).odds()
         hit, time = odds.hit.value, odds.time.value
-        return GridOutcome(odds, [hit, time], [max(hit, 1e-300), time], 2 * mesh.size / budgets.STEADY_GRID)
+        return GridOutcome(odds, [hit, time], [max(hit, 1e-300), time], equations.effort)
 
     result, first, departures = ExitResult(), None, None
     for odds, errors, final in refinements(problem, attempt, first_order=problem.frame.planar):
@@ -66,7 +66,7 @@ def run(scene: ExitScene, checkpoint: Checkpoint) -> Iterator[Update[ExitResult]
         yield Update(result, Priority.REFINEMENT if first else Priority.PREVIEW)
         if first is None:
             first, longest = odds.hit_field.mesh, longest_run(problem)
-            most = ExitEquations(problem, first, checkpoint).time_for_nearly_all() if time.value < math.inf else None
+            most = equations_on(problem, first, checkpoint).time_for_nearly_all() if time.value < math.inf else None
             span = min(most or problem.frame.horizon / 50, longest)
             shown = problem.lasting(scene.world.horizon or rounded_up(min(most or span, 4 * longest)))
             particles = np.arange(scene.sampling.crowd)
@@ -83,8 +83,8 @@ def run(scene: ExitScene, checkpoint: Checkpoint) -> Iterator[Update[ExitResult]
     assert first
     mesh = first if problem.frame.planar else odds.hit_field.mesh
     drifts = problem.motion.table.values[0, 0].size > 1 and time.value < math.inf
-    arrhenius = against_noise(problem, scene.world.noise, mesh, seed, checkpoint) if drifts else None
-    yield Update(replace(result, arrhenius=arrhenius, noise=scene.world.noise))
+    arrhenius = against_noise(problem, scene.noise, mesh, seed, checkpoint) if drifts else None
+    yield Update(replace(result, arrhenius=arrhenius, noise=scene.noise))
 
 
 def readouts(result: ExitResult) -> dict[str, Any]:

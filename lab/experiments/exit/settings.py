@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, override
 
-from lab.scene.continuous import BoxScene
-from lab.scene.tables import Cost, Goal, GoalTarget, Lambda, Start, Walls, World
+from lab.scene.dynamics import DynamicScene
+from lab.scene.tables import Cost, Goal, GoalTarget, Lambda, Start, Walls
 from lab.scene.view import Layers, Panels, ViewSettings
 
 
@@ -18,15 +18,14 @@ class ExitCost(Cost):
 
 class ExitView(ViewSettings):
     optional = {"layers": ("contours", "exposure"), "panels": ("arrhenius",)}
-    layers: Layers = ("potential", "drift", "cost", "passive", "kept")
+    layers: Layers = ("potential", "noise", "drift", "cost", "passive", "kept")
     panels: Panels = ("exits", "ledger", "about")
 
 
-class ExitScene(BoxScene):
+class ExitScene(DynamicScene):
     """A passive diffusion between a goal and ruin."""
 
     experiment: Literal["exit"] = "exit"
-    world: World
     cost: ExitCost = ExitCost()
     start: Start
     target: GoalTarget | None = None

@@ -32,7 +32,7 @@ class HopfColeView(ViewSettings):
             "passive",
         )
     }
-    layers: Layers = ("potential", "drift", "cost", "contours", "direct", "steered", "linear")
+    layers: Layers = ("potential", "noise", "drift", "cost", "contours", "direct", "steered", "linear")
     panels: Panels = ("terms", "ledger", "about")
 
 

@@ -89,10 +89,10 @@ def controller_for(scene: MppiScene, solution: Solution) -> Controller:
         problem.infinite_horizon,
     )
     plant = Plant(world, shoves_of(scene, frame, ticks), max(-(-FINE_STEPS // ticks), 2))
-    spread = kick * ticks * math.sqrt((settings.exploration or scene.world.noise) / scene.world.noise)
+    spread = kick * ticks * math.sqrt((settings.exploration or scene.noise) / scene.noise)
     starts = np.zeros((settings.episodes, 7))
     starts[:, :2] = draw_starts(problem.origin, problem.walls, scene.seed, np.arange(settings.episodes)).T
-    system = Particle(1 / ticks, frame.width, frame.height, kick * ticks / 2)
+    system = Particle(1 / ticks, frame.width, frame.height, kick * ticks / 2, frame.boundaries)
     return Controller(
         system, model, plant, planner_for(scene, frame.horizon, ticks, spread, math.inf), starts, frame.horizon
     )

@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from lab.planning.settings import PlannerScene, PlannerSettings
-from lab.scene.tables import GoalCost, World
+from lab.scene.dynamics import DynamicScene, DynamicWorld
+from lab.scene.tables import GoalCost
 from lab.scene.types import Switch
 from lab.scene.view import Layers, Panels, ViewSettings
 
@@ -26,15 +27,15 @@ class ParticlePlanner(PlannerSettings):
 
 class MppiView(ViewSettings):
     optional = {"layers": ("exposure", "contours", "wind", "model", "episodes")}
-    layers: Layers = ("potential", "drift", "cost", "exact", "rollouts", "plan", "arrows", "steered")
+    layers: Layers = ("potential", "noise", "drift", "cost", "exact", "rollouts", "plan", "arrows", "steered")
     panels: Panels = ("ess", "episodes", "ledger", "about")
 
 
-class MppiScene(PlannerScene):
+class MppiScene(DynamicScene, PlannerScene):
     """A scene of `steer`, and the planner that drives its particle."""
 
     experiment: Literal["mppi"] = "mppi"
-    world: World
+    world: DynamicWorld
     cost: GoalCost
     mppi: ParticlePlanner = Field(default=ParticlePlanner(), title="MPPI")
     view: MppiView = MppiView()

@@ -12,6 +12,7 @@ from lab.diffusion.steering import ended
 from lab.statistics.importance_weights import effective_size
 from solvers.elementary import normalised_weights
 from solvers.jit import Array, Checkpoint
+from solvers.mesh import mean_position
 
 MOST_DRAWN = 300
 
@@ -29,6 +30,7 @@ class Rollouts:
     paths: Array
     last_tick: Array
     start_logs: Array
+    periods: tuple[float, float]
 
     @cached_property
     def _weightiest(self) -> Array:
@@ -47,7 +49,8 @@ class Rollouts:
     def mean(self) -> Array | None:
         """(time, 2) the weighted mean path, if any rollout has weight."""
         weights = normalised_weights(self.start_logs - self.costs / self.lam).astype(np.float32)
-        return np.einsum("tap,p->ta", self.paths[:, :, : len(weights)], weights) if weights.any() else None
+        means = (mean_position(self.paths[:, axis, : len(weights)], weights, self.periods[axis]) for axis in range(2))
+        return np.column_stack([*means]) if weights.any() else None
 
     @cached_property
     def ess(self) -> float:
@@ -67,4 +70,13 @@ def weigh_rollouts(solution: Solution, passive: PassiveCrowd, count: int, checkp
         passive = PassiveCrowd(problem, lam, passive.seed, count, checkpoint)
     crowd, nats = passive.priced.crowd, passive.priced.costs[:count]
     costs, start_logs = nats * lam + problem.least_cost, start_correction(solution, crowd.paths[0, :, :count])
-    return Rollouts(lam, solution.value, costs, normalised_weights(-nats), crowd.paths, crowd.last_tick, start_logs)
+    return Rollouts(
+        lam,
+        solution.value,
+        costs,
+        normalised_weights(-nats),
+        crowd.paths,
+        crowd.last_tick,
+        start_logs,
+        problem.frame.periods,
+    )

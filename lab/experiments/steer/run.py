@@ -166,10 +166,10 @@ def _ended_on_arrival(paths: Array) -> Array:
 
 def _same_law_readouts(study: Study, crowds: Crowds) -> dict[str, Any]:
     study.reject(study.scene.sampling.trials)
-    kept, sides = study.kept(), study.scene.frame.sides
+    kept = study.kept()
     if crowds.steered is None or not kept.count:
         return {"distance": None, "limit": None, "effective": None, "staged": kept.is_staged}
-    found = SameLaw.of(crowds.steered, kept, sides, 0.5)
+    found = SameLaw.of(crowds.steered, kept, study.scene.frame, 0.5)
     said = {"distance": found.distance, "limit": found.limit, "effective": found.effective}
     return finite(said) | {"staged": kept.is_staged}
 

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from lab.scene.continuous import ControlScene
+from lab.scene.dynamics import DynamicScene, DynamicWorld
 from lab.scene.tables import GoalCost, GoalTarget, RejectionSampling, Rollouts, Start
 from lab.scene.types import Number, Table
 from lab.scene.view import Layers, Panels, ViewSettings
@@ -27,14 +28,15 @@ class SteerView(ViewSettings):
         "layers": ("exposure", "discarded", "contours", "arrows", "rollouts", "kept"),
         "panels": ("dictionary", "risk"),
     }
-    layers: Layers = ("potential", "drift", "cost", "passive", "steered")
+    layers: Layers = ("potential", "noise", "drift", "cost", "passive", "steered")
     panels: Panels = ("same-law", "rollouts", "ledger", "about")
 
 
-class SteerScene(ControlScene):
+class SteerScene(DynamicScene, ControlScene):
     """Costs, walls and goals, and the optimal control through them."""
 
     experiment: Literal["steer"] = "steer"
+    world: DynamicWorld
     cost: GoalCost
     start: Start
     target: GoalTarget | None = None

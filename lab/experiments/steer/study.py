@@ -108,7 +108,7 @@ class Study:
         return (self.staged or self.rejection).survivors(self.neutral.solution)
 
     def density(self) -> Density | None:
-        law = risk_density if self.first.problem.theta else steered_density
+        law = risk_density if self.first.problem.theta and not self.first.problem.motion.is_split else steered_density
         return law(playable(self.latest.solution, self.horizon), self.checkpoint) if self.latest.has_a_way else None
 
     def log_acceptance(self) -> float | None:

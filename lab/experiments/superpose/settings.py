@@ -20,7 +20,7 @@ class Mix(Table):
 
 class SuperposeView(ViewSettings):
     optional = {"layers": ("exposure", "contours", "arrows", "passive")}
-    layers: Layers = ("potential", "drift", "cost", "steered", "averaged")
+    layers: Layers = ("potential", "noise", "drift", "cost", "steered", "averaged")
     panels: Panels = ("section", "ledger", "about")
 
 

@@ -15,7 +15,7 @@ class PlanarWorld(World):
 
 
 class WalkView(ViewSettings):
-    layers: Layers = ("potential", "drift", "cost", "steered")
+    layers: Layers = ("potential", "noise", "drift", "cost", "steered")
     panels: Panels = ("iterations", "ledger", "about")
 
 
