@@ -42,10 +42,13 @@ def test_solve_prints_json_and_saves_arrays(capsys, tmp_path):
         ),
         (
             ["render", "kramers", "-o", "a.mp4", "--layers", "steered"],
-            "steered; choose from potential, drift, contours, cost,",
+            "steered; choose from potential, noise, drift, contours, cost,",
         ),
         (["render", "slot", "-o", "a.png", "--panels", "about"], "--panels: the steer experiment cannot draw about"),
-        (["render", "slot", "-o", "a.png", "--layers", "arows"], "choose from potential, drift, contours, arrows"),
+        (
+            ["render", "slot", "-o", "a.png", "--layers", "arows"],
+            "choose from potential, noise, drift, contours, arrows",
+        ),
         (["render", "t-maze", "-o", "a.png", "--layers", "cost"], "it has no layers"),
     ],
 )

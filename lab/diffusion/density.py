@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy import ndimage
 
 from lab.diffusion.solution import Solution
 from lab.diffusion.splitting import SplitDiscretisation
@@ -72,6 +73,10 @@ def _followed(level: SplitDiscretisation, solution: Solution, stride: int) -> De
     """By the steered drift itself, since a forward density with no noise along an axis is too sharp for logs."""
     schedule = (level.affordable() if solution.problem.infinite_horizon else solution.schedule).thinned(stride)
     mass = level.steered_mass(schedule, solution.slices)
+    arrived = np.maximum(-np.diff(mass.sum(axis=(1, 2), keepdims=True), axis=0, prepend=1), 0)
     np.maximum(mass, 0, out=mass)
+    if level.goal:  # what has left since the last slice stays on the goal's rim, where the crowd is now
+        rim = mass * (ndimage.binary_dilation(level.goal.cells) & ~level.goal.cells)
+        mass += np.cumsum(arrived * rim / np.maximum(rim.sum(axis=(1, 2), keepdims=True), 1e-30), axis=0)
     mass /= np.maximum(mass.sum(axis=(1, 2), keepdims=True), 1e-30)
     return Density.of(solution.mesh, schedule.times, mass)

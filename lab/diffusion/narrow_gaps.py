@@ -33,7 +33,8 @@ def keeps_gaps_open(problem: Problem, mesh: Mesh, ceiling: float = -np.inf) -> b
     """A real map is full of crevices, and a grid may lose those that no path would enter: where there is no reward,
     and ending costs more than the `ceiling`, which is well above V."""
     field = problem.wall_field
-    if not problem.walls.present or mesh.size >= _finest(field).size:
+    # In a phase plane the drift, and not the shortest way, decides where a path can go.
+    if not problem.walls.present or problem.frame.is_phase_plane or mesh.size >= _finest(field).size:
         return True
     if not mesh.planar:
         return _keeps_gaps_open(field, mesh)
@@ -43,7 +44,9 @@ def keeps_gaps_open(problem: Problem, mesh: Mesh, ceiling: float = -np.inf) -> b
 def misses_a_slit(problem: Problem, mesh: Mesh, ceiling: float) -> bool:
     """Whether a doorway that matters is too narrow for a grid, though the walls themselves are traced finely enough."""
     walls = wall_faces(problem.wall_field)
-    if not (walls.present and narrowest_slit(problem.wall_field) < 2 * max(mesh.spacings)):
+    if problem.frame.is_phase_plane or not (
+        walls.present and narrowest_slit(problem.wall_field) < 2 * max(mesh.spacings)
+    ):
         return False
     return not mesh.planar or (mesh.size < walls.raster.size and _loses_ways(problem, mesh, walls.raster, ceiling))
 

@@ -24,8 +24,10 @@ from solvers.splitting.stepper import SplitStepper
 USUAL_CELLS = {1: 96, 2: 48}
 STEPS, STEPS_IN_A_TURN = 40, 4
 """On a grid of those: steps in the horizon, and in the time in which the drift turns a path by a radian."""
-LONGEST_HOP = 1.5
-"""In cells, among edges and where the noise varies."""
+STEPS_IN_A_CROSSING = 16
+"""And in the time in which the control would take a path across the world."""
+LONGEST_HOP, LONGEST_HOP_IN_A_PHASE_PLANE = 1.5, 3.0
+"""In cells, among edges and where the noise varies. Many short steps would blur an axis that has no noise."""
 STEPS_OF_AN_APPROACH, MOST_APPROACHES = 4, 6
 SETTLED, MOST_SPANS = 2e-5, 400
 """With no horizon, steps go on until log ψ changes by less than this share of itself in a span."""
@@ -105,12 +107,28 @@ class SplitDiscretisation(Discretisation):
         problem, mesh, motion = self.problem, self.mesh, self.problem.motion
         fineness = max(mesh.shape) / USUAL_CELLS[problem.frame.dimensions]
         rates = [fineness * STEPS_IN_A_TURN * turning_rate(problem), fineness * STEPS * (not problem.infinite_horizon)]
+        rates.append(fineness * min(STEPS_IN_A_CROSSING * self._steering_rate, 8 * max(rates)))
         if problem.has_edges or problem.terminal.field.jumps or not motion.pattern.is_uniform:
             noises = motion.noise * motion.pattern.on(mesh, np.linspace(0, 1, 9 if problem.moves else 2)).max(
                 axis=(0, 2, 3)
             )
-            rates += [6 * noise / (LONGEST_HOP * h) ** 2 for noise, h in zip(noises, mesh.spacings, strict=False)]
-        return max(rates)
+            hop = (
+                LONGEST_HOP_IN_A_PHASE_PLANE
+                if problem.frame.is_phase_plane and motion.pattern.is_uniform
+                else LONGEST_HOP
+            )
+            rates += [6 * noise / (hop * h) ** 2 for noise, h in zip(noises, mesh.spacings, strict=False)]
+        most = math.inf if problem.infinite_horizon else 5 * budgets.SPLIT_GRID / budgets.SPLIT_STEP / mesh.size
+        return min(max(rates), max(most, STEPS))
+
+    @property
+    def _steering_rate(self) -> float:
+        """At the speed whose effort equals the usual running cost, above its least."""
+        problem, coarse = self.problem, self.problem.mesh(16)
+        costs = problem.running.sample(coarse.xs, coarse.ys)
+        excess = float(np.median(costs) - costs.min() * (not self.goal)) * problem.frame.horizon / self.effective_lambda
+        pairs = zip(problem.motion.pattern.scales, problem.frame.sides, strict=True)
+        return max(math.sqrt(4 * problem.motion.noise * min(share, 1) * abs(excess)) / side for share, side in pairs)
 
     @override
     def explicit(self) -> Schedule:

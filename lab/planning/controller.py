@@ -12,6 +12,7 @@ from lab.errors import InputError
 from lab.planning.settings import PlannerScene
 from lab.scene.frame import Frame
 from solvers.jit import Array, Checkpoint
+from solvers.mesh import Mesh, wrapped
 from solvers.mppi.episode import COLUMNS, FATE, VERDICT, Sketches, carry_on
 from solvers.mppi.planner import Planner, Workspace
 from solvers.mppi.plant import Plant
@@ -54,6 +55,7 @@ class Episode:
     ticks: int
     track: Array
     pieces: tuple[EpisodePart, ...] = ()
+    periods: tuple[float, float] = (0.0, 0.0)
 
     @property
     def fate(self) -> int:
@@ -84,7 +86,9 @@ class Episode:
         """(column,) its state at a share of the horizon, with the rest of the last tick's row."""
         place = min(time * self.ticks, len(self.track) - 1)
         before, after = self.track[int(place)], self.track[math.ceil(place)]
-        return np.concatenate([before[:FATE] + place % 1 * (after - before)[:FATE], before[FATE:]])
+        change = (after - before)[:FATE]
+        change[:2] = [wrapped(change[axis], period) for axis, period in enumerate(self.periods)]
+        return np.concatenate([before[:FATE] + place % 1 * change, before[FATE:]])
 
     def sketch_at(self, tick: int) -> tuple[Sketches, int, int]:
         """The latest one, as its leg's sketches, its place among them, and its own tick."""
@@ -95,7 +99,13 @@ class Episode:
 
 def paths_of(episodes: Sequence[Episode]) -> Array:
     """(time, 2, episode) on the clock of all crowds."""
-    paths = [[np.interp(TIMES, episode.times, episode.track[:, axis]) for episode in episodes] for axis in range(2)]
+
+    def along(episode: Episode, axis: int) -> Array:
+        places, period = episode.track[:, axis], episode.periods[axis]
+        read = np.interp(TIMES, episode.times, np.unwrap(places, period=period) if period else places)
+        return read % period if period else read
+
+    paths = [[along(episode, axis) for episode in episodes] for axis in range(2)]
     return np.ascontiguousarray(np.transpose(paths, (2, 0, 1)), np.float32)
 
 
@@ -147,7 +157,8 @@ class Controller:
         planner, work, stride = self.planner, Workspace.of(self.planner), -(-self.ticks // MOST_SKETCHES)
         per_piece = min(max(STEPS_PER_PIECE // (planner.samples * planner.steps * stride), 1), 100)
         track, pieces, tick = np.zeros((self.ticks + 1, COLUMNS)), episode.pieces, len(episode.track) - 1
-        track[: tick + 1] = episode.track
+        track[: tick + 1], world = episode.track, self.plant.world
+        periods = Mesh(1, 1, world.width, world.height, world.boundaries).periods
         while not episode.ended:
             checkpoint()
             sketches = Sketches.of(planner, per_piece if sketched else 1, stride, FAN * sketched)
@@ -156,7 +167,7 @@ class Controller:
                 self.system, self.model, self.plant, planner, episode.number, tick, rows, plan, sketches, work
             )
             pieces, tick = (*pieces, EpisodePart(tick, sketches)) if sketched else (), tick + taken
-            episode = Episode(episode.number, episode.horizon, episode.ticks, track[: tick + 1], pieces)
+            episode = Episode(episode.number, episode.horizon, episode.ticks, track[: tick + 1], pieces, periods)
             yield episode
 
 

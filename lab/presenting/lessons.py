@@ -110,6 +110,15 @@ LESSONS = (
     ),
     Lesson(
         "The logarithm",
+        "pendulum",
+        "The logarithm works channel by channel: control must act exactly where noise does. Here noise shakes only the "
+        "speed, so only a torque can steer, and the angle has to follow.",
+        "Slide λ toward sharp until one swing is enough, and V falls below 8.",
+        "V",
+        (-math.inf, 8),
+    ),
+    Lesson(
+        "The logarithm",
         "superpose",
         "Answers to a linear equation add. Mixing the ψ of two targets is exact, with no new solve. Mixing their V is "
         "wrong, and the more so the farther apart they are.",

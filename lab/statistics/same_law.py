@@ -7,13 +7,15 @@ import numpy as np
 from solvers.jit import Array
 
 FINE_BINS = 1440
+OFFSET = 0.13
+"""In bins. Paths pile up on a goal's face, which often lies at a round number, and no bin should end there."""
 CHANCE = 0.05
 
 
 def histogram(positions: Array, side: float, weights: Array | None = None) -> Array:
     """The share of a sample in each of `FINE_BINS` along a side. Ended particles are left out."""
     alive = np.isfinite(positions)
-    bins = np.clip((positions[alive] * (FINE_BINS / side)).astype(np.intp), 0, FINE_BINS - 1)
+    bins = np.clip((positions[alive] * (FINE_BINS / side) + OFFSET).astype(np.intp), 0, FINE_BINS - 1)
     counts = np.bincount(bins, None if weights is None else weights[alive], FINE_BINS)
     return counts / (counts.sum() or 1)
 

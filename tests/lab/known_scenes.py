@@ -1,6 +1,7 @@
 """Random scenes whose V is known, over many decades of size, duration, noise and cost.
 
-`python -m tests.lab.known_scenes 1000` holds the stated error against that many of them.
+`python -m tests.lab.known_scenes 1000` holds the stated error against that many of them. With `split`, they have
+noise on one axis, or a periodic axis.
 """
 
 import math
@@ -9,6 +10,7 @@ from collections import Counter
 
 import numpy as np
 from scipy.integrate import solve_ivp
+from scipy.linalg import expm
 from scipy.special import log_ndtr, logsumexp
 
 from lab.errors import InputError
@@ -30,7 +32,7 @@ class Units:
     def scene(self, noise, start, running=None, terminal=None, walls=None, drift=None):
         ends = [self.centre - self.size, self.centre + self.size]
         world = {"x": ends, "y": ends if self.planar else None, "horizon": self.horizon}
-        world["noise"] = noise * self.size**2 / self.horizon
+        world["noise"] = (np.array(noise) * self.size**2 / self.horizon).tolist()
         world["drift"] = drift and [f"{self.size / self.horizon!r}*({each})" for each in drift]
         cost = {"lambda": self.lam, "walls": walls, "terminal": terminal and f"{self.lam!r}*({terminal})"}
         cost["running"] = running and f"{self.lam / self.horizon!r}*({running})"
@@ -134,14 +136,52 @@ def moving_frame(rng, units):
     return units.scene(noise, [at - speed / 2, 0.1][: len(units.axes)], walls=walls), value
 
 
+def oscillator(rng, units):
+    """A damped spring with noise on its speed alone, which is either axis. Riccati's equation is linear in 4 × 4."""
+    units.planar, flipped, noise = True, bool(rng.integers(2)), decades(rng, -6, -2.7)
+    turn, damping, q, weight = (
+        float(rng.uniform(0.5, 6)),
+        float(rng.uniform(0, 1)),
+        *(decades(rng, -1, 0.7) / noise for _ in "qw"),
+    )
+    at, (place, speed) = rng.uniform(-0.3, 0.3, 2), units.axes[:: -1 if flipped else 1]
+    flow = np.array([[0, turn], [-turn, -damping]])
+    both = expm(np.block([[-flow, np.diag([0, 4 * noise])], [np.diag([q, 0]), flow.T]]))
+    first, second = np.split(both @ np.vstack([np.eye(2), weight * np.eye(2)]), 2)
+    value = at @ second @ np.linalg.inv(first) @ at + (np.linalg.slogdet(first)[1] - damping) / 2
+    order, drift = (
+        slice(None, None, -1 if flipped else 1),
+        [f"{turn!r}*{speed}", f"-{turn!r}*{place} - {damping!r}*{speed}"],
+    )
+    costs = f"{q!r}*{place}^2", f"{weight!r}*({place}^2 + {speed}^2)"
+    return units.scene([0, noise][order], at.tolist()[order], *costs, drift=drift[order]), float(value)
+
+
+def ring(rng, units):
+    """A periodic line with a steady wind, and noise that varies round it, by Fourier collocation."""
+    units.planar, noise, count = False, decades(rng, -1.7, 0), 64
+    wind, swell, height, at = (float(rng.uniform(*ends)) for ends in ((-2, 2), (0, 0.8), (0.5, 4), (-1, 1)))
+    xs, waves = at + np.arange(count) * 2 / count, np.pi * np.fft.fftfreq(count, 1 / count)[:, None]
+    slope, bend = (
+        np.fft.ifft(each * np.fft.fft(np.eye(count), axis=0), axis=0).real for each in (1j * waves, -(waves**2))
+    )
+    generator = wind * slope + noise * (1 + swell * np.sin(np.pi * xs))[:, None] * bend
+    value = -math.log((expm(generator) @ np.exp(-height * np.cos(np.pi * xs)))[0])
+    scene = units.scene(noise, [at], terminal=f"{height!r}*cos(pi*{units.x})", drift=[repr(wind)])
+    return build(
+        scene, {"world.periodic": "x", "world.noise": f"{scene.noise!r}*(1 + {swell!r}*sin(pi*{units.x}))"}
+    ), value
+
+
 FAMILIES = linear_quadratic, uniform_in_space, separable, moving_frame
+SPLIT_FAMILIES = oscillator, ring
 
 
-def trial(seed, planar_share=0.4):
+def trial(seed, planar_share=0.4, families=FAMILIES):
     """How a scene came out, and its miss as a multiple of its stated error."""
     rng = np.random.default_rng(seed)
     units = Units(rng, bool(rng.random() < planar_share))
-    scene, value = FAMILIES[seed % len(FAMILIES)](rng, units)
+    scene, value = families[seed % len(families)](rng, units)
     try:
         found = solve(scene, (), keep_going).answer.solution.estimate
     except InputError:
@@ -153,5 +193,6 @@ def trial(seed, planar_share=0.4):
 
 
 if __name__ == "__main__":
-    outcomes = [trial(seed) for seed in range(int(sys.argv[1]))]
+    families = SPLIT_FAMILIES if "split" in sys.argv else FAMILIES
+    outcomes = [trial(seed, families=families) for seed in range(int(sys.argv[1]))]
     print(dict(Counter(outcome for outcome, _ in outcomes)), "worst", np.nanmax([ratio for _, ratio in outcomes]))

@@ -8,6 +8,7 @@ DEEDS = {
     "duality": {"start.at": [0.8]},
     "rollouts": {"cost.lambda": 20},
     "dictionary": {"cost.lambda": 100},
+    "pendulum": {"cost.lambda": 0.03},
     "detour": {"paint": [{"on": "cost.running", "value": 200, "radius": 0.15, "path": "0 -1.5, 0 1.5"}]},
     "spring": {"cost.lambda": 0.05},
     "hopf-cole": {"channel.bound": 1},

@@ -64,7 +64,7 @@ def test_the_legend_switches_a_layer_and_solves_nothing(qtbot, window):
     layout = window.canvas.arrangement
     box = next(box for chip, box in zip(layout.chips, layout.chip_boxes, strict=True) if chip.label == "passive")
     qtbot.mouseClick(window.canvas, LEFT, pos=box.center().toPoint())
-    assert window.session.editing.scene.view.layers == ("potential", "drift", "cost", "steered")
+    assert window.session.editing.scene.view.layers == ("potential", "noise", "drift", "cost", "steered")
     assert (window.session.results.revision, window.undo.isEnabled()) == (1, False)
 
 

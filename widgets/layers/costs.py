@@ -32,6 +32,8 @@ def painted_fields(scene: Scene) -> list[Field]:
         terminal = replace(terminal, formula=None)  # a smooth Φ would hatch the whole plane
     if running.formula and not running.formula.variables:
         running = replace(running, formula=None)  # nor would an even cost say anything
+    elif running.formula and scene.frame.is_phase_plane and not running.formula.jumps:
+        running = replace(running, formula=None)  # and a smooth one would hide the whole of a phase portrait
     ends = [terminal, end] if len(scene.axes) == 2 else []
     regions = (Field.of(scene, name) for name in ("cost.goal", "cost.walls", "start.region"))
     return [ice, *ends, replace(hills, formula=None), running, *regions]

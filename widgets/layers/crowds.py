@@ -3,6 +3,7 @@
 import functools
 
 import numpy as np
+from PySide6.QtGui import QPainterPath
 
 from lab.diffusion.steering import ended
 from solvers.jit import Array
@@ -128,6 +129,14 @@ def ink_lines(context: DrawContext, a: Array, b: Array, amounts: Array, fading: 
     across, up = frame.periods if frame.planar else frame.periods[::-1]
     longest = abs(place.across) * (across / 2 or np.inf), abs(place.down) * (up / 2 or np.inf)  # not across a seam
     ink_paths(a, b, amounts, fading, place, width * scale, longest, _sheet(context))
+
+
+def path_through(context: DrawContext, xs: Array, ys: Array) -> QPainterPath:
+    """A line through some points of the canvas, broken where it crosses a periodic edge."""
+    frame, (across, up) = context.viewport.frame, context.viewport.zoom
+    wide, high = frame.periods if frame.planar else frame.periods[::-1]
+    leaps = (np.abs(np.diff(xs)) > (wide * across / 2 or np.inf)) | (np.abs(np.diff(ys)) > (high * up / 2 or np.inf))
+    return polyline(*(np.insert(np.asarray(each, float), np.flatnonzero(leaps) + 1, np.nan) for each in (xs, ys)))
 
 
 def draw_crowd(

@@ -15,7 +15,7 @@ from solvers.mppi.episode import CONTROL, MET, VERDICT
 from solvers.mppi.plant import COLLIDED
 from solvers.paths.time_steps import TIMES
 from widgets.drawing.context import DrawContext
-from widgets.drawing.primitives import draw_banner, pen, polyline
+from widgets.drawing.primitives import draw_banner, pen
 from widgets.drawing.theme import faded
 from widgets.layers import crowds, fields, routes
 from widgets.layers.bodies import BODIES
@@ -66,7 +66,7 @@ def draw_plan(context: DrawContext[PlannerScene, EpisodeResult]) -> None:
     if episode := _under_way(context):
         sketches, place, tick = episode.sketch_at(episode.tick_at(context.state.time))
         times, points = _imagined(context, episode, sketches.ways[place], tick)
-        way, theme = polyline(*_placed(context, times, *points[:, :, 0].T)), context.state.theme
+        way, theme = crowds.path_through(context, *_placed(context, times, *points[:, :, 0].T)), context.state.theme
         context.painter.strokePath(way, pen(faded(theme.field[0], 0.6), 4.5))
         context.painter.strokePath(way, pen(theme.steered, 2.2, dashed=True))
 
@@ -94,7 +94,8 @@ def draw_episode(context: DrawContext[PlannerScene, EpisodeResult]) -> None:
     times = np.append(episode.times[: tick + 1 : stride], min(state.time, episode.times[-1]))
     xs, ys = _placed(context, times, *trail.T)
     painter.strokePath(
-        polyline(xs, ys), pen(faded(theme.steered, 0.85), 1.0 if result.controller.plant.pieces else 2.0)
+        crowds.path_through(context, xs, ys),
+        pen(faded(theme.steered, 0.85), 1.0 if result.controller.plant.pieces else 2.0),
     )
     crashed, system = over and episode.fate == COLLIDED, result.controller.system
     size = max(getattr(system, "radius", 0) * getattr(system, "metre", 0) * context.viewport.zoom[1], LEAST_RADIUS)

@@ -83,9 +83,7 @@ def _draw_mean(context: DrawContext, times: Array, mean: Array, colour: str, wid
     a, b = mean.T if context.state.frame.planar else (times, mean[:, 0])
     xs, ys = context.viewport.to_canvas(a, b)
     xs[~_within(context.viewport.plot, xs, ys)] = np.nan
-    for axis, period in enumerate(context.state.frame.periods):
-        xs[1:][np.abs(np.diff(mean[:, axis])) > (period / 2 or np.inf)] = np.nan
-    context.painter.strokePath(polyline(xs, ys), pen(colour, width, dashed))
+    context.painter.strokePath(crowds.path_through(context, xs, ys), pen(colour, width, dashed))
 
 
 def _within(plot: QRectF, xs: Array, ys: Array) -> Array:

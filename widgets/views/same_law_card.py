@@ -113,5 +113,5 @@ def _marginal(state: RenderState, axis: int, steered: Array, survivors: Array | 
         series.append(Series("exact", (edges[1:] + edges[:-1]) / 2, shares * bins / side, theme.exact_dense, "dashed"))
         top = max(series[-1].y.max(), min(max(each.y.max() for each in series) / 1.15, 2 * series[-1].y.max()))
     return Plot(
-        Axis(state.scene.axes[axis].name, edges[0], edges[-1]), Axis("density", 0, 1.2 * top or 1, ticks=False), series
+        Axis(state.scene.axes[axis].label, edges[0], edges[-1]), Axis("density", 0, 1.2 * top or 1, ticks=False), series
     )
