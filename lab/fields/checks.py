@@ -44,7 +44,8 @@ def check_fields(scene: Scene) -> None:
         _check_detail(key, _formula_alone(field))
         if name == "world.noise":  # to read it where it is least raises, if it is negative there
             times = np.linspace(0, 1, 9 if "t" in field.formula.variables else 1)
-            field.formula_at(*np.nan_to_num(lowest_places(field, field.formula, times).T), times)
+            x, y = np.nan_to_num(lowest_places(field, field.formula, times).T)
+            field.formula_at(x, y, times)
         for point in () if name in REGIONS else _poles(_formula_alone(field)):
             if not _is_out_of_reach(scene, field, point):
                 used = [k for k, each in enumerate("xyt") if each in field.formula.variables or (k, each) == (0, "r")]

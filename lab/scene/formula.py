@@ -136,7 +136,9 @@ class Formula(str):
         if not self.variables & names.keys():
             return self
         other = str.__new__(Formula, f"{self} with {names}")
-        other._hold(tuple(node._replace(leaf=names[node.leaf]) if node.leaf in names else node for node in self.nodes))
+        other._hold(
+            tuple(node._replace(leaf=names[str(node.leaf)]) if node.leaf in names else node for node in self.nodes)
+        )
         return other
 
     def with_numbers(self, numbers: Mapping[int, float]) -> Formula:

@@ -39,7 +39,7 @@ def formula_faults(scene: Scene) -> Iterator[str]:
         if fault := naming_fault(name):
             yield f"parameters.{name}: {fault}"
     for name, axis in zip(scene.axis_names, "xy", strict=False):
-        if fault := name != axis and naming_fault(name):
+        if name != axis and (fault := naming_fault(name)):
             yield f"world.names: {fault}"
         elif name in scene.named_parameters or scene.axis_names.count(name) > 1:
             yield f"world.names: {name} is used twice; choose another name"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solvers.boundaries import PERIODIC
-from solvers.jit import Array, inline, kernel
+from solvers.jit import Array, Index, inline, kernel
 from solvers.mesh import Mesh, between_centres, per_unit
 from solvers.walls import Walls, epoch_at, gap, is_free
 
@@ -87,7 +87,9 @@ def _along(
 
 
 @inline
-def _flanking(position: float, side: float, cells: int, boundary: int) -> tuple[int, int, float, tuple[float, float]]:
+def _flanking(
+    position: float, side: float, cells: int, boundary: int
+) -> tuple[Index, Index, float, tuple[float, float]]:
     """The two cells whose centres flank a position, the share of the second, and where those centres lie."""
     lower, upper, share = between_centres(position, per_unit(cells, side), cells)
     first, second = np.int64(lower), np.int64(upper)

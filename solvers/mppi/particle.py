@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from numpy import float32 as single
 
 from solvers.boundaries import Boundaries
@@ -23,7 +24,7 @@ class Particle(NamedTuple):
         along_x, along_y = folding_of(self.width, self.boundaries[0]), folding_of(self.height, self.boundaries[1])
         x = fold(single(state[0] + (control[0] + felt[0]) * self.dt), along_x)
         y = fold(single(state[1] + (control[1] + felt[1]) * self.dt), along_y)
-        return 1.0 * x, 1.0 * y, 1.0, 0.0, 0.0, 0.0, 0.0
+        return np.float64(x), np.float64(y), 1.0, 0.0, 0.0, 0.0, 0.0
 
     def price(self, state: State, control: Pair) -> float:
         """Its effort is priced by the weights themselves."""

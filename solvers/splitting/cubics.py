@@ -4,7 +4,7 @@ import numpy as np
 
 from solvers.boundaries import PERIODIC
 from solvers.elementary import greater, lesser
-from solvers.jit import Array, helper, inline
+from solvers.jit import Array, Index, helper, inline
 
 GHOSTS = 2
 
@@ -61,7 +61,7 @@ def empty_ghosts(line: Array, boundary: int) -> None:
 
 
 @inline
-def split_place(place: float) -> tuple[int, float]:
+def split_place(place: float) -> tuple[Index, float]:
     """The first of the four cells around a place, counted from the first ghost; and the share past the second."""
     whole = np.floor(place)
     return np.uint64(np.int64(whole) + GHOSTS - 1), place - whole

@@ -29,6 +29,8 @@ NEAR = 3.0
 """Within this many cells of a barrier, log ψ is too sharply bent for a cubic."""
 GENTLE = 1.5
 """If log ψ rises by less than this from one centre to the next, hops of a whole cell have the right tails."""
+STRAIGHT = 3.0
+"""Beside a barrier ψ itself is taken as straight between two centres, unless its log differs by more than this."""
 FAINTEST = 1e-20
 OFFSET, CHANCE, LOG, TOP, SOURCE, OUT, VARIANCE, LINES = 0, 3, 6, 9, 10, 11, 12, 13
 """Rows of the room for one line. The first three each begin three: one for each point."""
@@ -39,7 +41,7 @@ class _Cell(NamedTuple):
     """Its place on its line, how far the barriers on either side are, and log ψ on those."""
 
     place: int
-    count: int
+    cells: int
     boundary: int
     below: float
     above: float
@@ -55,8 +57,8 @@ def _cell_of(barriers: Array, i: int, count: int, boundary: int) -> _Cell:
 @inline
 def _around(cell: _Cell, offset: float) -> tuple[int, float]:
     place = cell.place + offset
-    if not 0 <= place <= cell.count - 1:
-        place = confined(place + 0.5, 1.0 * cell.count, cell.boundary) - 0.5 if abs(place) < np.inf else 0.0
+    if not 0 <= place <= cell.cells - 1:
+        place = confined(place + 0.5, 1.0 * cell.cells, cell.boundary) - 0.5 if abs(place) < np.inf else 0.0
     return split_place(place)
 
 
@@ -74,7 +76,11 @@ def _log_beside_barrier(logs: Array, cell: _Cell, offset: float) -> float:
     first, share = _around(cell, last if past else offset)
     lower, upper = logs[np.int64(first) + 1], logs[np.int64(first) + 2]
     face = cell.on_upper if offset > 0 else cell.on_lower
-    return log_between(lower, face, past) if past else log_between(lower, upper, share)
+    if past:
+        return log_between(lower, face, past)
+    if abs(upper - lower) < STRAIGHT:
+        return float(lower + np.log1p(share * np.expm1(upper - lower)))
+    return log_between(lower, upper, share)
 
 
 @inline

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solvers.elementary import exp, log
-from solvers.jit import Array, helper, inline
+from solvers.jit import Array, Index, helper, inline
 from solvers.splitting.characteristics import CLEAR, Step, corner_share
 from solvers.splitting.cubics import (
     GHOSTS,
@@ -28,14 +28,14 @@ def _pad(step: Step, field: Array, padded: Array) -> None:
 
 
 @inline
-def _row_at(padded: Array, row: int, column: int, share: float) -> float:
+def _row_at(padded: Array, row: Index, column: Index, share: float) -> float:
     one = np.uint64(1)
     before, lower = padded[row, column], padded[row, column + one]
     return limited_cubic(before, lower, padded[row, column + one + one], padded[row, column + one + one + one], share)
 
 
 @helper
-def _log_from_corners(padded: Array, sight: int, row: int, column: int, across: float, up: float) -> float:
+def _log_from_corners(padded: Array, sight: int, row: Index, column: Index, across: float, up: float) -> float:
     """Straight in the log between those in sight where ψ is not zero, and scaled by their share."""
     seen = alive = total = 0.0
     for corner in range(4):

@@ -124,4 +124,5 @@ class Layer[S: Scene = Scene, R: Result = Result]:
         self, draw: Callable[[DrawContext[OtherS, OtherR]], None], **changes: Any
     ) -> Layer[OtherS, OtherR]:
         """The same entry of the legend, for an experiment that draws it in its own way."""
-        return Layer(**vars(self) | changes | {"draw": draw})
+        parts: dict[str, Any] = vars(self) | changes | {"draw": draw}
+        return Layer(**parts)

@@ -136,7 +136,8 @@ def path_through(context: DrawContext, xs: Array, ys: Array) -> QPainterPath:
     frame, (across, up) = context.viewport.frame, context.viewport.zoom
     wide, high = frame.periods if frame.planar else frame.periods[::-1]
     leaps = (np.abs(np.diff(xs)) > (wide * across / 2 or np.inf)) | (np.abs(np.diff(ys)) > (high * up / 2 or np.inf))
-    return polyline(*(np.insert(np.asarray(each, float), np.flatnonzero(leaps) + 1, np.nan) for each in (xs, ys)))
+    xs, ys = (np.insert(np.asarray(each, float), np.flatnonzero(leaps) + 1, np.nan) for each in (xs, ys))
+    return polyline(xs, ys)
 
 
 def draw_crowd(

@@ -80,7 +80,7 @@ def draw_mechanism(canvas: DrawContext, viewport: Viewport) -> None:
 
 def _leading_paths(state: RenderState) -> Array | None:
     crowd = state.result.crowds
-    return crowd and (crowd.passive if crowd.steered is None else crowd.steered)
+    return None if crowd is None else crowd.passive if crowd.steered is None else crowd.steered
 
 
 def _picked(state: RenderState) -> Array | None:

@@ -65,4 +65,4 @@ class GuidanceScene(Scene):
             yield f"guidance.label: no component has the label {self.guidance.label}"
         centres = {f"component[{k}].at": each.at for k, each in enumerate(self.component)}
         yield from point_faults(self, centres, centres)
-        yield from box_faults(self.world)
+        yield from box_faults(self)
