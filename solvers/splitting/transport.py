@@ -1,5 +1,7 @@
 """One step along the drift: each centre takes the value at its foot. A mass goes the other way, by the transpose."""
 
+from typing import Any
+
 import numpy as np
 
 from solvers.elementary import exp, log
@@ -28,10 +30,12 @@ def _pad(step: Step, field: Array, padded: Array) -> None:
 
 
 @inline
-def _row_at(padded: Array, row: Index, column: Index, share: float) -> float:
+def _row_at(padded: Any, row: Index, column: Index, share: float) -> float:
     one = np.uint64(1)
-    before, lower = padded[row, column], padded[row, column + one]
-    return limited_cubic(before, lower, padded[row, column + one + one], padded[row, column + one + one + one], share)
+    line = padded[row]
+    return limited_cubic(
+        line[column], line[column + one], line[column + one + one], line[column + one + one + one], share
+    )
 
 
 @helper

@@ -14,7 +14,7 @@ class ConditionView(ViewSettings):
     panels: Panels = ("same-law", "variance", "about")
 
 
-class ConditionScene(DynamicScene, EndScene):
+class ConditionScene(EndScene, DynamicScene):
     """A passive diffusion, and the event that it is conditioned on."""
 
     experiment: Literal["condition"] = "condition"

@@ -28,7 +28,7 @@ class CuresView(ViewSettings):
     panels: Panels = ("race", "weights", "ledger", "about")
 
 
-class CuresScene(DynamicScene, ControlScene):
+class CuresScene(ControlScene, DynamicScene):
     """A control problem whose V is estimated by five samplers."""
 
     experiment: Literal["cures"] = "cures"

@@ -31,7 +31,7 @@ class MppiView(ViewSettings):
     panels: Panels = ("ess", "episodes", "ledger", "about")
 
 
-class MppiScene(DynamicScene, PlannerScene):
+class MppiScene(PlannerScene, DynamicScene):
     """A scene of `steer`, and the planner that drives its particle."""
 
     experiment: Literal["mppi"] = "mppi"

@@ -32,7 +32,7 @@ class SteerView(ViewSettings):
     panels: Panels = ("same-law", "rollouts", "ledger", "about")
 
 
-class SteerScene(DynamicScene, ControlScene):
+class SteerScene(ControlScene, DynamicScene):
     """Costs, walls and goals, and the optimal control through them."""
 
     experiment: Literal["steer"] = "steer"
