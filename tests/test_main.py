@@ -33,7 +33,7 @@ def test_solve_prints_json_and_saves_arrays(capsys, tmp_path):
     ("words", "message"),
     [
         (["solve", "detuor"], "did you mean detour"),
-        (["solve", "slot", "--set", "world.noise=-1"], "slot: world.noise: should be greater than 0"),
+        (["solve", "slot", "--set", "world.noise=-1"], "slot: world.noise: cannot be negative"),
         (["solve", "slot", "--crowd", "0"], "--crowd"),
         (["render", "slot", "-o", "a.png", "--time", "9"], "--time"),
         (

@@ -13,7 +13,7 @@ from lab.diffusion.finite_horizon import converged
 from lab.diffusion.problem import Problem
 from lab.diffusion.steering import policy_of
 from lab.errors import InputError
-from lab.experiments import Resumption, report, solve
+from lab.experiments import Resumption, report, run, solve
 from lab.experiments.cures import samplers
 from lab.experiments.mppi.run import controller_for
 from lab.experiments.vehicle.run import SYSTEMS
@@ -167,9 +167,11 @@ def test_a_collision_makes_the_regret_null(line):
 )
 def test_a_planner_with_no_good_rollout_says_so_and_stays_finite(line, changes, words):
     scene = line({"experiment": "mppi", "mppi.episodes": 2, "world.cells": 64, **changes})
-    assert words in report(scene).readouts["notice"]
-    json.dumps(report(scene).readouts, allow_nan=False)
-    assert np.isfinite(solve(scene, (), keep_going).episode.track).all()
+    readouts = report(scene).readouts
+    assert words in readouts["notice"]
+    json.dumps(readouts, allow_nan=False)
+    episodes = (update.result.episode for update in run(scene, keep_going))
+    assert np.isfinite(next(each for each in episodes if each and each.ended).track).all()
 
 
 @pytest.mark.parametrize("kind", SYSTEMS)

@@ -75,7 +75,7 @@ def test_no_particle_crosses_a_wall(line):
 def test_in_each_shipped_preset_the_crowd_pays_v_and_every_suggestion_and_step_applies(name):
     scene = read_preset(presets.path_of(name))
     if scene.experiment == "steer":
-        readouts = report(scene, 10_000).readouts
+        readouts = report(build(scene, {"sampling.kept": 1}), 10_000).readouts
         assert readouts["crowd_risk_cost" if scene.risk else "crowd_cost"] == pytest.approx(readouts["value"], rel=0.03)
     tried = scene
     for each in scene.suggestions:

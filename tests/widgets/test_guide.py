@@ -24,9 +24,14 @@ DEEDS = {
 
 def test_each_step_of_the_path_is_done_by_doing_it_and_not_before(qtbot, window):
     guide, session = window.guide, window.session
+
+    def has_its_reading():
+        answer = session.results.result.answer
+        return bool(answer and answer.final and "…" not in guide.reading.text())
+
     guide.switch.trigger()
     for lesson in LESSONS:
-        qtbot.waitUntil(lambda: not session.results.busy, timeout=PATIENCE)
+        qtbot.waitUntil(lambda: has_its_reading() or not session.results.busy, timeout=PATIENCE)
         assert (guide.lesson, guide.done, guide.isVisible()) == (lesson, False, True)
         assert "…" not in guide.reading.text(), lesson.preset
         session.editing.edit({"cost.lambda": 1e-4} if "below 1.5" in lesson.task else DEEDS[lesson.preset])

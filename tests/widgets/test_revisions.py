@@ -17,7 +17,7 @@ from widgets.render.size import Size
 
 ONE_OF_EACH = {read_preset(presets.path_of(name)).experiment: name for name in reversed(presets.names())}
 ONE_OF_EACH |= {"steer": "rejection", "steer with risk": "risk-spring"}
-LESS = {"mppi.episodes": 2, "mppi.samples": 32}
+LESS = {"mppi.episodes": 2, "mppi.samples": 32, "cures.budget": 200_000}
 
 
 @pytest.fixture

@@ -56,7 +56,7 @@ def settled(qtbot, window):
 
 @pytest.mark.parametrize("name", ONE_OF_EACH)
 def test_each_experiment_answers_an_edit_and_survives_undo_saving_and_a_tour(qtbot, launch, tmp_path, name):
-    window = launch(name)
+    window = launch(name, changes={"world.cells": 96} if name == "way-out" else None)
     session, canvas, before = window.session, window.canvas, settled(qtbot, window)
     window.playback.play(0)
     view = session.view
