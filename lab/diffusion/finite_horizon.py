@@ -36,7 +36,7 @@ from solvers.mesh import Mesh
 
 SKETCH_CELLS = 48
 """With no walls to resolve, a plane is first solved on this grid, which takes a few milliseconds."""
-LINE_SKETCH_CELLS = 128
+LINE_SKETCH_CELLS, SPLIT_SKETCH_CELLS = 128, 32
 GRIDS_SKETCHED = 6
 FINEST_FOR_PAINT = {1: 8192, 2: 256}
 WALLS_UNDER_RISK = "V is infinite: from θ = 1/λ on, no effort makes the chance of meeting a wall small enough."
@@ -174,8 +174,15 @@ def _by_one_method(problem: Problem, lam: float, checkpoint: Checkpoint, logarit
             earlier[:] = [*earlier[-1:], outcome.found]
 
 
-def line_sketch(problem: Problem, lam: float, checkpoint: Checkpoint) -> Solution | None:
-    """An answer for a preview, eight times as quick as the first of `refine`; or None where it would not do."""
+def preview_sketch(problem: Problem, lam: float, checkpoint: Checkpoint) -> Solution | None:
+    """An answer for a preview, several times as quick as the first of `refine`; or None where it would not do."""
+    if (
+        problem.motion.is_split
+        and problem.frame.planar
+        and not (problem.walls.present or problem.infinite_horizon or problem.cells)
+    ):
+        level = discretise(problem, lam, problem.mesh(SPLIT_SKETCH_CELLS), checkpoint)
+        return Solution.of(level, schedule := level.affordable(), level.solve(schedule))
     if (
         problem.frame.planar
         or problem.walls.present

@@ -12,7 +12,7 @@ import numpy as np
 from lab.diffusion import budgets
 from lab.diffusion.answer import ControlAnswer
 from lab.diffusion.crowds import CostSummary, Crowds
-from lab.diffusion.finite_horizon import finest, line_sketch, refine
+from lab.diffusion.finite_horizon import finest, preview_sketch, refine
 from lab.diffusion.problem import Problem
 from lab.diffusion.rejection import TRIALS_PER_UPDATE, Rejection
 from lab.diffusion.same_law import SameLaw
@@ -55,7 +55,7 @@ def _run(scene: SteerScene, result: SteerResult, checkpoint: Checkpoint) -> Iter
     solutions = refine(problem, lam, checkpoint)
     first_solution = cache(lambda: next(solutions))
     rough = problem.coarse_where_unlike(result.samples.problem) if result.samples else problem
-    sketch = line_sketch(rough, lam, checkpoint) or (
+    sketch = preview_sketch(rough, lam, checkpoint) or (
         first_solution() if rough == problem else next(refine(rough, lam, checkpoint))
     )
     preview = Preview(scene, replace(sketch, final=False, error=None), result, checkpoint)
